@@ -1,0 +1,13 @@
+"""The errors that fishgrounds raises on purpose. The command line shows them without a traceback."""
+
+
+class FishgroundsError(Exception):
+    """Base class. The message names the file, the place, the cause and the fix."""
+
+
+class InputError(FishgroundsError):
+    """A file, table or option cannot be used as given."""
+
+
+class OutputError(FishgroundsError):
+    """Results could not be written. Earlier results are intact."""
