@@ -1,0 +1,46 @@
+"""The `fishgrounds` command."""
+
+import io
+import signal
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, Parameter
+
+from fishgrounds.errors import FishgroundsError
+
+app = App(
+    name="fishgrounds",
+    help="Fishing effort maps from vessel positions, and CPUE forecasts from catch and ocean data.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+
+_COMMANDS = {
+    "demo": ("demo:demo", "Run both jobs on simulated data, offline."),
+    "effort": ("effort:effort", "Map fishing effort from vessel positions."),
+    "activity": ("activity:app", "Label tracks, and train or evaluate a model that recognises fishing."),
+    "forecast": ("forecast:forecast", "Forecast CPUE by cell and month."),
+    "backtest": ("forecast:backtest", "Score forecasts on past years."),
+    "ocean": ("ocean:app", "Download ocean data, or match it to a catch table."),
+    "reproduce": ("reproduce:reproduce", "Run a published study's own protocol."),
+}
+for _order, (_name, (_target, _summary)) in enumerate(_COMMANDS.items()):
+    app.command(f"fishgrounds.cli.{_target}", name=_name, help=_summary, sort_key=_order)
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    try:
+        app(arguments)
+    except FishgroundsError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a kill tidies up as Ctrl-C does
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Chinese name must not crash a Western console
+    sys.exit(run())

@@ -1,0 +1,45 @@
+"""The look of every figure, and how one gets into a page."""
+
+import io
+import warnings
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import matplotlib as mpl
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREEN, RED, PURPLE, GREY = "#1f6f9f", "#e07b28", "#3a9466", "#c0392b", "#7a5aa6", "#8c979f"
+PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, GREY]
+
+_STYLE = {
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans"],
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#5b6770",
+    "axes.titlesize": 10,
+    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "legend.frameon": False,
+    "text.parse_math": False,  # a $ in a vessel's name is a dollar
+    "svg.fonttype": "none",  # the browser sets the text, so Chinese needs no font here
+    "svg.hashsalt": "fishgrounds",
+}
+
+
+@contextmanager
+def new_figure(width: float = 7.5, height: float = 3.2, layout: str | None = "constrained") -> Iterator[Figure]:
+    """A figure of that many inches. Draw it and call `embed` inside the block."""
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield Figure(figsize=(width, height), layout=layout)
+
+
+def embed(figure: Figure, description: str) -> Markup:
+    """The figure as an HTML image. Artists marked `rasterized` become pixels, which keeps big maps small."""
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", dpi=130, metadata={"Date": None, "Creator": None, "Type": None, "Format": None})
+    drawing = svg.getvalue().replace(b"'DejaVu Sans'", b"'DejaVu Sans', Verdana, 'Microsoft YaHei', 'PingFang SC'")
+    source = f"data:image/svg+xml;base64,{b64encode(drawing).decode()}"
+    return Markup('<img class="figure" alt="{}" src="{}">').format(description, source)

@@ -1,0 +1,178 @@
+"""Finding the header in a text file, workbook, Parquet file or frame, and taking the cells under it."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO
+
+import polars as pl
+from charset_normalizer import from_bytes
+
+from fishgrounds.errors import InputError
+from fishgrounds.tables.schema import Match
+from fishgrounds.tables.sources import PARQUET, WORKBOOKS, Part, Source, check_unpacked_size
+
+BLOCK_CHARACTERS = 16_000_000
+BLOCK_ROWS = 500_000
+MAX_TITLE_ROWS = 50
+MAX_LINE_CHARACTERS = 1_000_000
+MAX_WORKBOOK_BYTES = 2 * 10**9
+SURPLUS = "surplus cell"  # holds whatever a row has beyond its header
+
+_SAMPLE_BYTES = 1 << 18
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+_SEPARATORS = ",;\t|"
+
+Matcher = Callable[[Sequence[str]], Match]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Some rows of one file or sheet. With a failed match it has none."""
+
+    name: str
+    match: Match
+    first_line: int = 1
+    content: str | pl.DataFrame = ""
+    separator: str = ""
+    bytes_read: int = 0
+
+
+def pieces_of_part(part: Part, matcher: Matcher) -> Iterator[Piece]:
+    with part.open() as (stream, bytes_read):
+        if part.format in WORKBOOKS:
+            yield from _workbook_pieces(part.name, stream.read(), matcher)
+        elif part.format in PARQUET:
+            yield from pieces_of_frame(part.name, pl.scan_parquet(stream), matcher)
+        else:
+            yield from _text_pieces(part.name, stream, matcher, bytes_read)
+
+
+def pieces_of_frame(name: str, frame: Source, matcher: Matcher) -> Iterator[Piece]:
+    if not isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        frame = pl.from_pandas(frame.reset_index(drop=not any(frame.index.names)).rename(columns=str))
+    lazy = frame.lazy()
+    match = matcher(lazy.collect_schema().names())
+    if match.missing:
+        yield Piece(name, match)
+        return
+    for start in range(0, lazy.select(pl.len()).collect().item() or 1, BLOCK_ROWS):
+        yield Piece(name, match, start + 1, _take_columns(lazy.slice(start, BLOCK_ROWS), match))
+
+
+def split_text(text: str, separator: str, match: Match) -> pl.DataFrame:
+    """Rows of text as cells under our names. Numbers that need no interpretation come out as numbers."""
+    names = [f"unused {place}" for place in range(len(match.headers))] + [SURPLUS]
+    for column, place in match.places:
+        names[place] = column.name
+    as_text: dict[str, pl.DataType] = dict.fromkeys(names, pl.String())
+    numeric = [column.name for column, _ in match.places if column.kind in ("number", "longitude", "latitude")]
+    data, is_quoted = text.encode(), _is_quoted(text, separator)
+
+    def read(schema: dict[str, pl.DataType]) -> pl.DataFrame:
+        rows = pl.scan_csv(
+            data,
+            has_header=False,
+            separator=separator,
+            quote_char='"' if is_quoted else None,
+            schema=schema,
+            truncate_ragged_lines=True,
+            missing_columns="insert",
+            extra_columns="ignore",
+            raise_if_empty=False,
+        )
+        return rows.select(*(column.name for column, _ in match.places), SURPLUS).collect()
+
+    if separator == ";":  # where semicolons separate, 1.234 may be a thousand
+        return read(as_text)
+    try:
+        return read(as_text | dict.fromkeys(numeric, pl.Float64()))
+    except pl.exceptions.ComputeError:
+        return read(as_text)
+
+
+def _is_quoted(text: str, separator: str) -> bool:
+    """A quote mark that opens no cell is just a character, as in 38°30'15"N."""
+    return '"' in text and (text.startswith('"') or f'{separator}"' in text or '\n"' in text)
+
+
+def _take_columns(frame: pl.LazyFrame, match: Match) -> pl.DataFrame:
+    return frame.select(pl.nth(place).alias(column.name) for column, place in match.places).collect()
+
+
+def _closest(candidates: Iterator[tuple[Match, int, str]], matcher: Matcher) -> tuple[Match, int, str]:
+    """The first row that is a header, or else the one most like it, with its number and separator."""
+    best = (matcher([]), 0, "")
+    for candidate in candidates:
+        match = candidate[0]
+        if not match.missing:
+            return candidate
+        if (len(match.places), len(match.headers)) > (len(best[0].places), len(best[0].headers)):
+            best = candidate
+    return best
+
+
+def _text_pieces(name: str, stream: IO[bytes], matcher: Matcher, bytes_read: Callable[[], int]) -> Iterator[Piece]:
+    sample = stream.read(_SAMPLE_BYTES)
+    stream.seek(0)
+    if len(sample) == _SAMPLE_BYTES:  # end on a whole character
+        sample = sample.rpartition(b"\n")[0]
+        sample += b"\0" * (len(sample) % 2 * (b"\0" in sample))
+    guess = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1).best()
+    encoding = guess.encoding if guess and guess.encoding not in ("ascii", "utf_8") else "utf-8-sig"
+    text = io.TextIOWrapper(stream, encoding)
+
+    def rows() -> Iterator[tuple[Match, int, str]]:
+        for number in range(1, MAX_TITLE_ROWS + 2):
+            line = text.readline(csv.field_size_limit() - 1)
+            for separator in filter(line.__contains__, _SEPARATORS):
+                yield matcher(next(csv.reader([line], delimiter=separator, skipinitialspace=True))), number, separator
+
+    match, line, separator = _closest(rows(), matcher)
+    if match.missing:
+        yield Piece(name, match)
+        return
+    block = _whole_rows(name, text, separator)
+    while True:
+        yield Piece(name, match, line + 1, block, separator, bytes_read())
+        following = _whole_rows(name, text, separator)
+        if not following:
+            return
+        line, block = line + block.count("\n"), following
+
+
+def _whole_rows(name: str, text: IO[str], separator: str) -> str:
+    block = text.read(BLOCK_CHARACTERS)
+    quotes = block.count('"') if _is_quoted(block, separator) else None
+    rest = ""
+    while line := text.readline(MAX_LINE_CHARACTERS):
+        rest += line
+        if len(rest) >= MAX_LINE_CHARACTERS:
+            raise InputError(f"{name}: a row runs past {MAX_LINE_CHARACTERS:,} characters. Look for an unclosed quote.")
+        if quotes is None or (quotes := quotes + line.count('"')) % 2 == 0:
+            break
+    block += rest
+    return block if not block or block.endswith("\n") else block + "\n"
+
+
+def _workbook_pieces(name: str, data: bytes, matcher: Matcher) -> Iterator[Piece]:
+    import fastexcel
+
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        check_unpacked_size(name, zipfile.ZipFile(io.BytesIO(data)), MAX_WORKBOOK_BYTES)
+    try:
+        workbook = fastexcel.read_excel(data)
+        for title in workbook.sheet_names:
+            cells = workbook.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            top = enumerate(cells.head(MAX_TITLE_ROWS + 1).fill_null("").iter_rows(), 1)
+            match, line, _ = _closest(((matcher(row), number, "") for number, row in top), matcher)
+            place = f"{name}, sheet {title}"
+            if not match.missing:
+                yield Piece(place, match, line + 1, _take_columns(cells.lazy().slice(line), match))
+            elif not cells.is_empty():
+                yield Piece(place, match)
+    except fastexcel.FastExcelError as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"{name}: cannot be opened as a workbook ({cause}). Save it again, or as CSV.") from None

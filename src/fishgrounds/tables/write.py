@@ -1,0 +1,160 @@
+"""Writing results so that they appear whole or not at all."""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import mkdtemp, mkstemp
+from typing import Any
+
+import polars as pl
+from filelock import FileLock, Timeout
+
+from fishgrounds.errors import InputError, OutputError
+
+RUN_FORMAT_VERSION = 1
+RUN_FILE = "run.json"
+_STAGING = ".fishgrounds-"
+_LIBRARIES = ("fishgrounds", "polars", "numpy", "numba")
+
+
+def write_csv(table: pl.DataFrame, path: Path, decimals: int | None = None) -> None:
+    """Write CSV that spreadsheets open safely. Dates in a column called `month` are written as 2021-09."""
+    text = pl.col(pl.String)
+    table = table.with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
+    table = table.with_columns(text.str.replace(r"^([=+\-@\t\r])", "'${1}"))  # or it would run as a formula
+    table = table.rename(lambda name: f"'{name}" if name.startswith(("=", "+", "-", "@")) else name)
+    if table.schema.get("month") == pl.Date:
+        table = table.with_columns(pl.col("month").dt.strftime("%Y-%m"))
+    if decimals is not None:
+        table = table.with_columns((pl.selectors.float() - pl.selectors.matches("lon$|lat$")).round(decimals))
+    # Excel takes a file without the mark for the local code page. Other programs are better off without it.
+    needs_mark = not "".join(table.columns).isascii() or any(
+        column.str.contains(r"[^\x00-\x7f]").any() for column in table.select(text)
+    )
+    table.write_csv(path, include_bom=needs_mark, datetime_format="%Y-%m-%dT%H:%M:%SZ", float_scientific=False)
+
+
+@contextmanager
+def output_file(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a private path to write to, which replaces `path` if the block succeeds."""
+    path = Path(path)
+    with _explained(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handle, name = mkstemp(prefix=_STAGING, suffix=path.suffix, dir=path.parent)
+        os.close(handle)
+        try:
+            yield Path(name)
+            with Path(name).open("rb+") as written:
+                os.fsync(written.fileno())
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)
+
+
+@contextmanager
+def output_folder(
+    out: str | os.PathLike[str], command: str, record: Mapping[str, Any], inputs: Sequence[Any] = ()
+) -> Iterator[Path]:
+    """Yield an empty private folder. If the block succeeds, its files replace this command's earlier ones in `out`.
+
+    `record` (settings and inputs) goes into run.json when the block ends, so the block may still add to it.
+    Files that fishgrounds did not write, and any paths among `inputs`, are never replaced or removed.
+    """
+    out = Path(out)
+    is_new = not out.exists()
+    with _explained(out):
+        out.mkdir(parents=True, exist_ok=True)
+        try:
+            with _only_writer(out):
+                earlier = _earlier_outputs(out, command, inputs)
+                for leftover in out.glob(f"{_STAGING}*/"):  # from a run that was killed
+                    shutil.rmtree(leftover)
+                staging = Path(mkdtemp(prefix=_STAGING, dir=out))
+                try:
+                    (staging / "new").mkdir()
+                    yield staging / "new"
+                    _swap(out, staging, earlier, _write_run_file(staging / "new", command, record))
+                finally:
+                    shutil.rmtree(staging, ignore_errors=True)
+        finally:
+            if is_new:
+                with suppress(OSError):
+                    out.rmdir()
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or str(error).splitlines()[0]
+        raise OutputError(f"{path}: cannot be written ({cause}). Earlier results are intact.") from error
+
+
+@contextmanager
+def _only_writer(out: Path) -> Iterator[None]:
+    path = out / ".fishgrounds.lock"
+    try:
+        lock = FileLock(path).acquire(timeout=0)
+    except Timeout:
+        raise OutputError(f"{out}: another run is writing here. Wait for it, or choose another --out.") from None
+    try:
+        with lock:
+            yield
+    finally:
+        with suppress(OSError):
+            path.unlink()
+
+
+def _earlier_outputs(out: Path, command: str, inputs: Sequence[Any]) -> list[str]:
+    if not (out / RUN_FILE).exists():
+        return []
+    try:
+        run = json.loads((out / RUN_FILE).read_bytes())
+        earlier_command, names = run["command"], [*run["outputs"], RUN_FILE]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{out / RUN_FILE}: was not written by fishgrounds. Choose another --out.") from None
+    if earlier_command != command:
+        raise InputError(f"{out}: holds the results of `fishgrounds {earlier_command}`. Choose another --out.")
+    names = [name for name in names if out.resolve() in (out / name).resolve().parents and (out / name).is_file()]
+    given = {Path(one).resolve() for one in inputs if isinstance(one, str | os.PathLike)}
+    for name in names:
+        if (out / name).resolve() in given:
+            raise InputError(f"{out / name}: is an input, and this run would replace it. Choose another --out.")
+    return names
+
+
+def _write_run_file(folder: Path, command: str, record: Mapping[str, Any]) -> list[str]:
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    versions = {"python": sys.version.split()[0]} | {library: version(library) for library in _LIBRARIES}
+    run = {"format_version": RUN_FORMAT_VERSION, "command": command, **record, "versions": versions, "outputs": names}
+    (folder / RUN_FILE).write_text(json.dumps(run, indent=2, ensure_ascii=False, default=str) + "\n", encoding="utf-8")
+    return [*names, RUN_FILE]
+
+
+def _swap(out: Path, staging: Path, earlier: list[str], names: list[str]) -> None:
+    """Only renames happen here, and they are undone if one fails, say because Excel holds a file open."""
+    for name in names:
+        if name not in earlier and (out / name).exists():
+            raise InputError(f"{out / name}: was not written by fishgrounds. Move it, or choose another --out.")
+    moves = [(out / name, staging / "old" / name) for name in earlier]
+    moves += [(staging / "new" / name, out / name) for name in names]
+    done = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            done.append((source, target))
+            source.replace(target)
+    except BaseException:
+        for source, target in reversed(done):
+            if not source.exists():
+                target.replace(source)
+        raise
+    for folder in {(out / name).parent for name in earlier} - {out}:
+        with suppress(OSError):
+            folder.rmdir()

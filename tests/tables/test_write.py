@@ -1,0 +1,80 @@
+import errno
+import json
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from fishgrounds.errors import InputError, OutputError
+from fishgrounds.tables import output_folder, write_csv
+
+
+def publish(out, files, command="effort", inputs=()):
+    with output_folder(out, command, {}, inputs) as folder:
+        for name, text in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text)
+
+
+def contents(out):
+    return {p.relative_to(out).as_posix(): p.read_text() for p in out.rglob("*") if p.is_file() and p.stem != "run"}
+
+
+def test_text_stays_text_and_chinese_is_marked_for_excel(tmp_path):
+    table = pl.DataFrame({"vessel": ["=1+1", "鲁荣渔"], "month": [date(2021, 9, 1)] * 2, "hours": [-1.23456, 1e-7]})
+    write_csv(table, tmp_path / "a.csv", decimals=2)
+    assert (
+        tmp_path / "a.csv"
+    ).read_bytes().decode() == "\ufeffvessel,month,hours\n'=1+1,2021-09,-1.23\n鲁荣渔,2021-09,0\n"
+
+
+def test_a_rerun_replaces_only_its_own_files_and_leaves_none_stale(tmp_path):
+    publish(tmp_path, {"a.csv": "1", "public/stale.csv": "1"})
+    (tmp_path / "mine.txt").write_text("keep")
+    publish(tmp_path, {"a.csv": "2"})
+    assert contents(tmp_path) == {"a.csv": "2", "mine.txt": "keep"}
+    assert json.loads((tmp_path / "run.json").read_text())["outputs"] == ["a.csv"]
+
+
+@pytest.mark.parametrize(
+    ("failure", "seen"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "full"), OutputError)]
+)
+def test_a_failure_leaves_earlier_results(tmp_path, failure, seen):
+    publish(tmp_path, {"a.csv": "1"})
+    with pytest.raises(seen), output_folder(tmp_path, "effort", {}) as folder:
+        (folder / "a.csv").write_text("half")
+        raise failure
+    assert contents(tmp_path) == {"a.csv": "1"}
+
+
+def test_a_failed_rename_is_undone(tmp_path, monkeypatch):
+    publish(tmp_path, {"a.csv": "1", "b.csv": "1"})
+    replace = Path.replace
+
+    def locked(source, target):
+        if source.parent.name == "new" and source.name == "b.csv":
+            raise PermissionError(errno.EACCES, "in use")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", locked)
+    with pytest.raises(OutputError, match="in use"):
+        publish(tmp_path, {"a.csv": "2", "b.csv": "2"})
+    assert contents(tmp_path) == {"a.csv": "1", "b.csv": "1"}
+
+
+def test_users_files_inputs_and_other_commands_results_are_never_replaced(tmp_path):
+    publish(tmp_path, {"a.csv": "1"})
+    (tmp_path / "mine.csv").write_text("keep")
+    with pytest.raises(InputError, match="not written by fishgrounds"):
+        publish(tmp_path, {"mine.csv": "2"})
+    with pytest.raises(InputError, match="results of `fishgrounds effort`"):
+        publish(tmp_path, {}, command="forecast")
+    with pytest.raises(InputError, match="is an input"):
+        publish(tmp_path, {}, inputs=[tmp_path / "a.csv"])
+    assert contents(tmp_path) == {"a.csv": "1", "mine.csv": "keep"}
+
+
+def test_one_run_at_a_time(tmp_path):
+    with output_folder(tmp_path, "effort", {}), pytest.raises(OutputError, match="another run"):
+        publish(tmp_path, {})
