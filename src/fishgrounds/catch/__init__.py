@@ -1,0 +1,5 @@
+"""The commissions' layouts and users' own, as one table of catch and effort by cell and month."""
+
+from fishgrounds.catch.read import CatchTable, read_catch
+
+__all__ = ["CatchTable", "read_catch"]

@@ -1,0 +1,59 @@
+"""Recognise a catch table's layout by its header, and read it."""
+
+from dataclasses import replace
+
+from fishgrounds.catch.commissions import COMMISSIONS, WCPFC_PLACE
+from fishgrounds.catch.plain import POSITION, YEAR, plain_records, plain_schemas
+from fishgrounds.catch.records import Records, Request
+from fishgrounds.errors import InputError
+from fishgrounds.tables import Column, ReadOptions, Schema, Source, Table, read_blocks, read_table
+
+_NOT_MONTHLY = "has no months, so it is a yearly or quarterly table. "
+REFUSED = {
+    "WCPFC table by year or quarter": (WCPFC_PLACE, _NOT_MONTHLY + "Download the one by year and month (BY_YY_MM)."),
+    "table by year or quarter": (
+        (YEAR, *POSITION, Column("catch"), Column("effort")),
+        _NOT_MONTHLY + "Give one with a month or a date.",
+    ),
+    "ICCAT table": (
+        tuple(map(Column, ("timeperiodid", "squaretypecode", "quadid"))),
+        "is in ICCAT's layout, which mixes years, quarters and months and is not read. Save its monthly rows "
+        "(TimePeriodID 1 to 12) for one unit of effort as month, lon, lat, catch, effort, with cell centres.",
+    ),
+}
+
+
+def read_records(source: Source, request: Request, options: ReadOptions) -> Records:
+    dated, numbered, *timed = plain_schemas(request.species)
+    known = (*(commission.schema for commission in COMMISSIONS), dated, numbered, *timed)
+    try:
+        first = next(read_blocks(source, *known, options=options))
+    except InputError:
+        _explain_refusal(source, request, known)
+        raise
+    if first.rows.is_empty():
+        raise InputError(f"{request.source}: has a header but no rows.")
+    for commission in COMMISSIONS:
+        if first.schema is commission.schema:
+            catches = commission.catches(first.rows.columns)
+            amounts = (Column(name, "number", required=False) for name in catches.names)
+            exact = replace(first.schema, columns=(*first.schema.columns, *amounts), others=None)
+            return commission.interpret(read_table(source, exact, options=options), catches, request)
+    schema = timed[0] if first.schema is numbered and not _has_month_numbers(first) else first.schema
+    return plain_records(read_table(source, schema, options=options), request)
+
+
+def _has_month_numbers(table: Table) -> bool:
+    """A `year` column may stand beside a `month` such as 2021-09."""
+    return table.rows["month"].is_between(1, 12).any()
+
+
+def _explain_refusal(source: Source, request: Request, known: tuple[Schema, ...]) -> None:
+    """Say more than that a column is missing, if the table is a kind that we know and cannot use."""
+    refused = [Schema(name, columns) for name, (columns, _) in REFUSED.items()]
+    try:
+        found = next(read_blocks(source, *known, *refused)).schema
+    except InputError:
+        return
+    if found in refused:
+        raise InputError(f"{request.source}: {REFUSED[found.name][1]}") from None

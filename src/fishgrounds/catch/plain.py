@@ -1,0 +1,151 @@
+"""A user's own table: cells by month, or single sets from a logbook."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from fishgrounds.catch.lattice import Positions
+from fishgrounds.catch.records import Records, Request, check_amounts, check_positions, month_of_columns, unit_name
+from fishgrounds.errors import InputError
+from fishgrounds.tables import Column, Schema, Table, header_key
+from fishgrounds.tables.schema import LATITUDE_SPELLINGS, LONGITUDE_SPELLINGS, header_unit
+
+# Each header that is understood, and the unit that it implies.
+EFFORT_HEADERS = {
+    **dict.fromkeys(("effort", "fishing_effort", "努力量", "捕捞努力量"), ""),
+    **dict.fromkeys(("hooks", "n_hooks", "num_hooks", "effort_hooks", "钩数", "放钩数", "投钩数"), "hooks"),
+    **dict.fromkeys(("fishing_hours", "hours", "effort_hours"), "hours"),
+    **dict.fromkeys(("fishing_days", "days", "effort_days", "作业天数"), "days"),
+    **dict.fromkeys(("sets", "网次"), "sets"),
+}
+CATCH_HEADERS = {
+    **dict.fromkeys(("catch", "渔获量", "产量"), ""),
+    **dict.fromkeys(("fish", "catch_n", "catch_number", "尾数", "渔获尾数"), "fish"),
+    **dict.fromkeys(("kg", "catch_kg", "weight_kg"), "kg"),
+    **dict.fromkeys(("tonnes", "catch_t", "catch_mt"), "tonnes"),
+}
+YEAR = Column("year", "number", ("yy", "年", "年份"))
+MONTH_SPELLINGS = ("mm", "year_month", "月", "月份", "年月")
+POSITION = (Column("lon", "longitude", LONGITUDE_SPELLINGS), Column("lat", "latitude", LATITUDE_SPELLINGS))
+_ADVICE = "It needs month or date, lon, lat, catch and effort. Rename a column, or name it as in --column catch=HEADER."
+
+
+def plain_schemas(species: str) -> tuple[Schema, Schema, Schema, Schema]:
+    """With a date, with numbers for year and month, with a month such as 2021-09, and with a time."""
+    shared = (
+        *POSITION,
+        Column("catch", "number", (*CATCH_HEADERS, species)),  # a table may have a column for each species
+        Column("effort", "number", tuple(EFFORT_HEADERS)),
+        Column("species", "id", ("species_code", "鱼种", "种类"), required=False),
+        Column("effort_unit", "text", ("effort_units", "effort_type"), required=False),
+        Column("catch_unit", "text", ("catch_units",), required=False),
+        Column("gear", "text", ("作业类型",), required=False),
+        Column("vessel", "id", ("vessel_id", "船名"), required=False),
+        Column("set", "id", ("set_id", "haul", "haul_id"), required=False),
+    )
+
+    def schema(*columns: Column) -> Schema:
+        return Schema("catch table", (*columns, *shared), advice=_ADVICE)
+
+    return (
+        schema(Column("date", "time", ("set_date", "haul_date", "日期", "作业日期"))),
+        schema(YEAR, Column("month", "number", MONTH_SPELLINGS)),
+        schema(Column("month", "time", MONTH_SPELLINGS)),
+        schema(Column("date", "time", ("time", "datetime", "timestamp", "时间"))),
+    )
+
+
+def plain_records(table: Table, request: Request) -> Records:
+    check_positions(table, "lon", "lat")
+    check_amounts(table, ["catch", "effort"])
+    rows = _with_months(table, request)
+    placed = rows.drop_nulls(["month", "lon", "lat"])
+    is_monthly = placed["when"].n_unique() == placed["month"].n_unique()
+    if is_monthly and "year" not in rows.columns:
+        _refuse_longer_periods(placed["month"], request)
+    size = _cell_size(Positions(placed["lon"].to_numpy(), placed["lat"].to_numpy()), is_monthly, request)
+
+    if "species" not in rows.columns:
+        rows = rows.with_columns(species=pl.lit(request.species))
+    species = request.find_species(rows["species"].drop_nulls().unique())
+    is_target = pl.col("species").str.to_lowercase() == species.lower()
+    rows = rows.with_columns(species=pl.when(is_target).then(pl.lit(species)).otherwise("species"))
+    if "effort_unit" not in rows.columns:
+        stated = _unit_in(table.headers["effort"], EFFORT_HEADERS) or request.effort_unit
+        rows = rows.with_columns(effort_unit=pl.lit(stated and unit_name(stated), pl.String))
+    rows, notes = _account_for_absence(rows, species, are_sets=not (size and is_monthly))
+    rows = rows.with_columns(size=pl.lit(size), flaw=pl.lit(None, pl.String))
+    return Records(rows, species, _catch_unit(table, rows.filter(species=species), request), notes)
+
+
+def _with_months(table: Table, request: Request) -> pl.DataFrame:
+    """`when` tells records of one month apart, as finely as the table does."""
+    if "year" in table.rows.columns:
+        return table.rows.with_columns(month=month_of_columns(table), when=month_of_columns(table))
+    when = pl.col("date" if "date" in table.rows.columns else "month").dt.convert_time_zone(request.timezone)
+    return table.rows.with_columns(month=when.dt.date().dt.month_start(), when=when)
+
+
+def _refuse_longer_periods(months: pl.Series, request: Request) -> None:
+    gaps = np.diff(np.unique(months.to_numpy().astype("datetime64[M]")).astype(int))
+    if len(gaps) >= 2 and (step := np.gcd.reduce(gaps)) % 3 == 0:
+        period = "quarterly" if step % 12 else "yearly"
+        raise InputError(
+            f"{request.source}: its dates are {step} months apart, so it looks {period}. "
+            "Give a monthly table. If each row is one month's fishing, put the year and the month in separate columns."
+        )
+
+
+def _cell_size(positions: Positions, is_monthly: bool, request: Request) -> float:
+    """The size of the table's own cells, or 0 where its positions are those of single sets."""
+    if request.cell and positions.are_centres_of(request.cell.size):
+        return request.cell.size
+    if (is_monthly or positions.are_many) and (size := positions.size_as_centres()):
+        return float(size)
+    if is_monthly and not request.cell and (size := positions.size_as_corners()):
+        raise InputError(
+            f"{request.source}: its positions are all multiples of {size:g} degrees, so they are not the centres of "
+            f"cells. If they are south-west corners, add --cell {size:g}. Otherwise give the centres."
+        )
+    return 0.0
+
+
+def _account_for_absence(rows: pl.DataFrame, species: str, *, are_sets: bool) -> tuple[pl.DataFrame, tuple[str, ...]]:
+    """Logbooks list what a set caught, so a set that lists only other species caught none of this one.
+
+    Leaving such sets out would raise CPUE. A table of cells may simply lack the figure, so there it stays missing.
+    """
+    event = [name for name in ("when", "lon", "lat", "vessel", "set", "gear") if name in rows.columns]
+    others = rows.filter(pl.col("species") != species).drop_nulls(["when", "lon", "lat"])
+    without = others.join(rows.filter(species=species), on=event, how="anti", nulls_equal=True)
+    without = without.unique([*event, "effort"] if are_sets else event, maintain_order=True)
+    if without.is_empty():
+        return rows, ()
+    if not are_sets:
+        return rows, (
+            f"{len(without):,} records list other species only and are left out. Add a row of 0 for a true zero.",
+        )
+    zeros = without.with_columns(species=pl.lit(species), catch=0.0).drop("catch_unit", strict=False)
+    note = f"{len(zeros):,} sets list other species only, and count as catching no {species}."
+    return pl.concat([rows, zeros], how="diagonal"), (note,)
+
+
+def _catch_unit(table: Table, rows: pl.DataFrame, request: Request) -> str:
+    if "catch_unit" not in rows.columns:
+        return _unit_in(table.headers["catch"], CATCH_HEADERS)
+    units = rows["catch_unit"].drop_nulls().str.to_lowercase().unique().sort().to_list()
+    if len(units) > 1:
+        raise InputError(
+            f"{request.source}: its catch is in {' and '.join(units)}, which cannot be added. Use one unit."
+        )
+    return "".join(units)
+
+
+def _unit_in(header: str, implied: dict[str, str]) -> str:
+    """What a header has in brackets, or else what its name implies."""
+    by_name = {header_key(name): unit for name, unit in implied.items()}.get(header_key(header), "")
+    bracketed = header_unit(header)
+    if re.fullmatch(r"x?\d+s?|thousands?|hundreds?|千|百", bracketed):  # a multiple, as in "hooks (1000)"
+        return f"{bracketed} {by_name}".strip()
+    return by_name if by_name == "hooks" else bracketed or by_name
