@@ -1,0 +1,5 @@
+"""The default forecast model."""
+
+from fishgrounds.forecast.auto.model import Auto
+
+__all__ = ["Auto"]

@@ -1,0 +1,55 @@
+"""Months and cells as whole numbers, so that a lag is a subtraction and a look-up is a search."""
+
+from datetime import date
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fishgrounds.geo import Grid
+
+Floats = NDArray[np.floating]
+Integers = NDArray[np.integer]
+
+_ROWS = 1 << 20  # more than the finest grid has
+
+
+def month_number(month: date) -> int:
+    """Months since January 1970, as NumPy counts them."""
+    return (month.year - 1970) * 12 + month.month - 1
+
+
+def month_start(number: int) -> date:
+    return date(1970 + number // 12, number % 12 + 1, 1)
+
+
+def month_name(number: int) -> str:
+    return f"{month_start(number):%Y-%m}"
+
+
+def cell_key(grid: Grid) -> pl.Expr:
+    column, row = grid.index(pl.col("lon") % 360), grid.index(pl.col("lat")) + _ROWS // 2
+    return (column * _ROWS + row).cast(pl.Int64).alias("cell")
+
+
+def with_keys(rows: pl.DataFrame, grid: Grid) -> pl.DataFrame:
+    """Add `month_number` and `cell` to rows of `month, lon, lat`."""
+    month = pl.col("month").dt
+    number = (month.year().cast(pl.Int64) - 1970) * 12 + month.month() - 1
+    return rows.with_columns(cell_key(grid), month_number=number)
+
+
+def cell_places(cells: Integers, grid: Grid) -> Floats:
+    """Cells as points on a cylinder, one unit apart, so that no meridian is a seam. The last axis runs north."""
+    column, row = np.divmod(cells, _ROWS)
+    radius = 360 / grid.size / (2 * np.pi)
+    return np.column_stack([radius * np.cos(column / radius), radius * np.sin(column / radius), row - _ROWS // 2])
+
+
+def find(wanted: Integers, among: Integers) -> Integers:
+    """Where each of `wanted` stands in `among`, whose items differ, or -1."""
+    if not len(among):
+        return np.full(len(wanted), -1)
+    order = np.argsort(among)
+    nearest = order[np.minimum(np.searchsorted(among, wanted, sorter=order), len(among) - 1)]
+    return np.where(among[nearest] == wanted, nearest, -1)

@@ -1,0 +1,1 @@
+"""Simulated fleets, stocks and oceans, for the demo and for tests."""

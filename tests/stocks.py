@@ -1,0 +1,61 @@
+"""Small catch histories for the forecast tests."""
+
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+
+from fishgrounds.catch import read_catch
+from fishgrounds.forecast import History
+from fishgrounds.forecast.keys import month_number
+from fishgrounds.forecast.known_ocean import OceanRecord
+from fishgrounds.geo import Grid, Region
+from fishgrounds.ocean import read_ocean
+from fishgrounds.simulate.stock import simulate_stock
+
+LAST_MONTH = date(2020, 12, 1)
+ACROSS_180 = Region(170, -170, -35, -15)
+
+
+def month(text):
+    return month_number(date.fromisoformat(f"{text}-01"))
+
+
+def small_stock(months=36, seed=0):
+    return simulate_stock(LAST_MONTH, months, ACROSS_180, seed=seed)
+
+
+def history_of(stock, folder=None):
+    """With the stock's ocean, if there is a folder to keep it in."""
+    history = History.from_table(read_catch(stock.catch, "ALB"))
+    if folder is None:
+        return history
+    folder.mkdir(exist_ok=True)
+    stock.ocean.to_netcdf(folder / "sst.nc")
+    record = OceanRecord(read_ocean(folder), stock.truth, history.grid, history.first_month, history.origin)
+    return history.with_ocean(record)
+
+
+def with_another_future(stock, origin):
+    """The same stock up to the date `origin`. After it every catch, effort and temperature differs."""
+    is_later = pl.col("month") > origin
+    catch = stock.catch.with_columns(
+        fish=pl.when(is_later).then(pl.col("fish") * 7 + 900).otherwise("fish"),
+        hooks=pl.when(is_later).then(pl.col("hooks") // 3).otherwise("hooks"),
+    )
+    ocean = stock.ocean.copy(deep=True)
+    ocean["sst"].values[ocean["time"].dt.date.values > origin] -= 5
+    return replace(stock, catch=catch, ocean=ocean)
+
+
+def tiny_history(*rows):
+    """From rows of month, lon, lat, catch and effort, on 5 degree cells."""
+    table = pl.DataFrame(rows, ["month", "lon", "lat", "catch", "effort"], orient="row")
+    table = table.with_columns(pl.col("month").str.to_date("%Y-%m"), pl.col("catch", "effort").cast(float))
+    return History.of(table.with_columns(cpue=pl.col("catch") / pl.col("effort")), Grid(5))
+
+
+def asked(history, *rows):
+    """Targets from rows of month, lon and lat."""
+    table = pl.DataFrame(rows, ["month", "lon", "lat"], orient="row")
+    return history.targets(table.with_columns(pl.col("month").str.to_date("%Y-%m")))
