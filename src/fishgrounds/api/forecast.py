@@ -15,7 +15,6 @@ from fishgrounds.errors import InputError
 from fishgrounds.forecast.backtest import backtest
 from fishgrounds.forecast.basis import assemble
 from fishgrounds.forecast.cells import cells_to_forecast, fished_cells
-from fishgrounds.forecast.evidence import evidence_flag
 from fishgrounds.forecast.forecaster import Forecaster, ranked
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.keys import month_name, month_start
@@ -157,8 +156,7 @@ def backtest_cpue(
         predictions = pl.concat(
             backtest(basis.history, name, months, leads, level=level, seed=seed, progress=progress).select(
                 pl.lit(name).alias("model"),
-                *("lead", "month", "lon", "lat", "observed", "predicted", "lower", "upper", "effort"),
-                evidence_flag(),
+                *("lead", "month", "lon", "lat", "observed", "predicted", "lower", "upper", "effort", "flag"),
             )
             for name in names
         )

@@ -33,11 +33,10 @@ class Climatology(_NothingToFit):
     """
 
     def predict(self, history: History, targets: pl.DataFrame) -> Floats:
-        rows = history.until(history.catch["month_number"][-1]).recent(CLIMATOLOGY_MONTHS)
-        cells, by_cell = _pooled(rows, rows["cell"].to_numpy())
-        seasons, by_season = _pooled(rows, _cell_season(rows))
-        season = find(_cell_season(targets), seasons)
-        return np.where(season >= 0, by_season[season], _own_or_nearby(history, targets, cells, by_cell))
+        rows, usual = history.until_last_fishing().recent(CLIMATOLOGY_MONTHS), usual_for_month(history, targets)
+        return np.where(
+            np.isnan(usual), _own_or_nearby(history, targets, *_pooled(rows, rows["cell"].to_numpy())), usual
+        )
 
 
 class LastValue(_NothingToFit):
@@ -46,6 +45,14 @@ class LastValue(_NothingToFit):
     def predict(self, history: History, targets: pl.DataFrame) -> Floats:
         latest = history.catch.unique("cell", keep="last", maintain_order=True)
         return _own_or_nearby(history, targets, latest["cell"].to_numpy(), latest["cpue"].to_numpy())
+
+
+def usual_for_month(history: History, targets: pl.DataFrame) -> Floats:
+    """Climatology where the cell has been fished in that calendar month, and NaN elsewhere."""
+    rows = history.until_last_fishing().recent(CLIMATOLOGY_MONTHS)
+    seasons, cpue = _pooled(rows, _cell_season(rows))
+    season = find(_cell_season(targets), seasons)
+    return np.where(season >= 0, cpue[season], np.nan)
 
 
 def _cell_season(rows: pl.DataFrame) -> Integers:

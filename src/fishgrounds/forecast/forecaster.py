@@ -7,8 +7,8 @@ import polars as pl
 
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.backtest import replay
-from fishgrounds.forecast.baselines import Climatology
-from fishgrounds.forecast.evidence import evidence_flag, with_evidence
+from fishgrounds.forecast.baselines import usual_for_month
+from fishgrounds.forecast.evidence import FLAGS, with_evidence
 from fishgrounds.forecast.history import MAX_LEAD, History
 from fishgrounds.forecast.intervals import CALIBRATION_MONTHS, Intervals
 from fishgrounds.forecast.keys import month_name, month_start
@@ -50,12 +50,12 @@ class Forecaster:
         every_month = pl.DataFrame({"month": [month_start(month) for month in months]})
         targets = history.targets(every_month.join(cells, how="cross", maintain_order="left_right"))
         rows = with_evidence(targets, history).with_columns(predicted=ask(self.model, history, targets))
-        usual = pl.when(pl.col("months_fished") > 0).then(pl.Series(ask(Climatology(), history, targets)))
+        usual = pl.Series("usual", usual_for_month(history, targets), nan_to_null=True)
         return self.intervals.around(rows).select(
             *("month", "lead", "lon", "lat", "predicted", "lower", "upper"),
-            usual.alias("usual"),
+            usual,
             (pl.col("predicted") - usual).alias("anomaly"),
-            *("months_fished", "recent_effort", evidence_flag()),
+            *("months_fished", "recent_effort", "flag"),
         )
 
 
@@ -68,7 +68,7 @@ def ranked(forecast: pl.DataFrame, zoned: pl.DataFrame | None = None) -> pl.Data
     if zoned is not None:
         forecast = forecast.join(zoned, on=["lon", "lat"], how="left", maintain_order="left")
         eligible = pl.col("zone").is_not_null()
-    doubt = pl.col("flag").replace_strict({"little history": 1, "no history": 2}, default=0, return_dtype=pl.Int8)
+    doubt = pl.col("flag").replace_strict(FLAGS, range(len(FLAGS)), default=-1, return_dtype=pl.Int8)
     competes = eligible & (doubt == doubt.filter(eligible).min())
     rank = pl.when(competes).then("predicted").rank("ordinal", descending=True).over("month")
     return forecast.with_columns(rank=rank.cast(pl.Int64))

@@ -56,6 +56,10 @@ class History:
         known = self.rows_before(origin + 1)
         return replace(self, catch=self.catch.head(known), others=self.others.head(known), origin=origin)
 
+    def until_last_fishing(self) -> Self:
+        """For a window that must not be empty, even after years of closure."""
+        return self.until(self.catch["month_number"][-1])
+
     @property
     def ocean(self) -> KnownOcean | None:
         return None if self._ocean is None else KnownOcean(self._ocean, self.origin)

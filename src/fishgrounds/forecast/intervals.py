@@ -21,8 +21,8 @@ _ERRORS_PER_LEAD = 400  # a lead with fewer borrows from the nearest ones
 _GROWTH_BEYOND_TESTED = 0.1  # the power of the lead by which an untested one is widened
 
 # Limits on the spread's coefficients. A cell with less history or less effort never gets a narrower interval.
-_LOWEST = [-np.inf, 0.0, 0.5, -0.5]
-_HIGHEST = [np.inf, 0.6, 2.0, 0.0]
+_LOWEST = [-np.inf, 0.0, 0.3, 0.1, -0.5]
+_HIGHEST = [np.inf, 0.6, 1.5, 1.0, 0.0]
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Intervals:
 
 def _design(rows: pl.DataFrame, mean_cpue: float, usual_effort: float) -> Floats:
     level = np.log(rows["predicted"].to_numpy() / (mean_cpue or 1.0) + 0.1)
-    scarcity = (1 + rows["months_fished"].to_numpy()) ** -0.5
+    scarcity = (1 + rows.select("months_fished", "fished_in_season").to_numpy()) ** -0.5
     effort = np.log(np.nan_to_num(rows["usual_effort"].to_numpy() / usual_effort, nan=0.25))
     return np.column_stack([np.ones(len(rows)), level, scarcity, effort.clip(-3, 2)])
 
@@ -104,5 +104,5 @@ def _covering(
 
 def _errors_of_the_mean(history: History) -> pl.DataFrame:
     """With too few past forecasts to learn from, claim no more than the overall mean could."""
-    rows = history.until(history.catch["month_number"][-1]).recent(CALIBRATION_MONTHS)
+    rows = history.until_last_fishing().recent(CALIBRATION_MONTHS)
     return with_evidence(rows, history).with_columns(observed="cpue", predicted=pl.col("cpue").mean(), lead=1)

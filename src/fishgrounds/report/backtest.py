@@ -24,7 +24,7 @@ def write_backtest_report(backtest: Backtest, path: Path) -> None:
     bias = Scale.around_zero(by_cell, "bias", _("Forecast less reported, {unit}", unit=unit))
     by_month = first.group_by("month")
     series = [(_("Reported"), by_month.agg(pooled("observed"))), (headline["model"], by_month.agg(pooled("predicted")))]
-    percent = 100 * pl.col("coverage", "skill")
+    percent = pl.col("coverage", "skill") * 100
     columns = "lead", "model", "n", "rmse", "skill", "mae", "bias", "r", "weighted_rmse", "coverage", "top5_cpue"
     write_page(
         "backtest.html",

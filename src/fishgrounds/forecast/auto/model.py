@@ -27,7 +27,7 @@ class Auto:
         self._tracker: Tracker | None = None
 
     def fit(self, history: History) -> None:
-        history = history.until(history.catch["month_number"][-1])
+        history = history.until_last_fishing()
         rows, ocean = history.recent(TRAINING_MONTHS), history.ocean
         self.channels = Channels.fit(history)
         self.cells, self.first_month = np.unique(rows["cell"].to_numpy()), rows["month_number"][0]
