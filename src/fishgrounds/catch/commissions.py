@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -15,10 +15,11 @@ from fishgrounds.catch.records import (
     check_amounts,
     check_positions,
     month_of_columns,
-    refuse,
+    require,
 )
 from fishgrounds.errors import InputError
 from fishgrounds.tables import Column, Schema, Table
+from fishgrounds.tables.values import parse_angles
 
 CATCH_UNITS: dict[Measure, str] = {"number": "fish", "weight": "tonnes"}
 _OTHER: dict[Measure, Measure] = {"number": "weight", "weight": "number"}
@@ -84,13 +85,11 @@ class Commission:
 
 def _wcpfc(table: Table, catches: Catches, request: Request) -> Records:
     """Cells are labelled by their south-west corner. A row of zeros is a confidential one."""
+    table = _with_corners(table)
     rows, species = table.rows, request.find_species(catches.species)
     is_longline = "hhooks" in rows.columns
     effort = pl.col("hhooks") * 100 if is_longline else pl.col("days")
     check_amounts(table, ["hhooks" if is_longline else "days", *catches.names])
-    check_positions(table, "lon5", "lat5")
-    for axis in ("lon5", "lat5"):
-        refuse(table, axis, lambda corner: corner % 1 != 0, "is not a cell's corner, such as 05S or 180W.")
     fine = rows.select(((pl.col("lon5") % 5 != 0) | (pl.col("lat5") % 5 != 0)).any()).item()
     if "cwp_grid" in rows.columns:
         fine |= rows["cwp_grid"].str.starts_with("5").any()
@@ -110,13 +109,24 @@ def _wcpfc(table: Table, catches: Catches, request: Request) -> Records:
     )
 
 
+def _with_corners(table: Table) -> Table:
+    """Parse the few distinct labels here. Left to the table reader, they would slow every column of numbers."""
+    for axis, hemispheres in (("lon5", "EW"), ("lat5", "NS")):
+        labels = table.rows[axis].drop_nulls().unique()
+        degrees = parse_angles(labels, hemispheres).fill_null(float("nan"))
+        table = replace(table, rows=table.rows.with_columns(pl.col(axis).replace_strict(labels, degrees)))
+        require(table, axis, lambda corner: corner % 1 == 0, "is not a cell's corner, such as 05S or 180W")
+    check_positions(table, "lon5", "lat5")
+    return table
+
+
 def _iattc(table: Table, catches: Catches, request: Request) -> Records:
     """Flags report in numbers, in weight or in both, and the download holds every record twice: see `_edition`."""
     species, measure = request.find_species(catches.species), request.measure or "number"
     check_amounts(table, ["hooks", *catches.names])
     check_positions(table, "lonc5", "latc5")
     for axis in ("lonc5", "latc5"):
-        refuse(table, axis, lambda centre: centre % 5 != 2.5, "is not the centre of a 5 degree cell.")
+        require(table, axis, lambda centre: centre % 5 == 2.5, "is not the centre of a 5 degree cell")
     return catches.records(
         _edition(table, measure, request),
         species,
@@ -159,8 +169,8 @@ def _iotc(table: Table, catches: Catches, request: Request) -> Records:
     check_amounts(table, ["effort", *catches.names])
     grid = pl.col("grid")
     is_square = grid.str.contains(r"^[56]\d{6}$")
-    misshapen = is_square & ~grid.str.contains(r"^.[1-4][0-8]\d(0\d|1[0-7])\d$")
-    refuse(table, "grid", lambda _: misshapen, "is not a size, a quadrant, a latitude and a longitude, as in 6120060.")
+    is_sound = ~is_square | grid.str.contains(r"^.[1-4][0-8]\d(0\d|1[0-7])\d$")
+    require(table, "grid", lambda _: is_sound, "is not a size, a quadrant, a latitude and a longitude, as in 6120060")
     size = pl.when(is_square).then(grid.str.head(1).replace_strict(_IOTC_SIZES, default=None))
 
     def centre(start: int, length: int, negative_quadrants: list[str]) -> pl.Expr:
@@ -196,8 +206,8 @@ def _iotc(table: Table, catches: Catches, request: Request) -> Records:
 
 WCPFC_PLACE = (
     Column("year", "number", ("yy",)),
-    Column("lat5", "latitude", ("lat_short", "lat1")),
-    Column("lon5", "longitude", ("lon_short", "lon1")),
+    Column("lat5", "text", ("lat_short", "lat1")),
+    Column("lon5", "text", ("lon_short", "lon1")),
 )
 _WCPFC = (*WCPFC_PLACE, Column("month", "number", ("mm",)), Column("cwp_grid", "id", required=False))
 _IATTC = (

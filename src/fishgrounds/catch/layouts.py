@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from fishgrounds.catch.commissions import COMMISSIONS, WCPFC_PLACE
-from fishgrounds.catch.plain import POSITION, YEAR, plain_records, plain_schemas
+from fishgrounds.catch.plain import POSITION, YEAR, plain_records, plain_schemas, settle_month
 from fishgrounds.catch.records import Records, Request
 from fishgrounds.errors import InputError
-from fishgrounds.tables import Column, ReadOptions, Schema, Source, Table, read_blocks, read_table
+from fishgrounds.tables import Column, ReadOptions, Schema, Source, read_blocks, read_table
 
 _NOT_MONTHLY = "has no months, so it is a yearly or quarterly table. "
 REFUSED = {
@@ -24,8 +24,7 @@ REFUSED = {
 
 
 def read_records(source: Source, request: Request, options: ReadOptions) -> Records:
-    dated, numbered, *timed = plain_schemas(request.species)
-    known = (*(commission.schema for commission in COMMISSIONS), dated, numbered, *timed)
+    known = (*(commission.schema for commission in COMMISSIONS), *plain_schemas(request.species))
     try:
         first = next(read_blocks(source, *known, options=options))
     except InputError:
@@ -39,13 +38,7 @@ def read_records(source: Source, request: Request, options: ReadOptions) -> Reco
             amounts = (Column(name, "number", required=False) for name in catches.names)
             exact = replace(first.schema, columns=(*first.schema.columns, *amounts), others=None)
             return commission.interpret(read_table(source, exact, options=options), catches, request)
-    schema = timed[0] if first.schema is numbered and not _has_month_numbers(first) else first.schema
-    return plain_records(read_table(source, schema, options=options), request)
-
-
-def _has_month_numbers(table: Table) -> bool:
-    """A `year` column may stand beside a `month` such as 2021-09."""
-    return table.rows["month"].is_between(1, 12).any()
+    return plain_records(read_table(source, settle_month(first), options=options), request)
 
 
 def _explain_refusal(source: Source, request: Request, known: tuple[Schema, ...]) -> None:

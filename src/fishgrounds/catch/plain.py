@@ -1,11 +1,12 @@
 """A user's own table: cells by month, or single sets from a logbook."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from fishgrounds.catch.lattice import Positions
+from fishgrounds.catch.cell_size import Positions
 from fishgrounds.catch.records import Records, Request, check_amounts, check_positions, month_of_columns, unit_name
 from fishgrounds.errors import InputError
 from fishgrounds.tables import Column, Schema, Table, header_key
@@ -25,14 +26,20 @@ CATCH_HEADERS = {
     **dict.fromkeys(("kg", "catch_kg", "weight_kg"), "kg"),
     **dict.fromkeys(("tonnes", "catch_t", "catch_mt"), "tonnes"),
 }
+MONTH_NAMES = "january february march april may june july august september october november december"
 YEAR = Column("year", "number", ("yy", "年", "年份"))
-MONTH_SPELLINGS = ("mm", "year_month", "月", "月份", "年月")
+MONTH = Column("month", "text", ("mm", "year_month", "月", "月份", "年月"))
+MONTH_NUMBERS = {
+    spelling: number
+    for number, name in enumerate(MONTH_NAMES.split(), start=1)
+    for spelling in (name, name[:3], f"{number}", f"{number:02}", f"{number}.0", f"{number}月")
+}
 POSITION = (Column("lon", "longitude", LONGITUDE_SPELLINGS), Column("lat", "latitude", LATITUDE_SPELLINGS))
 _ADVICE = "It needs month or date, lon, lat, catch and effort. Rename a column, or name it as in --column catch=HEADER."
 
 
-def plain_schemas(species: str) -> tuple[Schema, Schema, Schema, Schema]:
-    """With a date, with numbers for year and month, with a month such as 2021-09, and with a time."""
+def plain_schemas(species: str) -> tuple[Schema, ...]:
+    """With a date, with a month, and with a time. `settle_month` says how a month is to be read."""
     shared = (
         *POSITION,
         Column("catch", "number", (*CATCH_HEADERS, species)),  # a table may have a column for each species
@@ -50,10 +57,19 @@ def plain_schemas(species: str) -> tuple[Schema, Schema, Schema, Schema]:
 
     return (
         schema(Column("date", "time", ("set_date", "haul_date", "日期", "作业日期"))),
-        schema(YEAR, Column("month", "number", MONTH_SPELLINGS)),
-        schema(Column("month", "time", MONTH_SPELLINGS)),
+        schema(MONTH, replace(YEAR, required=False)),
         schema(Column("date", "time", ("time", "datetime", "timestamp", "时间"))),
     )
+
+
+def settle_month(sample: Table) -> Schema:
+    """A `month` is either a month of the year, beside a `year`, or a date such as 2021-09."""
+    if MONTH not in sample.schema.columns:
+        return sample.schema
+    if "year" in sample.rows.columns and sample.rows["month"].str.to_lowercase().is_in(list(MONTH_NUMBERS)).any():
+        return sample.schema
+    rest = (column for column in sample.schema.columns if column.name not in ("year", "month"))
+    return replace(sample.schema, columns=(replace(MONTH, kind="time"), *rest))
 
 
 def plain_records(table: Table, request: Request) -> Records:
@@ -61,10 +77,12 @@ def plain_records(table: Table, request: Request) -> Records:
     check_amounts(table, ["catch", "effort"])
     rows = _with_months(table, request)
     placed = rows.drop_nulls(["month", "lon", "lat"])
+    if placed.is_empty():
+        raise InputError(f"{request.source}: every row has no date or position. Fill them in.")
     is_monthly = placed["when"].n_unique() == placed["month"].n_unique()
     if is_monthly and "year" not in rows.columns:
         _refuse_longer_periods(placed["month"], request)
-    size = _cell_size(Positions(placed["lon"].to_numpy(), placed["lat"].to_numpy()), is_monthly, request)
+    size = _cell_size(placed, is_monthly, request)
 
     if "species" not in rows.columns:
         rows = rows.with_columns(species=pl.lit(request.species))
@@ -82,7 +100,10 @@ def plain_records(table: Table, request: Request) -> Records:
 def _with_months(table: Table, request: Request) -> pl.DataFrame:
     """`when` tells records of one month apart, as finely as the table does."""
     if "year" in table.rows.columns:
-        return table.rows.with_columns(month=month_of_columns(table), when=month_of_columns(table))
+        names = table.rows["month"].str.to_lowercase()
+        numbers = names.replace_strict(MONTH_NUMBERS, default=names.str.len_chars() * 0)  # 0 is refused, null is not
+        table = replace(table, rows=table.rows.with_columns(numbers))
+        return table.rows.with_columns(month=(month := month_of_columns(table)), when=month)
     when = pl.col("date" if "date" in table.rows.columns else "month").dt.convert_time_zone(request.timezone)
     return table.rows.with_columns(month=when.dt.date().dt.month_start(), when=when)
 
@@ -97,13 +118,15 @@ def _refuse_longer_periods(months: pl.Series, request: Request) -> None:
         )
 
 
-def _cell_size(positions: Positions, is_monthly: bool, request: Request) -> float:
+def _cell_size(rows: pl.DataFrame, is_monthly: bool, request: Request) -> float:
     """The size of the table's own cells, or 0 where its positions are those of single sets."""
+    positions = Positions(rows["lon"].to_numpy(), rows["lat"].to_numpy())
     if request.cell and positions.are_centres_of(request.cell.size):
         return request.cell.size
     if (is_monthly or positions.are_many) and (size := positions.size_as_centres()):
         return float(size)
-    if is_monthly and not request.cell and (size := positions.size_as_corners()):
+    names_no_day = is_monthly and (positions.are_many or (rows["when"].dt.day() == 1).all())
+    if names_no_day and not request.cell and (size := positions.size_as_corners()):
         raise InputError(
             f"{request.source}: its positions are all multiples of {size:g} degrees, so they are not the centres of "
             f"cells. If they are south-west corners, add --cell {size:g}. Otherwise give the centres."

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from fishgrounds.catch.cache import cached_copy
 from fishgrounds.catch.layouts import read_records
 from fishgrounds.catch.records import HOOKS, Measure, Request, unit_name
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid, Region
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import ReadOptions, Source, describe_source
+from fishgrounds.web import is_url, public_address
 
 KEY = ("month", "lon", "lat")
 SETS_GRID = Grid(1.0)
@@ -73,7 +75,8 @@ def read_catch(
     box = GLOBE if region is None else Region.parse(region)
     within = box.contains(pl.col("lon"), pl.col("lat"))
     grid = None if cell is None else Grid.parse(cell)
-    request = Request(describe_source(source), species, grid, effort_unit, gear, measure, options.timezone or "UTC")
+    source, name, download_notes = _on_disk(source, progress)
+    request = Request(name, species, grid, effort_unit, gear, measure, options.timezone or "UTC")
     records = read_records(source, request, options)
 
     is_target = pl.col("species") == records.species
@@ -104,8 +107,16 @@ def read_catch(
         catch_unit=records.catch_unit,
         effort_unit="1000 hooks" if unit == HOOKS else unit,
         source=request.source,
-        notes=(*records.notes, *notes),
+        notes=(*download_notes, *records.notes, *notes),
     )
+
+
+def _on_disk(source: Source, progress: Progress) -> tuple[Source, str, list[str]]:
+    """The source as the table reader takes it, its name, and notes."""
+    if not is_url(source):
+        return source, describe_source(source), []
+    copy, age = cached_copy(source, progress)
+    return copy, public_address(source), [age]
 
 
 def _total(column: str) -> pl.Expr:

@@ -54,28 +54,24 @@ def unit_name(text: str) -> str:
     return HOOKS if key in ("hook", "nohooks", "nhooks", "numhooks", "钩数", "放钩数") else text.strip().lower()
 
 
-def refuse(table: Table, column: str, is_wrong: Callable[[pl.Expr], pl.Expr], cause: str) -> None:
-    """Stop at the first row whose value cannot be right."""
-    wrong = table.rows.select(is_wrong(pl.col(column))).to_series().arg_true()
-    if len(wrong):
-        value = table.rows[column][wrong[0]]
-        shown = f"{value:g}" if isinstance(value, float) else repr(value)
-        raise InputError(f"{table.place(wrong[0])}, column {table.headers[column]!r}: {shown} {cause}")
+def require(table: Table, column: str, holds: Callable[[pl.Expr], pl.Expr], rule: str) -> None:
+    """Stop at the first value that breaks the rule. An empty cell breaks none."""
+    table.require(table.rows.select(holds(pl.col(column)).fill_null(True)), f"{table.headers[column]!r} {rule}")
 
 
 def month_of_columns(table: Table) -> pl.Expr:
     """The month, from numeric `year` and `month` columns."""
-    refuse(table, "year", lambda year: ~year.is_between(1900, 2100) | (year % 1 != 0), "is not a year in four digits.")
-    refuse(table, "month", lambda month: ~month.is_between(1, 12) | (month % 1 != 0), "is not a month from 1 to 12.")
+    require(table, "year", lambda year: year.is_between(1900, 2100) & (year % 1 == 0), "is not a year in four digits")
+    require(table, "month", lambda month: month.is_between(1, 12) & (month % 1 == 0), "is not a month from 1 to 12")
     return pl.date(pl.col("year").cast(pl.Int32), pl.col("month").cast(pl.Int8), 1)
 
 
 def check_positions(table: Table, lon: str, lat: str) -> None:
-    advice = "Give degrees, and check that longitude and latitude are not swapped."
-    refuse(table, lat, lambda degrees: degrees.abs() > 90, f"is not a latitude. {advice}")
-    refuse(table, lon, lambda degrees: ~degrees.is_between(-180, 360), f"is not a longitude. {advice}")
+    cause = "so it is not in degrees, or longitude and latitude are swapped"
+    require(table, lat, lambda degrees: degrees.abs() <= 90, f"is beyond 90, {cause}")
+    require(table, lon, lambda degrees: degrees.is_between(-180, 360), "is outside -180 to 360 degrees")
 
 
 def check_amounts(table: Table, columns: Iterable[str]) -> None:
     for column in columns:
-        refuse(table, column, lambda amount: amount < 0, "is negative. Leave the cell empty if the value is unknown.")
+        require(table, column, lambda amount: amount >= 0, "is negative. An unknown value is an empty cell")

@@ -16,6 +16,7 @@ from fishgrounds.ocean.quantities import LENGTHS, QUANTITIES, Conversion, Quanti
 SURFACE_METRES = 10.0
 """The top level of a profile stands for the surface if it is no deeper than this."""
 
+FORMAT = "fishgrounds_format"
 COVER = "{}_cover"
 """Beside each variable, downloaded files hold the share of each pixel's area that its mean rests on."""
 
@@ -46,8 +47,12 @@ class Field:
     depths: np.ndarray
 
     @property
+    def units(self) -> str:
+        return self.quantity.units or str(self.dataset[self.name].attrs.get("units", ""))
+
+    @property
     def has_cover(self) -> bool:
-        return COVER.format(self.name) in self.dataset.variables and "fishgrounds_format" in self.dataset.attrs
+        return COVER.format(self.name) in self.dataset.variables and FORMAT in self.dataset.attrs
 
     def levels_at(self, depth: float | None) -> dict[int, float]:
         """The levels to interpolate between, with their weights. There are none if that would be extrapolation."""
@@ -108,7 +113,9 @@ def fields_in(dataset: xr.Dataset, source: str, names: Mapping[str, str]) -> lis
     """Every field that is recognised, or that `names` maps one of our variables to. Times must not be decoded."""
     maps = {str(name): variable for name, variable in dataset.data_vars.items() if variable.ndim >= 2}
     chosen = {ours: theirs for ours, theirs in names.items() if theirs in maps}
-    chosen |= {name: name for name in maps if parse_variable(name)[1] is not None and name not in chosen}
+    # Names such as temp_100 are ours, and so is every name in a file that `ocean fetch` wrote.
+    own = (name for name in maps if parse_variable(name)[1] or (FORMAT in dataset.attrs and COVER.format(name) in maps))
+    chosen |= {name: name for name in own if name not in {*chosen, *chosen.values()}}
     taken = {parse_variable(ours)[0].name for ours in chosen if parse_variable(ours)[1] is None}
 
     claims: dict[tuple[str, bool], list[tuple[int, str]]] = {}

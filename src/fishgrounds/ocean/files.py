@@ -8,8 +8,9 @@ from scipy.io import netcdf_file
 
 from fishgrounds.errors import InputError
 from fishgrounds.ocean.csv_grid import open_csv_grid
-from fishgrounds.ocean.fields import Field, fields_in
-from fishgrounds.ocean.indices import Index, parse_index
+from fishgrounds.ocean.fields import FORMAT, Field, fields_in
+from fishgrounds.ocean.indices import DELAYS, Index, parse_index
+from fishgrounds.ocean.months import steps_of_axis
 
 CLASSIC_NETCDF = (b"CDF\x01", b"CDF\x02")
 NETCDF = (*CLASSIC_NETCDF, b"CDF\x05", b"\x89HDF")
@@ -51,8 +52,9 @@ def read_file(path: Path, names: Mapping[str, str]) -> Sequence[Field | Index]:
     else:
         raise NotOceanDataError(f"{path} is not NetCDF, an ERDDAP CSV or a NOAA index. Unpack or convert it.")
     with dataset:
-        if fields := fields_in(dataset, str(path), names):
-            return fields
+        found: list[Field | Index] = [*fields_in(dataset, str(path), names), *_indices_in(dataset, str(path))]
+    if found:
+        return found
     maps = [str(name) for name, variable in dataset.data_vars.items() if variable.ndim >= 2]
     raise NotOceanDataError(
         f"{path}: none of its variables ({', '.join(maps)}) is a known one. Say what to call the one you want, "
@@ -60,6 +62,14 @@ def read_file(path: Path, names: Mapping[str, str]) -> Sequence[Field | Index]:
         if maps
         else f"{path} holds no known variable by time, latitude and longitude. Give a grid, or use --name."
     )
+
+
+def _indices_in(dataset: xr.Dataset, source: str) -> Iterator[Index]:
+    """An index as `ocean fetch` saves it."""
+    for name in DELAYS:
+        if name in dataset and FORMAT in dataset.attrs:
+            steps = steps_of_axis(dataset["time"].to_numpy(), dataset["time"].attrs, None, source)
+            yield Index(source, name, dict(zip(steps.table["month"], dataset[name].to_numpy().tolist(), strict=True)))
 
 
 def open_netcdf(path: Path) -> xr.Dataset:

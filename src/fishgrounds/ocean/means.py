@@ -4,6 +4,7 @@ Each pixel is first averaged over the month, so that cloudy pixels count as much
 by the area that they share with the cell.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -77,6 +78,10 @@ class Tile:
     def extent(self, cells: Cells) -> np.ndarray:
         """The share of each cell that lies within the grid, on land or at sea."""
         return cells.lat.shares(self.lat).sum(axis=1)[cells.row] * cells.lon.shares(self.lon).sum(axis=1)[cells.column]
+
+    def pixels_under(self, cells: Cells) -> int:
+        shares = cells.lon.shares(self.lon), cells.lat.shares(self.lat)
+        return math.prod(len(np.unique(axis.nonzero()[1])) for axis in shares)
 
     def month_means(self, months: np.ndarray, rows: slice, columns: list[slice]) -> tuple[np.ndarray, np.ndarray]:
         """Each pixel's mean in each of these ascending months, and the share of its area that the mean rests on."""

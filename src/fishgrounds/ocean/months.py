@@ -73,7 +73,7 @@ def steps_of_axis(values: np.ndarray, attributes: Mapping[str, Any], bounds: np.
             f"{source}: the time axis cannot be read from its units {units!r} ({error}). "
             "Give it units such as 'days since 1970-01-01'."
         ) from error
-    if "climatology" in attributes and spans is not None:
+    if "climatology" in attributes and spans is not None and len(spans) < 12:  # seasons, or the whole year
         return _climatology(spans.tolist())
     if "climatology" in attributes or stamps.max() < (2 - 1970) * 12:  # years 0 and 1 stand for no year at all
         return _climatology([(month, month + 1) for month in np.floor(stamps)])

@@ -15,7 +15,7 @@ from fishgrounds.ocean.files import NotOceanDataError, ocean_files, read_file
 from fishgrounds.ocean.indices import DELAYS, Index
 from fishgrounds.ocean.means import Cells, Series
 from fishgrounds.ocean.months import Timing
-from fishgrounds.ocean.quantities import STUDY_VARIABLES, parse_variable
+from fishgrounds.ocean.quantities import QUANTITIES, STUDY_VARIABLES, parse_variable
 from fishgrounds.ocean.variables import Density, Gridded, HeightAnomaly, Indexed, Variable
 from fishgrounds.progress import Progress, silent
 
@@ -120,8 +120,9 @@ def read_ocean(
         raise InputError(f"{where}: no file has a gridded variable called {', '.join(sorted(unknown))}. Check --name.")
     if taken := names.keys() & {"month", "lon", "lat", "effort", "catch", "cpue", *DELAYS}:
         raise InputError(f"--name {taken.pop()} is the name of another column. Choose a different one.")
-    own = [parse_variable(name)[0].surface_name if parse_variable(name)[1] is None else name for name in names]
-    wanted = dict.fromkeys(variables or [*STUDY_VARIABLES, "oni", *own])
+    at_depth = [name for name in names if parse_variable(name)[1]]
+    own = [field.quantity.name for field in fields if field.quantity.name not in QUANTITIES]
+    wanted = dict.fromkeys(variables or [*STUDY_VARIABLES, "oni", *at_depth, *own])
     chosen = {name: variable for name in wanted if (variable := _choose(name, fields, indices))}
     if not chosen and not variables:
         raise InputError(" ".join([f"{where}: no ocean variable can be read.", *_too_shallow(wanted, fields), *notes]))

@@ -55,7 +55,7 @@ class Gridded(Variable):
     def __init__(self, name: str, series: Series) -> None:
         first, files = series.fields[0], {field.source for field in series.fields}
         self.name, self.series = name, series
-        self.units = first.quantity.units or str(first.dataset[first.name].attrs.get("units", ""))
+        self.units = first.units
         self.source = PurePath(first.source).name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
         self.timing, self.month_shares = series.timing, series.month_shares
 

@@ -1,0 +1,142 @@
+"""`fishgrounds ocean match` and `fishgrounds ocean fetch`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import App, Parameter
+
+from fishgrounds.cli.console import progress_bars, say
+from fishgrounds.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from fishgrounds.api.ocean import OceanMatch
+
+app = App(name="ocean", help="Download ocean data, or match it to a catch table.")
+
+
+@app.command
+def match(
+    catch: str,
+    /,
+    *,
+    species: str,
+    ocean: list[Path],
+    out: Path,
+    region: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    variable: list[str] | None = None,
+    name: list[str] | None = None,
+    cell: str | None = None,
+    effort_unit: str | None = None,
+    gear: str | None = None,
+    measure: Literal["number", "weight"] | None = None,
+    column: list[str] | None = None,
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    timezone: str | None = None,
+) -> None:
+    """Write each cell-month's catch, effort and CPUE beside its mean ocean conditions.
+
+    Args:
+        catch: A WCPFC, IATTC or IOTC download, or a table of month or date, lon, lat, catch and effort. May be a URL.
+        species: As the table names it, such as ALB.
+        ocean: A file or folder of NetCDF grids, ERDDAP CSV or NOAA indices. Repeat for more.
+        out: The CSV file to write.
+        region: west,east,south,north in degrees, as in 110,-135,-40,-5. It may cross 180.
+        variable: Only this variable, such as sst or temp_100. Repeat for more. By default all that are found.
+        name: Name an ocean variable that is not recognised, as in sst=WTMP or current=uo. Repeat for more.
+        cell: Pool into cells of this size, such as 1 or 30min. By default a table keeps its own.
+        effort_unit: Which rows to use where the table mixes units, or the unit of a table that names none.
+        gear: Which rows to use where the table has several gears.
+        measure: Where a commission reports both.
+        column: Name a column of the catch table that is not recognised, as in catch=KILOS. Repeat for more.
+        date_order: For dates such as 02-01-19.
+        timezone: The zone in which sets' times fall into months. By default UTC.
+    """
+    from fishgrounds.api.ocean import match_ocean
+    from fishgrounds.tables import ReadOptions
+
+    options = ReadOptions(timezone=timezone, date_order=date_order, columns=_pairs(column, "--column catch=KILOS"))
+    with progress_bars() as progress:
+        result = match_ocean(
+            catch,
+            species,
+            ocean,
+            out,
+            region=region,
+            variables=variable,
+            names=_pairs(name, "--name sst=WTMP"),
+            progress=progress,
+            cell=cell,
+            effort_unit=effort_unit,
+            gear=gear,
+            measure=measure,
+            options=options,
+        )
+    say([*_match_summary(result), f"Table: {out}"])
+
+
+@app.command
+def fetch(
+    *variables: str,
+    region: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    years: str,
+    out: Path,
+    server: str | None = None,
+    source: list[str] | None = None,
+    dry_run: bool = False,
+) -> None:
+    """Download ocean data as 1 degree monthly means. Run it again to resume, or to add new months.
+
+    Args:
+        variables: sst, chl and nino34 from NOAA; ssh, ssha, sss, temp and salt from Copernicus Marine; or all.
+        region: west,east,south,north in degrees, as in 110,-135,-40,-5. It may cross 180.
+        years: Such as 2005-2015.
+        out: The folder to give to --ocean.
+        server: Another ERDDAP server, up to and including /erddap.
+        source: Another data set, as in sst=DATASET:VARIABLE or nino34=URL. Repeat for more.
+        dry_run: Show the size, and stop.
+    """
+    from fishgrounds.api.ocean import fetch_ocean
+
+    def show(plan: "pl.DataFrame") -> bool:
+        say(_plan_summary(plan))
+        return not dry_run
+
+    sources = _pairs(source, "--source sst=DATASET:VARIABLE")
+    with progress_bars() as progress:
+        done = fetch_ocean(
+            variables, region, years, out, server=server, sources=sources, confirm=show, progress=progress
+        )
+    for row in done.iter_rows(named=True):
+        lacking = f" Not available from the service: {row['unavailable']}." if row["unavailable"] else ""
+        say([f"{row['variable']}: {row['fetched']} months fetched, {row['kept']} already here.{lacking}"])
+    say([] if dry_run else [f"Use it with --ocean {out}"])
+
+
+def _pairs(texts: list[str] | None, example: str) -> dict[str, str]:
+    if bad := [text for text in texts or () if "=" not in text.strip("=")]:
+        raise InputError(f"{example.split()[0]} {bad[0]} needs two parts, as in {example}.")
+    return dict(text.split("=", 1) for text in texts or ())
+
+
+def _match_summary(result: "OceanMatch") -> Iterator[str]:
+    catch, table = result.catch, result.table
+    yield (
+        f"{catch.species}: {len(table):,} cell-months of {catch.grid.size:g} degrees, from {table['month'][0]:%Y-%m} "
+        f"to {table['month'][-1]:%Y-%m}. CPUE is in {catch.cpue_unit}."
+    )
+    line = "  {:<9} {:<9} {:<21} {:>8} {:>13} {:>13}  {}"
+    yield line.format("variable", "units", "timing", "missing", "outside grid", "part of cell", "source")
+    for name, units, timing, source, *counts in result.variables.iter_rows():
+        yield line.format(name, units, timing, *(f"{count:,}" for count in counts), source)
+    yield from result.notes
+
+
+def _plan_summary(plan: "pl.DataFrame") -> Iterator[str]:
+    from rich.filesize import decimal
+
+    for row in plan.iter_rows(named=True):
+        yield f"{row['variable']}: {row['due']} months, {decimal(row['bytes'])}, from {row['source']}"
+    yield f"To download: about {decimal(int(plan['bytes'].sum()))}."

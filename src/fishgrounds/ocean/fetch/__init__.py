@@ -1,0 +1,1 @@
+"""Download ocean data, reduced to 1 degree monthly means as it arrives."""

@@ -1,0 +1,45 @@
+"""Catch tables by URL."""
+
+import io
+import os
+import zipfile
+
+import pytest
+
+from fishgrounds.catch import read_catch
+from fishgrounds.web import DownloadError
+
+TABLE = b"month,lon,lat,catch,effort\n" + b"2020-01,2.5,2.5,6,2\n" * 30
+
+
+@pytest.fixture
+def url(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("FISHGROUNDS_CACHE", str(tmp_path))
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("catch.csv", TABLE)
+    server.files["/file/download?token=secret"] = buffer.getvalue()
+    return f"{server.url}/file/download?token=secret"
+
+
+def test_a_zip_with_no_suffix_is_downloaded_once(server, url):
+    first, second = read_catch(url, "ALB"), read_catch(url, "ALB")
+    assert first.rows["effort"].item() == second.rows["effort"].item() == 60
+    assert len(server.log) == 1
+    assert first.source == f"{server.url}/file/download"
+
+
+@pytest.mark.parametrize("faults", [["cut"] * 4, ["cut quietly"] * 4, [(200, b"<html>Log in</html>")], [404]])
+def test_a_failed_download_is_not_kept(server, url, faults):
+    server.faults = list(faults)
+    with pytest.raises(DownloadError):
+        read_catch(url, "ALB")
+    assert read_catch(url, "ALB").rows["effort"].item() == 60
+
+
+def test_an_old_copy_is_renewed_if_the_server_answers(server, url, tmp_path):
+    read_catch(url, "ALB")
+    os.utime(next(tmp_path.rglob("*.zip")), (1e9, 1e9))
+    server.faults = [503] * 4
+    assert "cannot be reached" in read_catch(url, "ALB").notes[0]
+    server.files["/file/download?token=secret"] = TABLE + b"2020-01,2.5,2.5,6,2\n"
+    assert read_catch(url, "ALB").rows["effort"].item() == 62

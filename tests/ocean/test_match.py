@@ -1,0 +1,51 @@
+"""`fishgrounds ocean match`."""
+
+import polars as pl
+import pytest
+from ocean.grids import by_step, grid, save
+from pytest import approx
+
+from fishgrounds.api.ocean import match_ocean
+from fishgrounds.cli.app import run
+from fishgrounds.errors import InputError
+
+CATCH = pl.DataFrame({"month": ["2020-01", "2020-02", "2020-03"], "lon": -177.5, "lat": 2.5, "catch": 20, "hooks": 500})
+
+
+def test_the_command_writes_the_table_and_says_what_it_rests_on(tmp_path, capsys):
+    CATCH.write_csv(tmp_path / "catch.csv")
+    sst = save(grid(by_step(21, 23), time=["2020-01-16", "2020-03-16"]), tmp_path / "sst.nc")
+    chl = save(grid(0.2, name="green", time=None), tmp_path / "chl.nc")
+    options = ["--ocean", sst, "--ocean", chl, "--name", "chl=green", "--region", "-180,-170,0,5"]
+    arguments = ["ocean", "match", tmp_path / "catch.csv", "--species", "ALB", "--out", tmp_path / "out.csv", *options]
+    assert run(list(map(str, arguments))) == 0
+    table = pl.read_csv(tmp_path / "out.csv")
+    assert table.columns == ["month", "lon", "lat", "effort", "catch", "cpue", "sst", "chl"]
+    assert table.rows()[:2] == [
+        ("2020-01", -177.5, 2.5, 0.5, 20, 40, 21, 0.2),
+        ("2020-02", -177.5, 2.5, 0.5, 20, 40, None, 0.2),
+    ]
+    said = capsys.readouterr().out
+    assert "sst: missing in 2020-02." in said
+    assert "constant climatology" in said
+
+
+def test_means_that_rest_on_little_are_flagged(tmp_path):
+    path = save(grid(time=["2020-01-01", "2020-01-02"], lon=[180.5, 181.5]), tmp_path / "sst.nc")
+    result = match_ocean(CATCH[:1], "ALB", path)
+    assert result.table["sst"].to_list() == approx([20])
+    assert result.variables["partial"].item() == 1
+    assert result.notes == ("sst: under 75% of the days in 2020-01.",)
+
+
+def test_data_for_other_years_is_refused_and_nothing_is_written(tmp_path):
+    path = save(grid(time=["1999-01-01"]), tmp_path / "sst.nc")
+    with pytest.raises(InputError, match="It has 1999-01, and the catch is from 2020-01 to 2020-03"):
+        match_ocean(CATCH, "ALB", path, tmp_path / "out.csv")
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_the_catch_table_is_never_overwritten(tmp_path):
+    CATCH.write_csv(path := tmp_path / "catch.csv")
+    with pytest.raises(InputError, match="is an input"):
+        match_ocean(path, "ALB", save(grid(), tmp_path / "sst.nc"), path)
