@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
@@ -222,6 +223,7 @@ def _record(
     catch: Source, species: str, region: Box | None, ocean: Any, level: float, seed: int, reading: Reading
 ) -> dict[str, Any]:
     settings = {"species": species, "region": region, "ocean": ocean, "level": level, "seed": seed, **reading}
+    settings["options"] = asdict(reading.get("options") or ReadOptions())
     return {"catch": describe_source(catch), **settings}
 
 

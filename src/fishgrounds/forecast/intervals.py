@@ -17,7 +17,7 @@ from fishgrounds.forecast.keys import Floats
 
 CALIBRATION_MONTHS = 36
 LEAST_ERRORS = 30
-_ERRORS_PER_LEAD = 400  # a lead with fewer borrows from the nearest ones
+_ERRORS_PER_LEAD = 100  # a lead with fewer borrows from the nearest ones
 _GROWTH_BEYOND_TESTED = 0.1  # the power of the lead by which an untested one is widened
 
 # Limits on the spread's coefficients. A cell with less history or less effort never gets a narrower interval.

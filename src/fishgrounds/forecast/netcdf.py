@@ -38,12 +38,11 @@ def write_netcdf(path: Path, forecast: pl.DataFrame, grid: Grid, title: str, uni
     }
     with netCDF4.Dataset(path, "w") as dataset:
         dataset.setncatts({"Conventions": "CF-1.8", "title": title, "source": "fishgrounds"})
-        dataset.createDimension("bounds", 2)
         dataset.createVariable("crs", "i4").setncatts(_WGS84)
         numbers = [month_number(rows["month"][0]) for rows in months]
         days = np.array([[(month_start(number + end) - _EPOCH).days for end in (0, 1)] for number in numbers])
         time = {"standard_name": "time", "units": f"days since {_EPOCH}", "calendar": "standard", "axis": "T"}
-        _add_axis(dataset, "time", days[:, 0], days, time)
+        _add_axis(dataset, "time", days[:, 0], time | {"bounds": "time_bounds"})
         dataset.createVariable("lead", "i4", ("time",)).long_name = "months since the newest catch"
         dataset["lead"][:] = [rows["lead"][0] for rows in months]
         south = _add_degrees(dataset, forecast["lat"], grid, "latitude", "degrees_north", "Y")
@@ -58,6 +57,8 @@ def write_netcdf(path: Path, forecast: pl.DataFrame, grid: Grid, title: str, uni
                 row, column = (grid.index(rows[axis].to_numpy()).astype(int) for axis in ("lat", "lon"))
                 image[row - south, column - west] = rows[name].to_numpy()
                 values[step] = image
+        dataset.createDimension("bounds", 2)  # last, since GIS programs offer the layers in this order
+        dataset.createVariable("time_bounds", "f8", ("time", "bounds"))[:] = days
 
 
 def _add_degrees(dataset: netCDF4.Dataset, degrees: pl.Series, grid: Grid, name: str, units: str, axis: str) -> int:
@@ -67,13 +68,11 @@ def _add_degrees(dataset: netCDF4.Dataset, degrees: pl.Series, grid: Grid, name:
     if first == last:  # GDAL needs two cells to see their size
         first, last = (first - 1, last) if first > 0 else (first, last + 1)
     centres = grid.centre(np.arange(first, last + 1))
-    edges = centres[:, None] + np.array([-0.5, 0.5]) * grid.size
-    _add_axis(dataset, degrees.name, centres, edges, {"standard_name": name, "units": units, "axis": axis})
+    _add_axis(dataset, degrees.name, centres, {"standard_name": name, "units": units, "axis": axis})
     return first
 
 
-def _add_axis(dataset: netCDF4.Dataset, name: str, values: np.ndarray, edges: np.ndarray, attributes: dict) -> None:
+def _add_axis(dataset: netCDF4.Dataset, name: str, values: np.ndarray, attributes: dict) -> None:
     dataset.createDimension(name, len(values))
-    dataset.createVariable(name, "f8", (name,)).setncatts({**attributes, "bounds": f"{name}_bounds"})
+    dataset.createVariable(name, "f8", (name,)).setncatts(attributes)
     dataset[name][:] = values
-    dataset.createVariable(f"{name}_bounds", "f8", (name, "bounds"))[:] = edges

@@ -16,13 +16,13 @@ _TREE_SETTINGS = {
     "tweedie_variance_power": 1.2,
     "eta": 0.05,
     "max_depth": 6,
-    "min_child_weight": 100,
+    "min_child_weight": 300,
     "subsample": 0.5,
     "colsample_bytree": 0.3,
     "max_bin": 32,
     "nthread": 1,  # sums in another order would give other trees
 }
-_TREE_SHARE = 0.3
+_TREE_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Correction:
         known = np.ma.masked_invalid(features.astype(float))
         centre, spread = known.mean(axis=0).filled(0), np.maximum(known.std(axis=0).filled(1), 1e-3)
         design = _design(features, centre, spread)
-        importance = weights * forecast**1.5  # an error matters more where the catch is high
+        importance = weights * forecast**2  # so that it is the squared error of CPUE itself that is least
         weighted = design.T * (importance / importance.sum())
         penalty = (_RIDGE_PENALTY + _RIDGE_PRIOR_ROWS / len(cpue)) * np.eye(design.shape[1])
         coefficients = np.linalg.solve(weighted @ design + penalty, weighted @ (cpue / forecast - 1))

@@ -31,8 +31,6 @@ def describe(tracker: Tracker, history: History, targets: pl.DataFrame, ocean: l
     ]
     features = [
         targets["lead"].to_numpy(),
-        targets["lon"].to_numpy() % 360,
-        targets["lat"].to_numpy(),
         np.log(first),
         belief.variance,
         *(np.log((np.maximum(opinion, 0) + OFFSET) / (first + OFFSET)) for opinion in second_opinions),

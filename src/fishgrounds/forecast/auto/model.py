@@ -17,7 +17,7 @@ from fishgrounds.forecast.keys import Floats
 from fishgrounds.forecast.model import State
 
 _SETTLING_MONTHS = 36
-_EXAMPLE_MEMORY = 180  # months in which an example's weight falls to a third
+_EXAMPLE_MEMORY = 96  # months in which an example's weight falls to a third
 _EVEN_MIX_ROWS = 10  # the evidence that it takes to move from equal weights
 
 

@@ -1,0 +1,1 @@
+"""The models of the two published CPUE studies, and the models that they were compared with."""

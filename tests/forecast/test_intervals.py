@@ -1,0 +1,51 @@
+import numpy as np
+import polars as pl
+import pytest
+from stocks import month, tiny_history
+
+from fishgrounds.forecast.intervals import Intervals
+
+HISTORY = tiny_history(("2020-11", 2.5, 2.5, 1, 1), ("2020-12", 2.5, 2.5, 9, 1))
+WELL_KNOWN = {"months_fished": 60, "fished_in_season": 15, "usual_effort": 1.0}
+
+
+def forecasts(observed, predicted=100.0, lead=1, when="2020-12"):
+    return pl.DataFrame({"observed": observed}).with_columns(
+        predicted=predicted, lead=lead, month_number=month(when), effort=1.0, **WELL_KNOWN
+    )
+
+
+def bounds(intervals, rows):
+    return intervals.around(rows).select("lower", "upper").row(0)
+
+
+def test_bounds_are_each_leads_own_quantiles():
+    errors = [forecasts(np.linspace(50, 150, 1001)), forecasts(np.linspace(0.01, 200, 1001), lead=6)]
+    intervals = Intervals.calibrate(pl.concat(errors), HISTORY, [1, 6], 0.8)
+    assert bounds(intervals, errors[0]) == pytest.approx((60, 140), abs=0.7)
+    assert bounds(intervals, errors[1]) == pytest.approx((20, 180), abs=1.4)
+
+
+def test_outcomes_after_the_origin_are_not_used():
+    known, later = forecasts(np.linspace(50, 150, 101)), forecasts(np.linspace(0, 9000, 101), when="2021-01")
+    calibrated = [Intervals.calibrate(errors, HISTORY, [1], 0.8) for errors in (known, pl.concat([known, later]))]
+    assert calibrated[0] == calibrated[1]
+
+
+def test_less_history_and_an_untested_lead_widen_the_interval():
+    errors = forecasts(np.linspace(50, 150, 101))
+    intervals = Intervals.calibrate(errors, HISTORY, [1, 12], 0.8)
+    cases = [{}, {"lead": 12}, {"lead": 12, "months_fished": 2}, {"lead": 12, "months_fished": 0}]
+    widths = [np.ptp(bounds(intervals, errors.with_columns(**case))) for case in cases]
+    assert (np.diff(widths) > 0).all()
+
+
+def test_where_half_the_reports_are_zero_the_upper_bound_takes_the_whole_miss():
+    errors = forecasts(np.r_[np.zeros(500), np.linspace(1, 400, 500)])
+    assert bounds(Intervals.calibrate(errors, HISTORY, [1], 0.8), errors) == pytest.approx((0, 240), abs=4)
+
+
+def test_without_past_errors_the_interval_spans_the_data():
+    intervals = Intervals.calibrate(forecasts([5.0]), HISTORY, [1], 0.8)
+    target = forecasts([0.0], predicted=5.0).with_columns(months_fished=2, fished_in_season=2)
+    assert bounds(intervals, target) == pytest.approx((1, 9))

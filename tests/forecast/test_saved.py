@@ -1,0 +1,82 @@
+import json
+import pickle
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from stocks import small_stock
+
+from fishgrounds.api.forecast import backtest_cpue, forecast_cpue
+from fishgrounds.errors import InputError
+
+CATCH = small_stock(24).catch
+EARLIER = CATCH.filter(pl.col("month") < date(2020, 10, 1))
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "albacore.model"
+    return path, forecast_cpue(EARLIER, "ALB", save_model=path)
+
+
+def test_it_repeats_the_forecast_exactly(saved):
+    path, original = saved
+    again = forecast_cpue(EARLIER, "ALB", model=path)
+    assert_frame_equal(again.table, original.table, check_exact=True)
+    assert_frame_equal(again.skill, original.skill, check_dtypes=False)
+
+
+def test_the_same_run_saves_the_same_bytes(saved, tmp_path):
+    forecast_cpue(EARLIER, "ALB", save_model=tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == saved[0].read_bytes()
+
+
+def test_it_takes_in_newer_catch(saved):
+    boom = CATCH.with_columns(fish=pl.col("fish") * pl.when(pl.col("month") >= date(2020, 10, 1)).then(2).otherwise(1))
+    usual, high = (forecast_cpue(table, "ALB", model=saved[0], end="2021-01") for table in (CATCH, boom))
+    assert usual.fitted_to == date(2020, 9, 1)
+    assert high.table["predicted"].mean() > 1.3 * usual.table["predicted"].mean()
+
+
+@pytest.mark.parametrize(
+    ("catch", "options", "message"),
+    [
+        (CATCH, {"species": "YFT"}, "species ALB, but this run has YFT"),
+        (CATCH, {"cell": 10}, "cell size 5.0, but this run has 10"),
+        (CATCH, {"start": "2020-06"}, "after this forecast's origin"),
+        (CATCH, {"level": 0.9}, "holds 80% intervals"),
+        (CATCH.with_columns(pl.col("lat") + 40), {}, "other waters"),
+        (CATCH.rename({"fish": "kg"}), {}, "kg per 1000 hooks"),
+    ],
+)
+def test_it_refuses_other_data(saved, catch, options, message):
+    with pytest.raises(InputError, match=message):
+        forecast_cpue(catch, model=saved[0], **{"species": "ALB"} | options)
+
+
+def test_it_cannot_be_backtested(saved):
+    with pytest.raises(InputError, match="may have seen the test years"):
+        backtest_cpue(CATCH, "ALB", 2020, models=str(saved[0]))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"",
+        lambda content: content[: len(content) // 2],
+        lambda content: content[:900] + bytes(20) + content[920:],
+        lambda content: pickle.dumps({"model": "auto"}),
+    ],
+)
+def test_a_damaged_file(saved, tmp_path, damage):
+    (tmp_path / "bad").write_bytes(damage(saved[0].read_bytes()))
+    with pytest.raises(InputError, match="bad: is damaged"):
+        forecast_cpue(CATCH, "ALB", model=tmp_path / "bad")
+
+
+def test_a_file_from_a_newer_version(tmp_path):
+    np.savez(tmp_path / "new.npz", header=json.dumps({"format": "fishgrounds forecast model", "format_version": 2}))
+    with pytest.raises(InputError, match="format 2, from a newer fishgrounds"):
+        forecast_cpue(CATCH, "ALB", model=tmp_path / "new.npz")
