@@ -85,17 +85,20 @@ class History:
         wanted = pl.DataFrame({"cell": cells, "month_number": months}).cast(pl.Int64)
         return wanted.join(self.catch, wanted.columns, "left", maintain_order="left")["cpue"].to_numpy()
 
-    def examples(self, seed: int) -> Iterator["Example"]:
+    def examples(self, seed: int, most: int | None = None) -> Iterator["Example"]:
         """Past forecasting problems with their answers, oldest origin first, for a model to learn from.
 
         Each cell-month of the last 20 years is asked at a lead of one month, at a short lead and at a long one.
+        If that makes more than `most` targets, a random sample is kept.
         """
         rows, random = self.recent(TRAINING_MONTHS), np.random.default_rng(seed)
         long = np.exp(random.uniform(np.log(7), np.log(MAX_LEAD + 1), len(rows))).astype(int)
         leads = np.r_[np.ones(len(rows), int), random.integers(2, 7, len(rows)), long]
         asked = pl.concat([rows] * 3).with_columns(lead=leads, origin=pl.col("month_number") - pl.Series(leads))
-        asked = asked.filter(pl.col("origin") >= rows["month_number"].min()).sort("origin", maintain_order=True)
-        for part in asked.partition_by("origin"):
+        asked = asked.filter(pl.col("origin") >= rows["month_number"].min())
+        if most is not None and len(asked) > most:
+            asked = asked[np.sort(random.choice(len(asked), most, replace=False))]
+        for part in asked.sort("origin", maintain_order=True).partition_by("origin"):
             targets = part.select("month", "lon", "lat", "cell", "month_number", "lead")
             yield Example(self.until(part["origin"][0]), targets, part["cpue"].to_numpy(), part["effort"].to_numpy())
 

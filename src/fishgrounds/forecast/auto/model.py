@@ -17,6 +17,7 @@ from fishgrounds.forecast.keys import Floats
 from fishgrounds.forecast.model import State
 
 _SETTLING_MONTHS = 36
+_MOST_EXAMPLES = 100_000  # more would cost memory and teach the second stage little
 _EXAMPLE_MEMORY = 96  # months in which an example's weight falls to a third
 _EVEN_MIX_ROWS = 10  # the evidence that it takes to move from equal weights
 
@@ -39,7 +40,7 @@ class Auto:
         # The filters' first forecasts rest on too little to be like the ones that will be corrected.
         settled = self.first_month + min(_SETTLING_MONTHS, (history.origin - self.first_month) // 4)
         lessons = []
-        for example in history.examples(self.seed):
+        for example in history.examples(self.seed, _MOST_EXAMPLES):
             if example.past.origin >= settled:
                 age = history.origin - example.targets["month_number"].to_numpy()
                 weights = self.channels.reliability(example.effort) * np.exp(-age / _EXAMPLE_MEMORY)
