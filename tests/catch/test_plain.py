@@ -73,6 +73,11 @@ def test_a_set_that_lists_only_other_species_is_a_zero(table):
     assert read_catch(table("date,lon,lat,species,catch,effort", *lines), "ALB").rows.row(0)[3:] == (6, 3, 2)
 
 
+def test_an_empty_set_is_a_zero_and_spellings_of_a_species_are_one(table):
+    lines = ["2020-01-03,1.21,1.37,ALB,6,1", "2020-01-04,1.3,1.3,,,2", "2020-01-05,1.3,1.3,ａｌｂ,2,1"]
+    assert read_catch(table("date,lon,lat,spp,catch,effort", *lines), "ALB").rows.row(0)[3:] == (8, 4, 2)
+
+
 def test_a_cell_that_lists_only_other_species_is_unknown(table):
     catch = read_catch(table(f"{CELLS},species", "2020-01,2.5,2.5,6,1,ALB", "2020-02,2.5,2.5,1,1,BET"), "ALB")
     assert len(catch.rows) == 1
@@ -84,7 +89,7 @@ def test_a_blank_catch_takes_its_effort_with_it(table):
         table(CELLS, "2020-01,2.5,2.5,6,2", "2020-01,2.5,2.5,,7", "2020-01,2.5,2.5,5,", ",,,11,9"), "ALB"
     )
     assert catch.rows["cpue"].item() == 3
-    assert len(catch.notes) == 3
+    assert sum("set aside" in note for note in catch.notes) == 3
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_means_that_rest_on_little_are_flagged(tmp_path):
     result = match_ocean(CATCH[:1], "ALB", path)
     assert result.table["sst"].to_list() == approx([20])
     assert result.variables["partial"].item() == 1
-    assert result.notes == ("sst: under 75% of the days in 2020-01.",)
+    assert result.notes[-1] == "sst: under 75% of the days in 2020-01."
 
 
 def test_data_for_other_years_is_refused_and_nothing_is_written(tmp_path):

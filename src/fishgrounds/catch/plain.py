@@ -7,7 +7,15 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.catch.cell_size import Positions
-from fishgrounds.catch.records import Records, Request, check_amounts, check_positions, month_of_columns, unit_name
+from fishgrounds.catch.records import (
+    Records,
+    Request,
+    check_amounts,
+    check_positions,
+    month_of_columns,
+    species_key,
+    unit_name,
+)
 from fishgrounds.errors import InputError
 from fishgrounds.tables import Column, Schema, Table, header_key
 from fishgrounds.tables.schema import LATITUDE_SPELLINGS, LONGITUDE_SPELLINGS, header_unit
@@ -26,6 +34,10 @@ CATCH_HEADERS = {
     **dict.fromkeys(("kg", "catch_kg", "weight_kg"), "kg"),
     **dict.fromkeys(("tonnes", "catch_t", "catch_mt"), "tonnes"),
 }
+SPECIES_SPELLINGS = (
+    *("species_code", "species_name", "species_id", "sp", "spp", "sp_code", "fao_code", "taxon", "common_name"),
+    *("scientific_name", "especie", "espece", "鱼种", "种类", "品种", "物种"),
+)
 MONTH_NAMES = "january february march april may june july august september october november december"
 YEAR = Column("year", "number", ("yy", "年", "年份"))
 MONTH = Column("month", "text", ("mm", "year_month", "月", "月份", "年月"))
@@ -44,7 +56,7 @@ def plain_schemas(species: str) -> tuple[Schema, ...]:
         *POSITION,
         Column("catch", "number", (*CATCH_HEADERS, species)),  # a table may have a column for each species
         Column("effort", "number", tuple(EFFORT_HEADERS)),
-        Column("species", "id", ("species_code", "鱼种", "种类"), required=False),
+        Column("species", "id", SPECIES_SPELLINGS, required=False),
         Column("effort_unit", "text", ("effort_units", "effort_type"), required=False),
         Column("catch_unit", "text", ("catch_units",), required=False),
         Column("gear", "text", ("作业类型",), required=False),
@@ -84,15 +96,13 @@ def plain_records(table: Table, request: Request) -> Records:
         _refuse_longer_periods(placed["month"], request)
     size = _cell_size(placed, is_monthly, request)
 
-    if "species" not in rows.columns:
-        rows = rows.with_columns(species=pl.lit(request.species))
-    species = request.find_species(rows["species"].drop_nulls().unique())
-    is_target = pl.col("species").str.to_lowercase() == species.lower()
-    rows = rows.with_columns(species=pl.when(is_target).then(pl.lit(species)).otherwise("species"))
+    rows, species = _with_species(rows, request)
     if "effort_unit" not in rows.columns:
         stated = _unit_in(table.headers["effort"], EFFORT_HEADERS) or request.effort_unit
         rows = rows.with_columns(effort_unit=pl.lit(stated and unit_name(stated), pl.String))
     rows, notes = _account_for_absence(rows, species, are_sets=not (size and is_monthly))
+    if "species" not in table.rows.columns and header_key(table.headers["catch"]) != header_key(species):
+        notes += (f"The table names no species, so all its catch is taken to be {species}.",)
     rows = rows.with_columns(size=pl.lit(size), flaw=pl.lit(None, pl.String))
     return Records(rows, species, _catch_unit(table, rows.filter(species=species), request), notes)
 
@@ -106,6 +116,16 @@ def _with_months(table: Table, request: Request) -> pl.DataFrame:
         return table.rows.with_columns(month=(month := month_of_columns(table)), when=month)
     when = pl.col("date" if "date" in table.rows.columns else "month").dt.convert_time_zone(request.timezone)
     return table.rows.with_columns(month=when.dt.date().dt.month_start(), when=when)
+
+
+def _with_species(rows: pl.DataFrame, request: Request) -> tuple[pl.DataFrame, str]:
+    """Give the wanted species one spelling. A row with none is kept, as logbooks record an empty set that way."""
+    if "species" not in rows.columns:
+        return rows.with_columns(species=pl.lit(request.species)), request.species
+    names = rows["species"].drop_nulls().unique()
+    species = request.find_species(names)
+    spellings = {name: species for name in names if species_key(name) == species_key(species)}
+    return rows.with_columns(pl.col("species").replace(spellings).fill_null("")), species
 
 
 def _refuse_longer_periods(months: pl.Series, request: Request) -> None:

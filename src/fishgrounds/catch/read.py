@@ -98,7 +98,7 @@ def read_catch(
 
     own = own.with_columns(pl.col("effort") / (1000 if unit == HOOKS else 1))
     pooled = own.group_by(KEY).agg(_total("catch"), _total("effort"))
-    others = rows.filter(~is_target, pl.col("flaw").is_null()).join(pooled, on=KEY, how="semi")
+    others = rows.filter(~is_target, pl.col("species") != "", pl.col("flaw").is_null()).join(pooled, on=KEY, how="semi")
     return CatchTable(
         rows=pooled.sort(KEY).with_columns(cpue=pl.col("catch") / pl.col("effort")),
         others=others.group_by(*KEY, "species").agg(_total("catch")).sort(*KEY, "species"),

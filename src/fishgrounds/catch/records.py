@@ -1,5 +1,6 @@
 """What every layout is turned into before rows are chosen and pooled."""
 
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -29,7 +30,7 @@ class Request:
     def find_species(self, present: Iterable[str]) -> str:
         """The table's own spelling of the species."""
         present = sorted(present)
-        found = [name for name in present if name.casefold() == self.species.strip().casefold()]
+        found = [name for name in present if species_key(name) == species_key(self.species)]
         if not found:
             listed = ", ".join(present[:60]) + (f" and {len(present) - 60} more" if len(present) > 60 else "")
             raise InputError(f"{self.source}: has no species {self.species!r}. It has: {listed or 'none'}.")
@@ -46,6 +47,10 @@ class Records:
     species: str
     catch_unit: str
     notes: tuple[str, ...] = ()
+
+
+def species_key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip(" .")
 
 
 def unit_name(text: str) -> str:

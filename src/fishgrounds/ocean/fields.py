@@ -10,7 +10,7 @@ import xarray as xr
 
 from fishgrounds.errors import InputError
 from fishgrounds.ocean.months import Steps, steps_in_name, steps_of_axis, steps_without_axis
-from fishgrounds.ocean.pixels import Spans
+from fishgrounds.ocean.pixels import Spans, pixel_spans
 from fishgrounds.ocean.quantities import LENGTHS, QUANTITIES, Conversion, Quantity, parse_variable, recognise
 
 SURFACE_METRES = 10.0
@@ -196,7 +196,8 @@ def _spans(dataset: xr.Dataset, source: str, axis: xr.DataArray, role: str) -> S
     centres = axis.to_numpy()
     if not (abs(centres) <= (720 if role == "lon" else 90.001)).all():
         raise InputError(f"{source}: {axis.name} runs from {centres.min():g} to {centres.max():g}. Give it in degrees.")
-    return Spans.of_pixels(centres, _bounds(dataset, axis), is_longitude=role == "lon")
+    bounds = None if (declared := _bounds(dataset, axis)) is None else declared.astype(float).tobytes()
+    return pixel_spans(centres.tobytes(), centres.dtype, bounds, is_longitude=role == "lon")
 
 
 def _depths(axis: xr.DataArray, source: str) -> np.ndarray:

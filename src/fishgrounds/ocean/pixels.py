@@ -1,10 +1,10 @@
 """Where a grid's pixels begin and end, and how much of each cell they cover."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 # Single precision blurs a longitude by up to 3e-5 degrees. Smaller overlaps than this are that blur.
@@ -25,17 +25,15 @@ class Spans:
         return cls(centres - size / 2, centres + size / 2, is_longitude)
 
     @classmethod
-    def of_pixels(cls, centres: ArrayLike, bounds: ArrayLike | None = None, *, is_longitude: bool) -> Self:
+    def of_pixels(cls, centres: np.ndarray, bounds: np.ndarray | None, *, is_longitude: bool) -> Self:
         """Let each pixel reach its declared bounds, or else halfway to its neighbours."""
-        # Through text, so that the single-precision 120.1 is 120.1 and not 120.09999847.
-        centres = np.asarray(centres).astype(str).astype(float)
         # A global grid may repeat its first column as its last. The repeat gets no width.
         place = centres % 360 if is_longitude else centres
         order = np.argsort(place, kind="stable")
         order = order[np.diff(place[order], prepend=place[order[-1]] - 360) > BLUR]
         before, after = np.zeros((2, len(centres)))
         if bounds is not None:
-            reach = (np.asarray(bounds, dtype=float) - centres[:, None] + 180) % 360 - 180
+            reach = (bounds - centres[:, None] + 180) % 360 - 180
             before[order], after[order] = -reach[order].min(axis=1), reach[order].max(axis=1)
         elif len(order) == 1:  # a station belongs to the cell that owns its position
             after[order] = POINT
@@ -84,6 +82,15 @@ class Spans:
             return high - low
         south, north = np.sin(np.radians(np.clip([low, high], -90, 90)))
         return np.maximum(north - south, np.finfo(float).tiny)
+
+
+@lru_cache(maxsize=32)
+def pixel_spans(centres: bytes, dtype: np.dtype, bounds: bytes | None, *, is_longitude: bool) -> Spans:
+    """`Spans.of_pixels`, shared among the thousands of files that may have the same long axis."""
+    # Through text, so that the single-precision 120.1 is 120.1 and not 120.09999847.
+    degrees = np.frombuffer(centres, dtype).astype(str).astype(float)
+    edges = None if bounds is None else np.frombuffer(bounds).reshape(-1, 2)
+    return Spans.of_pixels(degrees, edges, is_longitude=is_longitude)
 
 
 def _halfway(centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

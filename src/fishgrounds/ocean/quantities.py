@@ -134,9 +134,10 @@ def recognise(name: str, attributes: Mapping[str, Any]) -> tuple[Quantity, int] 
     if _SOMETHING_ELSE.search(description):
         return None
     candidates = [QUANTITIES["ssha"]] if "anomal" in description else list(QUANTITIES.values())
+    key = name.lower().replace(" ", "_")
     for quantity in candidates:
-        if name.lower() in quantity.usual_names:
-            return quantity, quantity.usual_names.index(name.lower())
+        if key in quantity.usual_names:
+            return quantity, quantity.usual_names.index(key)
     for quantity in candidates:
         if re.fullmatch(quantity.standard_names, standard_name):
             return quantity, len(quantity.usual_names)
