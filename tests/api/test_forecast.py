@@ -132,4 +132,4 @@ def test_the_demo_forecasts_the_coming_year_better_than_climatology(tmp_path):
     result = demo_forecast(tmp_path)
     assert len(result.coming_months) == 12
     assert result.skill["skill"][0] > 0.05
-    assert "simulated" in (tmp_path / "forecast" / "report.html").read_text(encoding="utf-8")
+    assert "are simulated" in (tmp_path / "forecast" / "report.html").read_text(encoding="utf-8")

@@ -19,4 +19,5 @@ def demo_forecast(out: Path, progress: Progress = silent) -> Forecast:
         write_csv(stock.catch, staged)
     with output_file(ocean) as staged:
         stock.ocean.to_netcdf(staged)
-    return forecast_cpue(catch, "ALB", out / "forecast", ocean=ocean, progress=progress)
+    notice = "This stock, its ocean and its fleet are simulated. The figures say nothing about real fish."
+    return forecast_cpue(catch, "ALB", out / "forecast", ocean=ocean, notice=notice, progress=progress)

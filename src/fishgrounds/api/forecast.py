@@ -62,6 +62,7 @@ def forecast_cpue(
     level: float = 0.8,
     seed: int = 0,
     today: date | None = None,
+    notice: str = "",
     language: str = "en",
     progress: Progress = silent,
     **reading: Unpack[Reading],
@@ -82,6 +83,7 @@ def forecast_cpue(
         level: The share of outcomes that an interval should hold.
         seed: For the models' random choices.
         today: Decides which months are still to come.
+        notice: A line for the top of the report.
         language: Of the report.
         progress: Told of each stage.
         reading: `cell`, `effort_unit`, `gear`, `measure` and `options`, as for `read_catch`.
@@ -108,7 +110,7 @@ def forecast_cpue(
 
         if folder:
             record |= {"origin": month_name(origin), "from": month_name(months[0]), "to": month_name(months[-1])}
-            _write_forecast(result, folder)
+            _write_forecast(result, folder, notice)
     if save_model is not None:
         save_forecaster(Path(save_model), forecaster, subject, basis.history)
     return result
@@ -172,7 +174,7 @@ def backtest_cpue(
     return result
 
 
-def _write_forecast(result: Forecast, folder: Path) -> None:
+def _write_forecast(result: Forecast, folder: Path, notice: str) -> None:
     from fishgrounds.forecast.netcdf import fits_in_netcdf, write_netcdf
     from fishgrounds.report.forecast import write_forecast_report
 
@@ -182,7 +184,7 @@ def _write_forecast(result: Forecast, folder: Path) -> None:
     if fits_in_netcdf(result.table, table.grid):
         title = f"Forecast of {table.species} CPUE by the model {result.model}"
         write_netcdf(folder / "forecast.nc", result.table, table.grid, title, table.cpue_unit, result.level)
-    write_forecast_report(result, folder / "report.html")
+    write_forecast_report(result, folder / "report.html", notice)
 
 
 def _decimals(catch: pl.DataFrame) -> int:

@@ -1,7 +1,7 @@
 """Intervals for the CPUE that a cell will report, from a model's own earlier errors.
 
-Errors are taken on the square-root scale and divided by a fitted spread; their quantiles give the bounds. Nothing in
-the spread is known only after the origin.
+Errors are taken on the square-root scale and divided by a fitted spread; their quantiles give the bounds. These are
+found for each lead and for low and high forecasts apart, or the best cells, which matter most, would be covered least.
 """
 
 from dataclasses import dataclass
@@ -13,16 +13,19 @@ from scipy.optimize import lsq_linear
 
 from fishgrounds.forecast.evidence import with_evidence
 from fishgrounds.forecast.history import History
-from fishgrounds.forecast.keys import Floats
+from fishgrounds.forecast.keys import Floats, Integers
 
 CALIBRATION_MONTHS = 36
 LEAST_ERRORS = 30
-_ERRORS_PER_LEAD = 100  # a lead with fewer borrows from the nearest ones
+_LEAST_PER_QUANTILE = 100  # errors; a lead with fewer borrows from the nearest leads
+_KNOTS, _KNOT_WIDTH = (0.1, 0.3, 0.5, 0.7, 0.9), 0.2  # as shares of the forecasts, from the lowest up
 _GROWTH_BEYOND_TESTED = 0.1  # the power of the lead by which an untested one is widened
+_ITERATIONS = 4
+_LARGEST_ERROR = 4  # spreads; a fluke beyond it counts as no larger
 
 # Limits on the spread's coefficients. A cell with less history or less effort never gets a narrower interval.
 _LOWEST = [-np.inf, 0.0, 0.3, 0.1, -0.5]
-_HIGHEST = [np.inf, 0.6, 1.5, 1.0, 0.0]
+_HIGHEST = [np.inf, 0.7, 1.5, 1.0, 0.0]
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,8 @@ class Intervals:
     least_catch_rate: float
     """A lower bound under this would exclude zero and nothing else, so it becomes zero."""
     coefficients: list[float]
-    bounds: dict[int, tuple[float, float]]
-    """By lead, in units of the spread."""
+    bounds: dict[int, list[list[float]]]
+    """By lead, three rows: roots of forecasts, and the lower and the upper bound at each, in units of the spread."""
 
     @classmethod
     def calibrate(cls, errors: pl.DataFrame, history: History, leads: list[int], level: float) -> Self:
@@ -50,27 +53,30 @@ class Intervals:
 
         design = _design(known, mean_cpue, usual_effort)
         root = np.sqrt(known["predicted"].to_numpy())
-        error = np.sqrt(observed) - root
-        size = np.log(np.abs(error) + 0.3 * np.abs(error).mean() + 1e-9)
-        coefficients = lsq_linear(design * weights[:, None], size * weights, (_LOWEST, _HIGHEST), "bvls").x
+        coefficients = _fit_spread(design, np.abs(np.sqrt(observed) - root) + 1e-9, weights)
         spread, tested = np.exp(design @ coefficients), known["lead"].to_numpy()
 
         bounds = {}
         for lead in leads:
-            distance = np.abs(np.log(tested / lead))
-            enough = min(_ERRORS_PER_LEAD, len(distance)) - 1
-            near = distance <= np.partition(distance, enough)[enough]
-            low, high = _covering(root[near], spread[near], observed[near], weights[near], least, level)
-            growth = max(lead / tested[near].max(), 1) ** _GROWTH_BEYOND_TESTED
-            bounds[lead] = (float(low * growth), float(high * growth))
+            pool = _nearest(np.log(tested), np.log(lead), _LEAST_PER_QUANTILE)
+            rank, knots = np.searchsorted(np.sort(root[pool]), root[pool]) / len(pool), []
+            for share in _KNOTS:
+                near = pool[_nearest(rank, share, max(_LEAST_PER_QUANTILE, int(_KNOT_WIDTH * len(pool))))]
+                pair = _covering(root[near], spread[near], observed[near], weights[near], least, level)
+                growth = max(lead / tested[near].max(), 1) ** _GROWTH_BEYOND_TESTED
+                knots.append([np.median(root[near]), *np.multiply(pair, growth)])
+            bounds[lead] = np.transpose(knots).tolist()
         return cls(mean_cpue, usual_effort, least, coefficients.tolist(), bounds)
 
     def around(self, forecasts: pl.DataFrame) -> pl.DataFrame:
         """Add `lower` and `upper` to rows that have `lead`, `predicted` and their evidence."""
         spread = np.exp(_design(forecasts, self.mean_cpue, self.usual_effort) @ self.coefficients)
-        low, high = np.array([self.bounds[lead] for lead in forecasts["lead"]]).T
-        predicted = forecasts["predicted"].to_numpy()
-        lower, upper = _bounds(np.sqrt(predicted), low * spread, high * spread, self.least_catch_rate)
+        predicted, leads = forecasts["predicted"].to_numpy(), forecasts["lead"].to_numpy()
+        root, offsets = np.sqrt(predicted), np.empty((2, len(forecasts)))
+        for lead in np.unique(leads):
+            knots, *sides = self.bounds[lead]
+            offsets[:, leads == lead] = [np.interp(root[leads == lead], knots, side) for side in sides]
+        lower, upper = _bounds(root, offsets[0] * spread, offsets[1] * spread, self.least_catch_rate)
         return forecasts.with_columns(lower=np.minimum(lower, predicted), upper=np.maximum(upper, predicted))
 
 
@@ -79,6 +85,22 @@ def _design(rows: pl.DataFrame, mean_cpue: float, usual_effort: float) -> Floats
     scarcity = (1 + rows.select("months_fished", "fished_in_season").to_numpy()) ** -0.5
     effort = np.log(np.nan_to_num(rows["usual_effort"].to_numpy() / usual_effort, nan=0.25))
     return np.column_stack([np.ones(len(rows)), level, scarcity, effort.clip(-3, 2)])
+
+
+def _nearest(values: Floats, wanted: float, count: int) -> Integers:
+    """The rows of the `count` values nearest to `wanted`, and of any that tie with them."""
+    distance, last = np.abs(values - wanted), min(count, len(values)) - 1
+    return np.flatnonzero(distance <= np.partition(distance, last)[last])
+
+
+def _fit_spread(design: Floats, sizes: Floats, weights: Floats) -> Floats:
+    """A gamma regression of the errors' sizes with a log link, by reweighted least squares within the limits."""
+    fitted, root = np.full(len(sizes), np.log(sizes.mean())), np.sqrt(weights)
+    for _ in range(_ITERATIONS):
+        working = fitted + np.minimum(sizes / np.exp(fitted), _LARGEST_ERROR) - 1
+        coefficients = lsq_linear(design * root[:, None], working * root, (_LOWEST, _HIGHEST), "bvls").x
+        fitted = design @ coefficients
+    return coefficients
 
 
 def _bounds(root: Floats, below: Floats, above: Floats, least: float) -> tuple[Floats, Floats]:
@@ -98,7 +120,8 @@ def _covering(
     low, high = np.quantile(scores, [tails, 1 - tails], weights=weights, method="inverted_cdf")
     lower, upper = _bounds(root, np.outer(low, spread), np.outer(high, spread), least)
     covered = ((lower <= observed) & (observed <= upper)) @ weights / weights.sum()
-    chosen = max(np.count_nonzero(covered >= level) - 1, 0)
+    margin = 0.5 * np.sqrt(level * (1 - level) / len(scores))  # a sample's own quantiles flatter it
+    chosen = max(np.count_nonzero(covered >= level + margin) - 1, 0)
     return low[chosen], high[chosen]
 
 

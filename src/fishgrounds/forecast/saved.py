@@ -66,7 +66,7 @@ def load_forecaster(path: Path, subject: Subject, history: History, level: float
             state = {name.removeprefix(_STATE): archive[name] for name in archive if name.startswith(_STATE)}
         model, intervals = create_model(header["model"]), header["intervals"]
         model.restore(state)
-        intervals["bounds"] = {int(lead): tuple(pair) for lead, pair in intervals["bounds"].items()}
+        intervals["bounds"] = {int(lead): knots for lead, knots in intervals["bounds"].items()}
         skill, fitted_to = pl.DataFrame(header["skill"]), Subject(**header["subject"])
         forecaster = Forecaster(
             header["model"], model, header["origin"], header["level"], Intervals(**intervals), skill

@@ -19,7 +19,7 @@ _MONTHS_SHOWN = 12
 _YEARS_OF_CONTEXT = 10
 
 
-def write_forecast_report(forecast: Forecast, path: Path) -> None:
+def write_forecast_report(forecast: Forecast, path: Path, notice: str = "") -> None:
     rows, grid, unit = forecast.table, forecast.basis.table.grid, forecast.basis.table.cpue_unit
     opening, months = forecast.opening_month, rows["month"].unique().sort().to_list()
     leading = months[months.index(opening) :][:_MONTHS_SHOWN]
@@ -32,7 +32,7 @@ def write_forecast_report(forecast: Forecast, path: Path) -> None:
         path,
         forecast=forecast,
         basis=describe_basis(forecast.basis),
-        warnings=list(warnings(forecast)),
+        warnings=[*([notice] if notice else []), *warnings(forecast)],
         months=months,
         opening=opening,
         opening_lead=rows.filter(month=opening)["lead"][0],
