@@ -1,1 +1,10 @@
 """The models of the two published CPUE studies, and the models that they were compared with."""
+
+NAMES = (
+    *("linear", "random-forest", "bp", "xgboost", "cnn-xgboost", "cnn-sa-xgboost"),
+    *("bp-surface", "gru", "cnn-gru", "cnn-gru-attention"),
+    *("cnn-gru-attention-5x6", "cnn-gru-attention-years", "cnn-gru-attention-months"),
+)
+
+PLACES = {name: f"{__name__}.recipes:{name.upper().replace('-', '_')}" for name in NAMES}
+"""For `forecast.model.MODELS`. They are only named here, because JAX is slow to import."""

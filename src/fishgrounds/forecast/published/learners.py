@@ -97,7 +97,7 @@ class Neural:
         leaves, structure = jax.tree.flatten(self.build(np.random.default_rng(0), *self.channels.tolist()))
         parts = np.split(state["weights"], np.cumsum([leaf.size for leaf in leaves])[:-1])
         shaped = [part.reshape(leaf.shape) for part, leaf in zip(parts, leaves, strict=True)]
-        self.network = jax.device_put(structure.unflatten(shaped))
+        self.network = jax.device_put(jax.tree.unflatten(structure, shaped))
 
 
 def _with_constant(inputs: Inputs) -> Floats:

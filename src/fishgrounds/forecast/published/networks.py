@@ -25,7 +25,7 @@ class Network(eqx.Module):
 
 
 class Backpropagation(Network):
-    """One sigmoid layer, three quarters as wide as the input: 23-17-1 on the study's inputs."""
+    """One tanh layer, three quarters as wide as the input: 23-17-1 on the study's inputs."""
 
     hidden: Dense
     output: Dense
@@ -35,7 +35,7 @@ class Backpropagation(Network):
         self.hidden, self.output = Dense(channels, width, random), Dense(width, 1, random)
 
     def __call__(self, inputs: tuple[Array, ...], dropout: Array | float = 1.0) -> Array:
-        return self.output(sigmoid(self.hidden(inputs[0])))[:, 0]
+        return self.output(jnp.tanh(self.hidden(inputs[0])))[:, 0]
 
 
 class FeatureCnn(Network):

@@ -1,4 +1,4 @@
-"""Each published model: its inputs and its learner. `forecast.model.MODELS` gives them their names."""
+"""Each published model: its inputs and its learner."""
 
 from dataclasses import replace
 from functools import partial

@@ -1,0 +1,1 @@
+"""The published studies' own protocols, run on the user's data."""
