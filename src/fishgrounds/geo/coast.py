@@ -1,6 +1,5 @@
 """How far a position is from the shore, and on which side of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from threading import Lock
@@ -10,6 +9,7 @@ import shapely
 from numpy.typing import NDArray
 from pykdtree.kdtree import KDTree
 
+from fishgrounds.geo.lattice import on_lattice
 from fishgrounds.geo.shoreline import load_rings
 from fishgrounds.geo.sphere import KM_PER_DEGREE, Floats, chord_to_arc, to_xyz, wrap_longitude
 
@@ -27,9 +27,9 @@ def coast_distance_km(lon: Floats, lat: Floats) -> Floats:
     each spot is measured once per call.
     """
     lon, lat = np.asarray(lon, float), np.asarray(lat, float)
-    distance = _on_lattice(lon, lat, _COARSE_DEGREES, _measure_roughly)
+    distance = on_lattice(lon, lat, _COARSE_DEGREES, _measure_roughly)
     near = np.flatnonzero(np.abs(distance) < _NEAR_KM)
-    distance[near] = _on_lattice(lon[near], lat[near], _FINE_DEGREES, _measure_closely)
+    distance[near] = on_lattice(lon[near], lat[near], _FINE_DEGREES, _measure_closely)
     return distance
 
 
@@ -43,18 +43,6 @@ def is_land(lon: Floats, lat: Floats) -> NDArray[np.bool_]:
                 _, inside = shapely.STRtree(shapely.points(lon[rows], lat[rows])).query(polygons, "intersects")
                 land[rows] = np.bincount(inside, minlength=len(rows)) % 2 == 1  # a lake lies inside two rings
     return land
-
-
-def _on_lattice(lon: Floats, lat: Floats, step: float, measure: Callable[[Floats, Floats], Floats]) -> Floats:
-    """Measure at the middle of each lattice square that holds a position."""
-    if not len(lon):
-        return np.empty(0)
-    square = ((lon + 360) * (1 / step)).astype(np.int64) << 20 | ((lat + 90) * (1 / step)).astype(np.int64)
-    entries = np.flatnonzero(np.r_[True, square[1:] != square[:-1]])
-    squares, which = np.unique(square[entries], return_inverse=True)
-    middle_lon, middle_lat = ((squares >> 20) + 0.5) * step - 360, ((squares & 0xFFFFF) + 0.5) * step - 90
-    values = measure(wrap_longitude(middle_lon), np.minimum(middle_lat, 90))
-    return np.repeat(values[which], np.diff(entries, append=len(lon)))
 
 
 def _measure_roughly(lon: Floats, lat: Floats) -> Floats:

@@ -5,6 +5,7 @@ import warnings
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 import matplotlib as mpl
 from markupsafe import Markup
@@ -20,7 +21,7 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.edgecolor": "#5b6770",
     "axes.titlesize": 10,
-    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
     "legend.frameon": False,
     "text.parse_math": False,  # a $ in a vessel's name is a dollar
     "svg.fonttype": "none",  # the browser sets the text, so Chinese needs no font here
@@ -29,7 +30,9 @@ _STYLE = {
 
 
 @contextmanager
-def new_figure(width: float = 7.5, height: float = 3.2, layout: str | None = "constrained") -> Iterator[Figure]:
+def new_figure(
+    width: float = 7.5, height: float = 3.2, layout: Literal["constrained"] | None = "constrained"
+) -> Iterator[Figure]:
     """A figure of that many inches. Draw it and call `embed` inside the block."""
     with mpl.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from font")

@@ -51,6 +51,12 @@ class Table:
     example: str = ""
     """The first of those cells, as a message."""
 
+    def require(self, holds: pl.DataFrame | pl.Series, rule: str) -> None:
+        """Refuse the table at the first row for which `holds` is not true."""
+        broken = (~pl.DataFrame(holds).to_series().fill_null(False)).arg_true()
+        if len(broken):
+            raise InputError(f"{self.place(broken[0])}: {rule}. Correct or remove the row.")
+
 
 def read_table(source: Source, *schemas: Schema, options: ReadOptions = _NO_OPTIONS) -> Table:
     """Read a whole table in the first layout that fits. An unreadable cell is an error; an empty one is null."""
@@ -262,7 +268,7 @@ def _interpret(pieces: list[Piece], options: ReadOptions, orders: set[str]) -> T
 
 def _time_options(header: str, schema: Schema, options: ReadOptions) -> ReadOptions:
     says_utc = header_key(header).endswith("utc") or header_unit(header) in ("utc", "gmt")
-    timezone = "UTC" if says_utc else schema.timezone or options.timezone
+    timezone = "UTC" if says_utc else schema.timezone or options.timezone or schema.default_timezone
     return replace(options, timezone=timezone, date_order=options.date_order or schema.date_order)
 
 
@@ -283,7 +289,7 @@ def _convert(raw: pl.Series, column: Column, decimal_mark: str | None, separator
     else:
         typed = values.parse_angles(raw.cast(pl.String), "EW" if column.kind == "longitude" else "NS")
     if not (finite := typed.is_finite()).all():
-        typed = typed.set(~finite.fill_null(True), None)  # type: ignore[arg-type]
+        typed = typed.set(~finite.fill_null(True), None)
     return typed, _lost(raw, typed)
 
 

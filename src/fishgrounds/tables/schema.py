@@ -60,7 +60,11 @@ class Schema:
     """How to read the remaining columns, which are then named by `header_key`. By default they are left out."""
     timezone: str | None = None
     """The layout's own rule for times without a zone."""
+    default_timezone: str | None = None
+    """Where the layout has no rule, the zone that holds unless the user names one."""
     date_order: str | None = None
+    signs: tuple[str, ...] = ()
+    """Headers that give the layout away. If there are any, a file must have one."""
     advice: str = "Add or rename the column."
     """What to tell a user whose file lacks one."""
 
@@ -102,7 +106,9 @@ def date_column(time: Column) -> Column:
 
 def match_header(headers: Sequence[str], schemas: Sequence[Schema], renames: Mapping[str, str]) -> Match:
     """The first schema that fits, or else the one that comes closest."""
-    matches = [_match(tuple(headers), schema, renames) for schema in schemas]
+    keys = set(map(header_key, headers))
+    possible = [schema for schema in schemas if not schema.signs or keys & set(map(header_key, schema.signs))]
+    matches = [_match(tuple(headers), schema, renames) for schema in possible or schemas]
     return min(matches, key=lambda match: (bool(match.missing), bool(match.missing) * -len(match.places)))
 
 

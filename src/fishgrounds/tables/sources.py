@@ -61,14 +61,20 @@ def describe_source(source: Source) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
+def check_exists(sources: list[Source]) -> None:
+    """Find a mistyped name before a long read, not after it."""
+    for source in sources:
+        if not is_frame(source) and not Path(source).exists():
+            raise InputError(f"{source}: no such file or folder.")
+
+
 def list_parts(path: Path, named_by_user: bool = True) -> list[Part]:
     if path.is_dir():
         return [part for file in _files_under(path) for part in list_parts(file, named_by_user=False)]
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder.")
+    check_exists([path])
     if path.suffix.lower() == ".zip":
         return _zip_parts(path)
-    return [Part(str(path), path.stat().st_size, partial(path.open, "rb"), named_by_user)]
+    return [Part(str(path), path.stat().st_size, lambda: path.open("rb"), named_by_user)]
 
 
 def check_unpacked_size(name: str, archive: zipfile.ZipFile, limit: int) -> None:

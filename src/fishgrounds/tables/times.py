@@ -145,7 +145,7 @@ def _read(text: pl.Series, spelling: str, options: ReadOptions) -> pl.Series:
     times = _to_utc(text.str.to_datetime(spelling, time_unit="us", strict=False, cache=False), zone)
     # %Y also takes 19 for a year, and a two-digit year in the future is a day in the wrong place.
     credible = times.is_between(datetime(1900, 1, 1, tzinfo=UTC), latest)
-    return times if credible.all() else times.set(~credible.fill_null(False), None)  # type: ignore[arg-type]
+    return times if credible.all() else times.set(~credible.fill_null(False), None)
 
 
 def _from_numbers(text: pl.Series, options: ReadOptions) -> pl.Series:

@@ -28,7 +28,7 @@ class UnclearValueError(ValueError):
 def tidy(text: pl.Series) -> pl.Series:
     """Plain-width text without padding, and null for the usual marks of an empty cell."""
     text = text.cast(pl.String).str.normalize("NFKC").str.strip_chars().str.replace("−", "-", literal=True)
-    return text.set(text.str.to_lowercase().is_in(_BLANKS).fill_null(False), None)  # type: ignore[arg-type]
+    return text.set(text.str.to_lowercase().is_in(_BLANKS).fill_null(False), None)
 
 
 def find_decimal_mark(numbers: Iterable[pl.Series], angles: Iterable[pl.Series]) -> str | None:
@@ -113,7 +113,7 @@ def parse_ids(cells: pl.Series) -> pl.Series:
         cause = f"the id {text[mangled[0]]!r} was rounded by a spreadsheet, which merges different ids"
         raise UnclearValueError(cells.index_of(distinct[mangled[0]]) or 0, f"{cause}. Export the column as text")
     text = text.str.replace(r"^(\d+)\.0$", "${1}").str.replace(r"^'([=+\-@])", "${1}")
-    text = text.set(text.is_in(["", "NaN", "NA", "NULL", "null", "#N/A"]), None)  # type: ignore[arg-type]
+    text = text.set(text.is_in(["", "NaN", "NA", "NULL", "null", "#N/A"]), None)
     if cells.dtype == pl.String and text.equals(distinct):
         return cells
     return cells.replace_strict(distinct, text, default=None, return_dtype=pl.String)

@@ -22,9 +22,11 @@ _STAGING = ".fishgrounds-"
 _LIBRARIES = ("fishgrounds", "polars", "numpy", "numba")
 
 
-def write_csv(table: pl.DataFrame, path: Path, decimals: int | None = None) -> None:
+def write_csv(table: pl.DataFrame, path: Path, decimals: int | None = None, append: bool = False) -> None:
     """Write CSV that spreadsheets open safely. Dates in a column called `month` are written as 2021-09."""
     text = pl.col(pl.String)
+    # An enum's categories tell of text that a later, appended chunk may hold.
+    words = [dtype.categories for dtype in table.dtypes if isinstance(dtype, pl.Enum)]
     table = table.with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
     table = table.with_columns(text.str.replace(r"^([=+\-@\t\r])", "'${1}"))  # or it would run as a formula
     table = table.rename(lambda name: f"'{name}" if name.startswith(("=", "+", "-", "@")) else name)
@@ -32,11 +34,14 @@ def write_csv(table: pl.DataFrame, path: Path, decimals: int | None = None) -> N
         table = table.with_columns(pl.col("month").dt.strftime("%Y-%m"))
     if decimals is not None:
         table = table.with_columns((pl.selectors.float() - pl.selectors.matches("lon$|lat$")).round(decimals))
+    is_new = not (append and path.exists())
     # Excel takes a file without the mark for the local code page. Other programs are better off without it.
     needs_mark = not "".join(table.columns).isascii() or any(
-        column.str.contains(r"[^\x00-\x7f]").any() for column in table.select(text)
+        column.str.contains(r"[^\x00-\x7f]").any() for column in [*words, *table.select(text)]
     )
-    table.write_csv(path, include_bom=needs_mark, datetime_format="%Y-%m-%dT%H:%M:%SZ", float_scientific=False)
+    with path.open("wb" if is_new else "ab") as file:
+        formats: dict[str, Any] = {"datetime_format": "%Y-%m-%dT%H:%M:%SZ", "float_scientific": False}
+        table.write_csv(file, include_header=is_new, include_bom=is_new and needs_mark, **formats)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Telling fishing from everything else that a vessel does at sea."""

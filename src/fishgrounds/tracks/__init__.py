@@ -1,0 +1,1 @@
+"""From files of positions to clean tracks with ports, trips and gaps."""
