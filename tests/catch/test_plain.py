@@ -25,6 +25,14 @@ def test_cpue_is_a_ratio_of_sums(table, header, options):
     assert read_catch(path, "ALB", **options).rows.rows() == [(JANUARY, 150.5, -10.5, 20, 10, 2)]
 
 
+@pytest.mark.parametrize(("header", "hooks"), [("hooks (1000)", 2), ("钩数(千钩)", 2), ("Hooks (n)", 2000)])
+def test_hooks_already_in_thousands_are_not_divided_again(table, header, hooks):
+    assert (
+        read_catch(table(f"month,lon,lat,catch,{header}", f"2020-01,2.5,2.5,10,{hooks}"), "ALB").rows["cpue"].item()
+        == 5
+    )
+
+
 def test_the_table_that_effort_writes_from_landings(table):
     lines = [
         "2020-01,120.15,38.25,cod,30,4",

@@ -5,7 +5,7 @@ from unittest.mock import create_autospec
 
 import numpy as np
 import pytest
-from ocean.grids import grid, rows
+from ocean.grids import grid, means, rows, save, wavy
 from pytest import approx
 
 from fishgrounds.api.ocean import fetch_ocean
@@ -17,19 +17,33 @@ LEVELS = [0.494, 92.326, 109.729, 318.127]
 PROFILES = {"thetao": [25, 20, 18, 10], "so": [34, 35, 35, 35]}
 
 
-def catalogue(variables, **_):
-    (name,) = variables
+def product(name):
+    """A global band as the service stores it: from -180, with pixels on the cells' edges and heights for depths."""
+    place = {"name": name, "lon": np.arange(-180, 180, 0.5), "lat": np.arange(-6, 6.1, 0.5)}
     if name in PROFILES:
-        dataset = grid(np.reshape(PROFILES[name], (-1, 1, 1)), name=name, depth=LEVELS)
+        dataset = grid(np.reshape(PROFILES[name][::-1], (-1, 1, 1)), depth=-np.array(LEVELS[::-1]), **place)
+        dataset = dataset.rename(depth="elevation")
     else:
-        dataset = grid(0.5, name=name, units="m")
+        dataset = grid(lambda lon, lat: wavy(lon, lat) / 50, units="m", **place)
+    dataset.time.encoding["units"] = "hours since 1950-01-01"
     return dataset.rename(lon="longitude", lat="latitude").chunk()
+
+
+def open_dataset(*, minimum_longitude, maximum_longitude, minimum_latitude, maximum_latitude, **rest):
+    """Cut a made-up product with the toolbox's own code, which needs no network."""
+    from copernicusmarine.core_functions.request_structure import SubsetRequest
+    from copernicusmarine.download_functions.subset_xarray import subset
+
+    box = {"minimum_x": minimum_longitude, "maximum_x": maximum_longitude}
+    asked = SubsetRequest(username="", minimum_y=minimum_latitude, maximum_y=maximum_latitude, **box, **rest)
+    limits = asked.get_geographical_parameters({}), asked.get_temporal_parameters({}), asked.get_depth_parameters({})
+    return subset(product(*asked.variables), asked.variables, *limits, asked.coordinates_selection_method)
 
 
 @pytest.fixture
 def toolbox(monkeypatch):
     toolbox = pytest.importorskip("copernicusmarine")
-    monkeypatch.setattr(toolbox, "open_dataset", create_autospec(toolbox.open_dataset, side_effect=catalogue))
+    monkeypatch.setattr(toolbox, "open_dataset", create_autospec(toolbox.open_dataset, side_effect=open_dataset))
     return toolbox
 
 
@@ -53,11 +67,16 @@ def test_all_gives_every_variable_of_the_studies(logged_in, server, tmp_path):
     )
     matched = read_ocean(tmp_path).cell_means(rows(cells=[(-177.5, 2.5)]), 5).drop_nulls()
     assert tuple(matched.columns[3:]) == STUDY_VARIABLES
-    assert matched.select("sst", "sss", "ssha", "temp_100").row(0) == approx((26, 34, 0.5, 19.12), abs=0.005)
-    asked = logged_in.open_dataset.call_args.kwargs
-    assert (asked["minimum_longitude"], asked["maximum_longitude"], asked["maximum_depth"]) == (175, 185, 300)
-    assert asked["coordinates_selection_method"] == "outside"
-    assert asked["service"] in [service.value for service in logged_in.CopernicusMarineServiceNames]
+    assert matched.select("sst", "sss", "temp_100").row(0) == approx((26, 34, 19.12), abs=0.005)
+    service = logged_in.open_dataset.call_args.kwargs["service"]
+    assert service in [known.value for known in logged_in.CopernicusMarineServiceNames]
+
+
+@pytest.mark.parametrize(("west", "east"), [(175, 185), (170, 180), (-180, -170), (-5, 5), (100, 360), (0, 360)])
+def test_any_region_gives_the_products_own_means(logged_in, tmp_path, west, east):
+    fetch_ocean("ssh", (west, east, -5, 5), 2020, tmp_path / "ocean")
+    where = {"cells": [(west + 2.5, -2.5), (east - 2.5, 2.5)], "variable": "ssh"}
+    assert means(tmp_path / "ocean", **where) == approx(means(save(product("zos"), tmp_path / "zos.nc"), **where))
 
 
 def test_no_login_gives_a_message_and_no_prompt(toolbox, monkeypatch, tmp_path):

@@ -1,6 +1,5 @@
 """A user's own table: cells by month, or single sets from a logbook."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -34,6 +33,7 @@ CATCH_HEADERS = {
     **dict.fromkeys(("kg", "catch_kg", "weight_kg"), "kg"),
     **dict.fromkeys(("tonnes", "catch_t", "catch_mt"), "tonnes"),
 }
+COUNTS = ("n", "no", "number", "count", "枚", "个")
 SPECIES_SPELLINGS = (
     *("species_code", "species_name", "species_id", "sp", "spp", "sp_code", "fao_code", "taxon", "common_name"),
     *("scientific_name", "especie", "espece", "鱼种", "种类", "品种", "物种"),
@@ -103,6 +103,8 @@ def plain_records(table: Table, request: Request) -> Records:
     rows, notes = _account_for_absence(rows, species, are_sets=not (size and is_monthly))
     if "species" not in table.rows.columns and header_key(table.headers["catch"]) != header_key(species):
         notes += (f"The table names no species, so all its catch is taken to be {species}.",)
+    if is_monthly and not size and not request.cell:
+        notes += ("The positions are not the centres of any grid, so they are taken for single sets.",)
     rows = rows.with_columns(size=pl.lit(size), flaw=pl.lit(None, pl.String))
     return Records(rows, species, _catch_unit(table, rows.filter(species=species), request), notes)
 
@@ -149,7 +151,8 @@ def _cell_size(rows: pl.DataFrame, is_monthly: bool, request: Request) -> float:
     if names_no_day and not request.cell and (size := positions.size_as_corners()):
         raise InputError(
             f"{request.source}: its positions are all multiples of {size:g} degrees, so they are not the centres of "
-            f"cells. If they are south-west corners, add --cell {size:g}. Otherwise give the centres."
+            f"cells. If they are south-west corners, add --cell {size:g}. Otherwise give the centres of "
+            "square cells counted from (0, 0), or a --cell to pool them into."
         )
     return 0.0
 
@@ -188,7 +191,7 @@ def _catch_unit(table: Table, rows: pl.DataFrame, request: Request) -> str:
 def _unit_in(header: str, implied: dict[str, str]) -> str:
     """What a header has in brackets, or else what its name implies."""
     by_name = {header_key(name): unit for name, unit in implied.items()}.get(header_key(header), "")
-    bracketed = header_unit(header)
-    if re.fullmatch(r"x?\d+s?|thousands?|hundreds?|千|百", bracketed):  # a multiple, as in "hooks (1000)"
-        return f"{bracketed} {by_name}".strip()
-    return by_name if by_name == "hooks" else bracketed or by_name
+    bracketed = "" if header_unit(header) in COUNTS else header_unit(header)
+    if bracketed and by_name == "hooks" and "hook" not in bracketed:  # a multiple, as in "hooks (1000)"
+        return f"{bracketed} hooks"
+    return bracketed or by_name

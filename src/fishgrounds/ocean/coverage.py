@@ -31,7 +31,10 @@ def describe_coverage(ocean: Ocean, matched: pl.DataFrame, size: float) -> tuple
         about = {"variable": name, "units": variable.units, "timing": variable.timing.words, "source": variable.source}
         rows.append(about | {key: int(applies.sum()) for key, applies in counts.items()})
         if len(empty := np.setdiff1d(months[extent > 0], months[has_value])):
-            findings.setdefault(f"missing in {name_months(empty)}", []).append(name)
+            # Months with no fishing join the ranges that they interrupt, if the variable lacks them too.
+            unfished = np.setdiff1d(np.arange(empty[0], empty[-1]), np.union1d(months, [*variable.month_shares]))
+            lacking = empty if variable.is_climatology else np.union1d(empty, unfished)
+            findings.setdefault(f"missing in {name_months(lacking)}", []).append(name)
         if short := [month for month in np.unique(months[has_value]) if variable.month_shares.get(month, 1) < MOSTLY]:
             findings.setdefault(f"under {MOSTLY:.0%} of the days in {name_months(short)}", []).append(name)
     return pl.DataFrame(rows), [f"{', '.join(names)}: {finding}." for finding, names in findings.items()]

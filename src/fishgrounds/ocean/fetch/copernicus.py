@@ -36,9 +36,11 @@ def open_copernicus(product: Product, region: Region) -> xr.Dataset:
             dataset_id=product.dataset,
             variables=[product.variable],
             minimum_longitude=None if is_global else region.west,
-            maximum_longitude=None if is_global else region.west + region.width,
+            # A hair further, since the toolbox selects one column when a box across 180 ends exactly at 0.
+            maximum_longitude=None if is_global else region.west + region.width + 0.001,
             minimum_latitude=region.south,
             maximum_latitude=region.north,
+            minimum_depth=0,
             maximum_depth=max(parse_variable(name)[1] or SURFACE_METRES for name in product.variables),
             coordinates_selection_method="outside",  # keeps the pixels on the edge and the level below the deepest
             service="arco-geo-series",  # stored map by map, as we read it
