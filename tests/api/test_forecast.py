@@ -5,6 +5,7 @@ from datetime import date
 
 import polars as pl
 import pytest
+import shapely
 import xarray as xr
 from polars.testing import assert_frame_equal
 from stocks import small_stock, with_another_future
@@ -90,6 +91,31 @@ def test_gdal_places_the_netcdf(forecast, out):
     assert info["geoTransform"] == [-180, 5, 0, -15, 0, -5]
     assert 'ID["EPSG",4326]' in info["coordinateSystem"]["wkt"]
     assert len(info["bands"]) == 12
+
+
+def zone_file(path, **boxes):
+    features = [
+        {"type": "Feature", "properties": {"name": name}, "geometry": shapely.geometry.mapping(shapely.box(*box))}
+        for name, box in boxes.items()
+    ]
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    return path
+
+
+def test_only_cells_that_overlap_a_zone_are_ranked(catch, tmp_path):
+    zones = zone_file(tmp_path / "zones.geojson", **{"=across": (175, -20, -175, -15), "<i>dot": (176, -17, 177, -16)})
+    table = forecast_cpue(catch, SPECIES, tmp_path / "out", zones=zones, model="climatology", end="2021-01").table
+    ranked = table.drop_nulls("rank").sort("rank")
+    assert set(ranked.select("lon", "lat", "zone").rows()) == {
+        (177.5, -17.5, "<i>dot; =across"),
+        (-177.5, -17.5, "=across"),
+    }
+    assert (len(table), ranked["rank"].to_list()) == (16, [1, 2])
+    assert ranked["predicted"].is_sorted(descending=True)
+    assert "&lt;i&gt;dot" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+    with pytest.raises(InputError, match="none of its zones overlaps"):
+        forecast_cpue(catch, SPECIES, zones=zone_file(tmp_path / "far.geojson", far=(0, 0, 1, 1)))
 
 
 def test_starting_within_the_data_hides_the_rest(tmp_path):

@@ -15,7 +15,7 @@ from fishgrounds.catch.records import Measure
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.backtest import backtest
 from fishgrounds.forecast.basis import assemble
-from fishgrounds.forecast.cells import cells_to_forecast, fished_cells
+from fishgrounds.forecast.cells import cells_in_zones, cells_to_forecast, fished_cells
 from fishgrounds.forecast.forecaster import Forecaster, ranked
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.keys import month_name, month_start
@@ -25,6 +25,7 @@ from fishgrounds.forecast.results import Backtest, Forecast
 from fishgrounds.forecast.saved import Subject, load_forecaster, save_forecaster
 from fishgrounds.forecast.scores import score
 from fishgrounds.geo import Grid, Region
+from fishgrounds.geo.zones import read_zones
 from fishgrounds.progress import Progress, silent
 from fishgrounds.report.language import use_language
 from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder, write_csv
@@ -97,7 +98,7 @@ def forecast_cpue(
         origin, months = forecast_months(history, start, end, today)
         history = history.until(origin)
         cells = cells_to_forecast(history, None if region is None else Region.parse(region))
-        zoned = None if zones is None else _in_zones(cells, table.grid, zones)
+        zoned = None if zones is None else cells_in_zones(cells, table.grid, read_zones(zones))
         basis = assemble(table, history, _read_ocean(ocean, progress), cells, origin + 1, progress)
 
         subject = Subject.of(table, basis.history)
@@ -213,12 +214,6 @@ def _read_ocean(ocean: Any, progress: Progress) -> "Ocean | None":
     from fishgrounds.ocean import Ocean, read_ocean
 
     return ocean if isinstance(ocean, Ocean) else read_ocean(ocean, progress=progress)
-
-
-def _in_zones(cells: pl.DataFrame, grid: Grid, zones: PathLike) -> pl.DataFrame:
-    from fishgrounds.forecast.zones import cells_in_zones
-
-    return cells_in_zones(cells, grid, zones)
 
 
 def _record(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Parameter
 
 from fishgrounds.cli.console import progress_bars, say
-from fishgrounds.errors import InputError
+from fishgrounds.cli.reading import parse_columns
 
 if TYPE_CHECKING:
     from fishgrounds.forecast.results import Backtest, Basis, Forecast
@@ -45,9 +45,7 @@ class Shared:
     def as_arguments(self) -> dict[str, Any]:
         from fishgrounds.tables import ReadOptions
 
-        if bad := [pair for pair in self.column if "=" not in pair]:
-            raise InputError(f"--column {bad[0]} needs our name and the file's header, as in catch=KILOS.")
-        columns = dict(pair.split("=", 1) for pair in self.column)
+        columns = parse_columns(self.column)
         options = ReadOptions(timezone=self.timezone, date_order=self.date_order, columns=columns)
         rest = {name: value for name, value in vars(self).items() if name not in ("column", "date_order", "timezone")}
         return rest | {"options": options}

@@ -2,11 +2,13 @@
 
 import numpy as np
 import polars as pl
+import shapely
 
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.history import History
-from fishgrounds.geo import Region
+from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.coast import is_land
+from fishgrounds.geo.zones import Zones
 
 MAX_CELLS = 20_000
 _PROBES = 5  # on each side of a cell whose centre is on land
@@ -33,6 +35,19 @@ def cells_to_forecast(history: History, region: Region | None = None) -> pl.Data
     beside = _shifted(fished, size * np.array([-1, 0, 1])).select(lon=lon, lat=lat).unique()
     beside = beside.filter(region.contains(pl.col("lon"), pl.col("lat"))).join(fished, ["lon", "lat"], "anti")
     return pl.concat([fished, beside.filter(_has_sea(beside, size))]).sort("lon", "lat")
+
+
+def cells_in_zones(cells: pl.DataFrame, grid: Grid, zones: Zones) -> pl.DataFrame:
+    """The cells that overlap a zone, with the names of those they overlap in `zone`. To touch is not to overlap."""
+    lon, lat, half = cells["lon"].to_numpy(), cells["lat"].to_numpy(), 0.499 * grid.size
+    squares = shapely.STRtree(shapely.box(lon - half, lat - half, lon + half, lat + half))
+    zone, cell = squares.query(zones.shapes, predicate="intersects")
+    if not len(cell):
+        raise InputError(
+            f"{zones.source}: none of its zones overlaps a cell of this forecast. Check its coordinates and --region."
+        )
+    pairs = cells[cell].with_columns(zone=zones.names.gather(zone))
+    return pairs.group_by("lon", "lat").agg(pl.col("zone").sort().str.join("; "))
 
 
 def _has_sea(cells: pl.DataFrame, size: float) -> np.ndarray:

@@ -41,7 +41,8 @@ class Scale:
 def cell_map(rows: pl.DataFrame, grid: Grid, scale: Scale, description: str, width: float = _WIDTH) -> Markup:
     """One map. Where `rows` has `rank` and `flag`, the ten best cells are numbered and flagged ones dotted."""
     region = frame_cells(rows["lon"], rows["lat"], grid)
-    with new_figure(width, min((width - 1.4) * map_shape(region) + 0.4, 6), "compressed") as figure:
+    with new_figure(width, min((width - 1.4) * map_shape(region) + 0.4, 6)) as figure:
+        figure.set_layout_engine("compressed")  # keeps a tall map in the middle
         axes = figure.subplots()
         draw_base(axes, region)
         image = draw_cells(axes, region, grid, rows["lon"], rows["lat"], rows[scale.column], scale.colours, scale.norm)
