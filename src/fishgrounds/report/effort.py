@@ -9,7 +9,14 @@ from fishgrounds.effort.cells import LEAST_VESSELS
 from fishgrounds.effort.overview import Overview
 from fishgrounds.effort.result import Effort
 from fishgrounds.report import effort_notes
-from fishgrounds.report.effort_figures import MAX_PANELS, monthly_maps, speed_histogram, unit_of, whole_map
+from fishgrounds.report.effort_figures import (
+    MAX_PANELS,
+    interactive_map,
+    monthly_maps,
+    speed_histogram,
+    unit_of,
+    whole_map,
+)
 from fishgrounds.report.page import write_page
 
 LISTED_ROWS = 20
@@ -56,6 +63,7 @@ def _maps(overview: Overview) -> dict[str, Any]:
     hotspots = overview.hotspots()
     maps = {
         "whole": whole_map(overview, hotspots),
+        "interactive": interactive_map(overview, hotspots),
         "monthly": monthly_maps(overview) if len(months) > 1 else None,
         "months": months,
         "most_panels": MAX_PANELS,

@@ -1,5 +1,7 @@
 """The figures of the effort reports."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from markupsafe import Markup
@@ -14,6 +16,7 @@ from fishgrounds.effort.overview import Overview
 from fishgrounds.geo import Region
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.report.figures import BLUE, GREY, ORANGE, PURPLE, embed, new_figure
+from fishgrounds.report.interactive import Shading, cell_map
 from fishgrounds.report.language import _
 from fishgrounds.report.maps import draw_base, draw_cells, frame_cells, map_shape
 from fishgrounds.tracks.steps import SPEED_BIN_KNOTS
@@ -54,6 +57,21 @@ def whole_map(overview: Overview, hotspots: pl.DataFrame) -> Markup:
             )
         _legend(image, axes.inset_axes((1.03, 0.15, 0.025, 0.7)), overview, "vertical")
         return embed(figure, _("Map of fishing effort over the whole period"))
+
+
+def interactive_map(overview: Overview, hotspots: pl.DataFrame) -> dict[str, Any]:
+    cells, measure, label = overview.cells, overview.measure, _scale_label(overview)
+    values = {"kw_hours": _("kWh")} if measure == "kw_hours" else {}
+    has_months = cells["month"].n_unique() > 1
+    spots = enumerate(hotspots.select("lon", "lat").rows(), 1)
+    return cell_map(
+        cells.with_columns(pl.col("fishing_hours").round(4), pl.col("kw_hours").round(2)),
+        overview.grid,
+        values | {"fishing_hours": _("Fishing hours")},
+        Shading(label, HEAT, heat_scale(cells[measure])),
+        total=Shading(label, HEAT, heat_scale(overview.whole_period()[measure])) if has_months else None,
+        markers=[(None if has_months else cells["month"][0], number, lon, lat) for number, (lon, lat) in spots],
+    )
 
 
 def monthly_maps(overview: Overview) -> Markup:
@@ -109,12 +127,15 @@ def _heat(axes: Axes, region: Region, overview: Overview, cells: pl.DataFrame, s
     return draw_cells(axes, region, overview.grid, cells["lon"], cells["lat"], cells[overview.measure], HEAT, scale)
 
 
+def _scale_label(overview: Overview) -> str:
+    return _("{unit} per {size:.3g}° cell", unit=unit_of(overview), size=overview.grid.size)
+
+
 def _legend(image: AxesImage, axes: Axes, overview: Overview, orientation: str) -> None:
-    label = _("{unit} per {size:.3g}° cell", unit=unit_of(overview), size=overview.grid.size)
     bar = axes.figure.colorbar(
         image,
         axes,
-        label=label,
+        label=_scale_label(overview),
         orientation=orientation,
         extend="min",
         ticks=LogLocator(subs=(1, 3)),

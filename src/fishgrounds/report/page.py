@@ -6,15 +6,21 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from fishgrounds.report.interactive import map_scripts
 from fishgrounds.report.language import _, current_language
+
+_REPORTS = "fishgrounds.report"
 
 
 def write_page(template: str, path: Path, /, **context: Any) -> None:
+    path.write_text(render_page(template, **context), encoding="utf-8", newline="\n")
+
+
+def render_page(template: str, package: str = _REPORTS, /, **context: Any) -> str:
     """Everything in `context` is escaped, except the Markup that figures return."""
-    page = _environment().get_template(template).render(language=current_language.get(), **context)
-    path.write_text(page, encoding="utf-8")
+    return _environment(package).get_template(template).render(language=current_language.get(), **context)
 
 
 def show(value: Any, decimals: int | None = None) -> str:
@@ -40,14 +46,16 @@ def position(lon: float, lat: float) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _environment(package: str) -> Environment:
+    """A package's templates may use those of the reports."""
     environment = Environment(
-        loader=PackageLoader("fishgrounds.report"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(_REPORTS)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(_=_, position=position, version=version("fishgrounds"))
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
+    environment.globals.update(_=_, position=position, map_scripts=map_scripts, version=version("fishgrounds"))
     environment.filters["show"] = show
     return environment
