@@ -33,10 +33,10 @@ PUBLISHED = pl.DataFrame(
         ("cnn-gru", "lat-first", 0.070, 0.008, 184),
         ("cnn-gru-attention", "lat-first", 0.0, 0.0, 309),
     ],
-    ["model", "order", "rmse_above_full", "mae_above_full", "epochs"],
+    ["model", "order", "rmse", "mae", "epochs"],
     orient="row",
 )
-"""The paper's. Its text gives only differences between models, in a unit that it leaves unclear."""
+"""The paper's. Its text gives only differences, so errors are counted from the full model's. Their unit is unclear."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def run(stock: Stock, seed: int = 0, progress: Progress = silent) -> CnnGruAtten
 
     keys, losses = ["model", "order"], pl.concat(curves)
     predictions = pl.concat([*nowcasts, *_auto(split, seed), split.climatology()], how="diagonal")
-    epochs = losses.group_by(keys).agg(epochs=pl.len())
+    epochs = losses.group_by(keys).agg(epochs=pl.len().cast(pl.Int64))
     scores = score(predictions, *keys).join(epochs, keys, "left", maintain_order="left")
     return CnnGruAttention(scores, predictions, split.table(SET_A), inputs, stock, losses)
 

@@ -1,0 +1,1 @@
+"""The reports of the reproduced studies: our results beside the published ones."""

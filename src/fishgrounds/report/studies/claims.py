@@ -1,0 +1,13 @@
+"""A paper's claims, each set against what this run found."""
+
+from fishgrounds.report.language import _
+
+Claim = tuple[str, str, str, str]
+
+
+def claim(text: str, published: str, ours: str, holds: bool) -> Claim:
+    return text, published, ours, _("holds") if holds else _("does not hold")
+
+
+def percent_change(new: float, old: float) -> str:
+    return f"{new / old - 1:+.1%}" if old else "–"
