@@ -1,7 +1,7 @@
 """`auto`: trawling recognised without labels, from each vessel's own towing and steaming speeds."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ from fishgrounds.activity.modes import (
 from fishgrounds.compiled import kernel
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.gears import OTHER, TRAWL, UNNAMED
-from fishgrounds.tracks.prepare import Tracks
+from fishgrounds.tracks.prepare import Tracks, hours_by_gear_and_speed
 from fishgrounds.tracks.runs import find_runs, mark_runs, sum_runs
 from fishgrounds.tracks.steps import MS_PER_HOUR, SPEED_BIN_KNOTS, SPEED_BINS, Flags, Ints, km_between, speed_bins
 
@@ -38,6 +38,18 @@ _PASSAGE_STRAIGHTNESS, _STOPPED_KNOTS = 0.95, 1.5
 _LEAST_TOWED_SHARE, _HOURS_TO_JUDGE = 0.4, 2.0
 
 
+class Hauls(NamedTuple):
+    """Per ping."""
+
+    fishing: Flags
+    """Shooting, towing and hauling."""
+    towing: Flags
+    slow: Flags
+    """Nearer to towing speed than to steaming."""
+    odds: Floats
+    """The log odds of towing, from this ping's speed alone."""
+
+
 @dataclass(frozen=True)
 class AutoTrawl:
     fleet: Floats
@@ -50,6 +62,10 @@ class AutoTrawl:
         """`speed_hours` has a row of hours by speed for each kind of gear."""
         return cls(fleet_modes(speed_hours[: OTHER if trusts_gear else None].sum(axis=0)), trusts_gear)
 
+    @classmethod
+    def adapted_to(cls, tracks: Tracks) -> Self:
+        return cls.adapted(hours_by_gear_and_speed(tracks))
+
     def describe(self) -> dict[str, Any]:
         return {
             "name": "auto" if self.trusts_gear else "trawl",
@@ -60,13 +76,12 @@ class AutoTrawl:
     def classify(self, tracks: Tracks) -> Calls:
         kind = tracks.gear if self.trusts_gear else np.full(len(tracks), TRAWL)
         eligible = on_open_water(tracks) & (kind != OTHER)
-        fishing, towing, slow = self.find_hauls(tracks, eligible)
+        fishing, towing, slow, _ = self.find_hauls(tracks, eligible)
         unlike = self._unlike_trawlers(tracks, towing, slow)[tracks.vessel]
         unjudged = ((kind == OTHER) | ((kind == UNNAMED) & unlike)) & ~tracks.in_port
         return Calls(fishing & ~unjudged, unjudged)
 
-    def find_hauls(self, tracks: Tracks, eligible: Flags) -> tuple[Flags, Flags, Flags]:
-        """The pings of whole hauls, those of their tows, and all that are under steaming speed."""
+    def find_hauls(self, tracks: Tracks, eligible: Flags) -> Hauls:
         hours = tracks.hours * (tracks.observed & eligible)
         # Over a short step, positions give a steadier speed than the log does. A long one cuts the track's corners.
         bins = speed_bins(np.where(tracks.observed & (tracks.hours < _SHORT_STEP_HOURS), tracks.implied, tracks.knots))
@@ -74,15 +89,13 @@ class AutoTrawl:
         owner = tracks.vessel[spell_starts[:-1]]
         vessels = fit_modes(_hours_by_speed(tracks.starts, bins, hours), np.tile(self.fleet, (len(tracks.names), 1)))
         modes = fit_modes(_hours_by_speed(spell_starts, bins, hours), vessels[owner])
-        evidence, slow = _weigh(
-            _DOUBT, spell_starts, modes, bins, speed_bins(tracks.knots), tracks.hours, tracks.observed, eligible
-        )
-        passage = _slow_passages(
-            *tracks.trip_ends, tracks.lon, tracks.lat, tracks.km, tracks.hours, tracks.implied, slow | ~eligible
-        )
-        evidence[passage] = -100
-        # Over long steps a change of state is no surprise.
-        cost = _SWITCH_COST * np.minimum(_EVIDENCE_HOURS / np.maximum(tracks.hours, 1e-9), 1) * tracks.observed
+        odds, slow = _weigh(spell_starts, modes, bins, speed_bins(tracks.knots), eligible)
+        route = tracks.lon, tracks.lat, tracks.km, tracks.hours, tracks.implied
+        passage = _slow_passages(*tracks.trip_ends, *route, slow | ~eligible)
+        pings_worth = np.maximum(tracks.hours, 1e-9) * (1 / _EVIDENCE_HOURS)
+        evidence = odds * np.where(tracks.observed, np.minimum(pings_worth, 1), 0.1)
+        evidence[passage | ~eligible] = -100
+        cost = _SWITCH_COST * tracks.observed / np.maximum(pings_worth, 1)  # over a long step, a change is no surprise
         first, last = find_runs(best_segments(evidence, cost), tracks.observed)
         tow_hours = sum_runs(hours, first, last)
         lasting = tow_hours >= _SHORTEST_TOW_HOURS
@@ -92,7 +105,7 @@ class AutoTrawl:
         usual_hours = np.bincount(owner, tow_hours)[owner] / np.bincount(owner)[owner]
         handling_hours = np.clip(_HANDLING_SHARE * (usual_hours - _UNHANDLED_HOURS), 0, _MOST_HANDLING_HOURS)
         fishing = _with_handling(towing, first, last, handling_hours, hours, slow)
-        return fishing | _pauses(tracks, first, last, usual_hours, slow), towing, slow
+        return Hauls(fishing | _pauses(tracks, first, last, usual_hours, slow), towing, slow, odds)
 
     def _unlike_trawlers(self, tracks: Tracks, towing: Flags, slow: Flags) -> Flags:
         """Per vessel. A trawler that is moving, but not steaming, is mostly towing."""
@@ -146,17 +159,10 @@ def _hours_by_speed(starts: Ints, bins: NDArray[np.uint8], hours: Floats) -> Flo
 
 @kernel
 def _weigh(
-    doubt: float,
-    starts: Ints,
-    modes: Floats,
-    bins: NDArray[np.uint8],
-    reported_bins: NDArray[np.uint8],
-    hours: Floats,
-    observed: Flags,
-    eligible: Flags,
+    starts: Ints, modes: Floats, bins: NDArray[np.uint8], reported_bins: NDArray[np.uint8], eligible: Flags
 ) -> tuple[Floats, Flags]:
-    """The log odds of towing that each ping adds, and whether it is nearer to towing speed than to steaming."""
-    evidence, slow = np.full(len(bins), -100.0), np.zeros(len(bins), np.bool_)
+    """Each ping's log odds of towing, and whether it is nearer to towing speed than to steaming."""
+    evidence, slow = np.full(len(bins), -4.0), np.zeros(len(bins), np.bool_)
     odds = np.empty(SPEED_BINS)
     for spell in range(len(modes)):
         mode = modes[spell]
@@ -165,12 +171,11 @@ def _weigh(
             tow = 0.9 * bell(knots, mode[TOW], mode[TOW_SPREAD]) + 0.1 * bell(knots, mode[TOW], 1 + mode[TOW_SPREAD])
             other = 0.6 * manoeuvring(knots) + 0.4 * bell(knots, mode[STEAM], mode[STEAM_SPREAD])
             is_possible = STILL_KNOTS * 2 <= knots <= max(mode[TOW] + 1, _FASTEST_BURST_KNOTS)
-            odds[place] = min(max(np.log(tow / other) - doubt, -4.0), np.inf if is_possible else -1.0)
+            odds[place] = min(max(np.log(tow / other) - _DOUBT, -4.0), np.inf if is_possible else -1.0)
         midway = (mode[TOW] + mode[STEAM]) / 2 / SPEED_BIN_KNOTS
         for ping in range(starts[spell], starts[spell + 1]):
             if eligible[ping]:
-                weight = min(hours[ping] / _EVIDENCE_HOURS, 1) if observed[ping] else 0.1
-                evidence[ping] = weight * (odds[bins[ping]] + odds[reported_bins[ping]]) / 2
+                evidence[ping] = (odds[bins[ping]] + odds[reported_bins[ping]]) / 2
                 slow[ping] = bins[ping] < midway
     return evidence, slow
 

@@ -18,9 +18,9 @@ from fishgrounds.tables.spill import Spill
 from fishgrounds.tracks.clean import Batch, clean, count_rejected
 from fishgrounds.tracks.gears import GEAR_KINDS, gear_kinds
 from fishgrounds.tracks.ports import Ports, find_ports, find_stops, read_ports
-from fishgrounds.tracks.prepare import Tracks, measure_motion, place_tracks
+from fishgrounds.tracks.prepare import Tracks, hours_by_gear_and_speed, measure_motion, place_tracks
 from fishgrounds.tracks.read import PING, Positions, read_positions
-from fishgrounds.tracks.steps import SPEED_BINS, speed_bins
+from fishgrounds.tracks.steps import SPEED_BINS
 from fishgrounds.tracks.vessels import read_vessels
 from fishgrounds.tracks.workers import Workers
 
@@ -139,17 +139,13 @@ def _batches(positions: Positions, register: pl.DataFrame, size: int) -> list[Ba
 
 def _survey_batch(batch: Batch, rules: TrackRules) -> tuple[pl.DataFrame, pl.DataFrame, Floats, list[int]]:
     motion = measure_motion(clean(batch)[0], rules.max_gap_hours)
-    bins = motion.gear.astype(np.int64) * SPEED_BINS + speed_bins(motion.knots)
-    speed_hours = np.bincount(bins, motion.hours * motion.observed, len(GEAR_KINDS) * SPEED_BINS).reshape(
-        -1, SPEED_BINS
-    )
     sizes = np.diff(motion.starts)
     rows = (motion.starts[:-1, None] + sizes[:, None] * np.arange(1, 8) // 8)[sizes >= 20].ravel()
     sample = pl.DataFrame(
         {"vessel": motion.names.gather(motion.vessel[rows]), "lon": motion.lon[rows], "lat": motion.lat[rows]}
     )
     span = [int(motion.time.min()), int(motion.time.max())] if len(motion) else []
-    return find_stops(motion), sample, speed_hours, span
+    return find_stops(motion), sample, hours_by_gear_and_speed(motion), span
 
 
 def _refuse_swapped(sample: pl.DataFrame, source: Source) -> None:

@@ -11,9 +11,10 @@ from fishgrounds.compiled import kernel
 from fishgrounds.geo.coast import coast_distance_km
 from fishgrounds.geo.sphere import KM_PER_NAUTICAL_MILE, Floats
 from fishgrounds.tracks.clean import Pings
+from fishgrounds.tracks.gears import GEAR_KINDS
 from fishgrounds.tracks.ports import Ports
 from fishgrounds.tracks.runs import find_runs, mark_runs, sum_runs
-from fishgrounds.tracks.steps import Flags, Ints, find_observed, km_between, measure_steps
+from fishgrounds.tracks.steps import SPEED_BINS, Flags, Ints, find_observed, km_between, measure_steps, speed_bins
 
 NO_TRIP = -1
 _CALL_HOURS, _MOORED_KNOTS = 0.5, 0.5
@@ -96,6 +97,12 @@ def place_tracks(motion: Motion, ports: Ports) -> Tracks:
     columns = {field.name: getattr(motion, field.name) for field in fields(Motion)}
     coast_km = coast_distance_km(motion.lon, motion.lat)
     return Tracks(**columns, coast_km=coast_km, port=_port_calls(motion, ports), ports=ports)
+
+
+def hours_by_gear_and_speed(motion: Motion) -> Floats:
+    bins = motion.gear.astype(np.intp) * SPEED_BINS + speed_bins(motion.knots)
+    hours = np.bincount(bins, motion.hours * motion.observed, len(GEAR_KINDS) * SPEED_BINS)
+    return hours.astype(float).reshape(-1, SPEED_BINS)
 
 
 def _port_calls(motion: Motion, ports: Ports) -> Ints:

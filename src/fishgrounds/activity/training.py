@@ -1,0 +1,124 @@
+"""Fitting our model to labelled tracks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fishgrounds.activity.auto import AutoTrawl
+from fishgrounds.activity.features import Matrix, feature_chunks
+from fishgrounds.activity.folds import assign_folds, check_labels, first_in_each, labelled_vessels, subset
+from fishgrounds.activity.model import INLAND_KM
+from fishgrounds.activity.scores import score_calls
+from fishgrounds.activity.trained import IMPOSSIBLE, Expert, TrainedModel, into_hauls, ping_rates
+from fishgrounds.activity.trees import Trees
+from fishgrounds.errors import InputError
+from fishgrounds.geo.sphere import Floats
+from fishgrounds.progress import Progress, silent
+from fishgrounds.tracks.prepare import Tracks
+from fishgrounds.tracks.read import UNLABELLED
+from fishgrounds.tracks.steps import Flags, Ints
+
+RATES_MINUTES = (3, 10, 30, 60, 120)
+_MAX_ROWS = 30_000  # neighbouring pings repeat one another, so more only costs time
+_PHASES = 4
+_THINNED_FOLDS = 3
+_MOST_BIAS = 1.5
+
+
+def train_model(
+    tracks: Tracks, rates: Sequence[float] = RATES_MINUTES, seed: int = 0, progress: Progress = silent
+) -> TrainedModel:
+    """Fit an expert at the labels' own ping rate, and one at each slower of `rates` on thinned copies.
+
+    With `rates=()` training is quick, and the model suits only tracks like these.
+    """
+    check_labels(tracks)
+    vessels = labelled_vessels(tracks)
+    if len(vessels) < len(tracks.names):
+        tracks = subset(tracks, np.isin(tracks.vessel, vessels))
+    minutes, has_speed = (values[vessels] for values in ping_rates(tracks))
+    own_rate, own_speed = float(f"{np.median(minutes):.2g}"), bool(has_speed.any())
+    model = TrainedModel(
+        experts=(),
+        fleet=AutoTrawl.adapted_to(tracks).fleet,
+        gears=tuple(np.unique(tracks.gear[tracks.label != UNLABELLED]).tolist()),
+        fishes_inland=bool(np.mean(tracks.coast_km[tracks.label == 1] < -INLAND_KM) > 0.01),
+        training=describe_training(tracks),
+    )
+    if not (model.possible(tracks) & (tracks.label == 1)).any():
+        raise InputError("All the labelled fishing lies in port. Check the labels' times and time zone.")
+    fold = assign_folds(tracks)
+    expert, (calls,) = _fit_expert(model, [(tracks, fold)], own_rate, own_speed, seed)
+    experts = [expert]
+    others = [
+        (rate, with_speed)
+        for rate in ((own_rate, *(rate for rate in rates if rate > 1.5 * own_rate)) if rates else ())
+        for with_speed in {own_speed, False}
+        if (rate, with_speed) != (own_rate, own_speed)
+    ]
+    for done, (rate, with_speed) in enumerate(others, 1):
+        progress("Training", done, len(others) + 1)
+        phases = min(round(rate / own_rate), _PHASES)
+        kept = [first_in_each(tracks, rate, phase / phases) | (rate == own_rate) for phase in range(phases)]
+        copies = [(subset(tracks, rows, with_speed), fold[rows] % _THINNED_FOLDS) for rows in kept]
+        experts.append(_fit_expert(model, copies, rate, with_speed, seed)[0])
+    return replace(model, experts=tuple(experts), scores=score_calls(tracks, calls))
+
+
+def describe_training(tracks: Tracks) -> dict[str, int]:
+    pings = {"labelled_pings": int((tracks.label != UNLABELLED).sum()), "fishing_pings": int((tracks.label == 1).sum())}
+    return {"vessels": len(labelled_vessels(tracks)), **pings}
+
+
+def _fit_expert(
+    model: TrainedModel, copies: list[tuple[Tracks, Ints]], minutes: float, uses_speed: bool, seed: int
+) -> tuple[Expert, list[Flags]]:
+    """The expert, and for each copy of the tracks the calls of trees that never saw the ping's fold."""
+    chosen = [model.possible(tracks) & (tracks.label != UNLABELLED) for tracks, _ in copies]
+    matrices = [
+        matrix
+        for (tracks, _), rows in zip(copies, chosen, strict=True)
+        for _, matrix in feature_chunks(tracks, AutoTrawl(model.fleet), minutes, rows)
+    ]
+    if not matrices:
+        raise InputError("Too little of the labelled time is at sea to train on. Label whole trips.")
+    features = np.hstack(matrices)
+    fishing = np.concatenate([tracks.label[rows] == 1 for (tracks, _), rows in zip(copies, chosen, strict=True)])
+    fold = np.concatenate([fold[rows] for (_, fold), rows in zip(copies, chosen, strict=True)])
+    held_out = np.zeros(len(fold))
+    for left_out in np.unique(fold):
+        if (fold != left_out).any():
+            held_out[fold == left_out] = _grow(features, fishing, fold != left_out, seed).log_odds(
+                features[:, fold == left_out]
+            )
+    odds = [np.full(len(rows), IMPOSSIBLE) for rows in chosen]
+    for target, rows, values in zip(
+        odds, chosen, np.split(held_out, np.cumsum([rows.sum() for rows in chosen])), strict=False
+    ):
+        target[rows] = values
+    pairs = [(tracks, values) for (tracks, _), values in zip(copies, odds, strict=True)]
+    expert = Expert(minutes, uses_speed, _grow(features, fishing, np.ones(len(fold), bool), seed), _unbiased(pairs))
+    # Scores leave the bias out, since it was chosen on these same labels.
+    return expert, [into_hauls(tracks, values) for tracks, values in pairs]
+
+
+def _grow(features: Matrix, fishing: Flags, usable: Flags, seed: int) -> Trees:
+    rows = np.flatnonzero(usable)
+    rows = rows[:: len(rows) // _MAX_ROWS + 1]
+    return Trees.grow(features[:, rows], fishing[rows], seed)
+
+
+def _unbiased(pairs: list[tuple[Tracks, Floats]]) -> float:
+    """The shift in log odds at which the hours called fishing equal the hours labelled so."""
+    low, high = -_MOST_BIAS, _MOST_BIAS
+    for _ in range(10):
+        bias = (low + high) / 2
+        excess = sum(
+            (tracks.hours * tracks.observed) @ (into_hauls(tracks, odds + bias) * 1.0 - (tracks.label == 1))
+            for tracks, odds in pairs
+        )
+        if excess == 0:
+            break
+        low, high = (low, bias) if excess > 0 else (bias, high)
+    return bias
