@@ -68,9 +68,9 @@ class Explainer:
             pl.DataFrame(self._rises, ["group", "rise", "is_used"], orient="row")
             .group_by("group", maintain_order=True)
             .agg(
-                rmse_rise=pl.when(pl.any("is_used")).then(rise.mean()).otherwise(0),
-                standard_error=pl.when(pl.any("is_used")).then(rise.std() / pl.len().sqrt()),
-                is_used=pl.any("is_used"),
+                rmse_rise=pl.when(pl.col("is_used").any()).then(rise.mean()).otherwise(0),
+                standard_error=pl.when(pl.col("is_used").any()).then(rise.std() / pl.len().sqrt()),
+                is_used=pl.col("is_used").any(),
                 origins=pl.len(),
             )
             .sort("is_used", "rmse_rise", descending=True, maintain_order=True)

@@ -82,7 +82,7 @@ class Neural:
     def fit(self, samples: Samples, seed: int, validation: Samples | None = None) -> None:
         weights, order = np.random.default_rng(seed).spawn(2)
         self.channels = np.array([block.shape[-1] for block in samples.inputs])
-        untrained = self.build(weights, *self.channels.tolist())
+        untrained = self.build(weights, *self.channels.tolist()).starting_from(samples.answers.mean())
         self.network, self.losses = train(untrained, samples, self.batching, order, validation)
 
     def predict(self, inputs: Inputs) -> Floats:

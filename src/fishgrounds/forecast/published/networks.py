@@ -1,10 +1,12 @@
 """The studies' networks. Each takes a batch of scaled inputs and gives a scaled CPUE for each row."""
 
 import math
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import equinox as eqx
+import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from jax.nn import relu, sigmoid
 from numpy.random import Generator
@@ -23,6 +25,10 @@ class Network(eqx.Module):
         """In training, `dropout` holds a factor for each row and each of the `dropout_units`."""
         raise NotImplementedError
 
+    def starting_from(self, mean: float) -> Self:
+        """The network to begin training with, given the mean answer."""
+        return self
+
 
 class Backpropagation(Network):
     """One tanh layer, three quarters as wide as the input: 23-17-1 on the study's inputs."""
@@ -36,6 +42,11 @@ class Backpropagation(Network):
 
     def __call__(self, inputs: tuple[Array, ...], dropout: Array | float = 1.0) -> Array:
         return self.output(jnp.tanh(self.hidden(inputs[0])))[:, 0]
+
+    def starting_from(self, mean: float) -> Self:
+        """Nothing bounds the output, and a short record has too few batches to bring a random one back."""
+        flat = np.zeros_like(self.output.weights), np.full(1, mean, np.float32)
+        return eqx.tree_at(lambda network: (network.output.weights, network.output.bias), self, jax.device_put(flat))
 
 
 class FeatureCnn(Network):

@@ -7,7 +7,3 @@ Claim = tuple[str, str, str, str]
 
 def claim(text: str, published: str, ours: str, holds: bool) -> Claim:
     return text, published, ours, _("holds") if holds else _("does not hold")
-
-
-def percent_change(new: float, old: float) -> str:
-    return f"{new / old - 1:+.1%}" if old else "–"

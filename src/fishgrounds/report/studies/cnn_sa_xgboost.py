@@ -9,7 +9,7 @@ from fishgrounds.report.figures import BLUE, GREY, ORANGE, embed, new_figure
 from fishgrounds.report.language import _
 from fishgrounds.report.page import write_page
 from fishgrounds.report.studies import nowcast
-from fishgrounds.report.studies.claims import Claim, claim, percent_change
+from fishgrounds.report.studies.claims import Claim, claim
 from fishgrounds.studies.cnn_sa_xgboost import PUBLISHED_R, PUBLISHED_RMSE, PUBLISHED_SETTING, CnnSaXgboost
 
 _FULL = "cnn-sa-xgboost"
@@ -56,8 +56,12 @@ def claims(result: CnnSaXgboost) -> list[Claim]:
         (_("It beats the BP network"), _FULL, "bp"),
         (_("It beats linear regression"), _FULL, "linear"),
     ]
+
+    def change(errors: dict[str, float], new: str, old: str) -> str:
+        return f"{errors[new] / errors[old] - 1:+.1%}" if errors[old] else "–"
+
     return [
-        claim(text, *(percent_change(one[new], one[old]) for one in (PUBLISHED_RMSE, rmse)), rmse[new] < rmse[old])
+        claim(text, change(PUBLISHED_RMSE, new, old), change(rmse, new, old), rmse[new] < rmse[old])
         for text, new, old in comparisons
     ]
 
