@@ -1,12 +1,15 @@
 """The contract that every forecast model meets, and the models by name."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from functools import cache
+from importlib import import_module
 from pkgutil import resolve_name
 from typing import Protocol
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.history import History
@@ -72,6 +75,13 @@ def ask(model: Model, history: History, targets: pl.DataFrame) -> Floats:
     return predicted
 
 
-def _one_thread() -> threadpool_limits:
+def _one_thread() -> AbstractContextManager:
     """The matrices are small: more threads are slower, and would make the last digits depend on the machine."""
-    return threadpool_limits(1, user_api="blas")
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding the libraries is slow, so it is done once, with SciPy's own BLAS among them."""
+    import_module("scipy.linalg")
+    return ThreadpoolController()
