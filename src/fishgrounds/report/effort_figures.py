@@ -91,7 +91,7 @@ def monthly_maps(overview: Overview) -> Markup:
             "wspace": 0.04,
             "hspace": 0.14,
         }
-        panels = figure.add_gridspec(rows, columns, **space)  # type: ignore[arg-type]
+        panels = figure.add_gridspec(rows, columns, **space)
         for place, month in enumerate(months):
             axes = figure.add_subplot(panels[place])
             draw_base(axes, region, labelled=False)

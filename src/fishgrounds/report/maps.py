@@ -19,12 +19,12 @@ SEA, LAND, SHORE = "#eef5f9", "#e4e0d5", "#8d8a80"
 _MAX_PIXELS = 900
 
 
-def frame_cells(lon: ArrayLike, lat: ArrayLike, grid: Grid) -> Region:
+def frame_cells(lon: ArrayLike, lat: ArrayLike, grid: Grid, least_margin: float = 0.1) -> Region:
     """A region that shows the cells with some sea around them, and is neither a strip nor a sliver."""
     tight = Region.around(lon, lat, grid.size / 2)
     squeeze = _squeeze(tight)
     width, height = tight.width * squeeze, tight.north - tight.south
-    margin = max(0.06 * max(width, height), 0.1)
+    margin = max(0.06 * max(width, height), least_margin)
     sideways = min((max(height * 0.9 - width, 0) / 2 + margin) / squeeze, (360 - tight.width) / 2)
     upward = max(width * 0.4 - height, 0) / 2 + margin
     west, south, north = tight.west - sideways, max(tight.south - upward, -90), min(tight.north + upward, 90)

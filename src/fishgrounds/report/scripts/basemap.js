@@ -39,7 +39,8 @@ function tickLabels(show) {
 function plainPlot(options = {}) {
   const plot = Bokeh.Plotting.figure({
     sizing_mode: "stretch_both", toolbar_location: null, tools: [], outline_line_color: "#c5ced4",
-    x_range: new Bokeh.Range1d(), y_range: new Bokeh.Range1d(), min_border_left: 56, ...options,
+    x_range: new Bokeh.Range1d(), y_range: new Bokeh.Range1d(), min_border_left: 56,
+    stylesheets: [":host(:focus) { outline: none !important; }"], ...options,
   });
   for (const axis of [...plot.xaxes, ...plot.yaxes]) {
     axis.setv({
@@ -50,12 +51,6 @@ function plainPlot(options = {}) {
   }
   for (const grid of [...plot.xgrids, ...plot.ygrids]) grid.setv({grid_line_color: INK, grid_line_alpha: 0.07});
   return plot;
-}
-
-/** Scale a range about its middle. */
-function zoomRange(range, factor) {
-  const middle = (range.start + range.end) / 2, half = (range.end - range.start) / 2 * factor;
-  range.setv({start: middle - half, end: middle + half});
 }
 
 class BaseMap {
@@ -106,8 +101,10 @@ class BaseMap {
   home() { this.fit(this.base?.view); }
 
   zoom(factor) {
-    zoomRange(this.plot.x_range, factor);
-    zoomRange(this.plot.y_range, factor);
+    for (const range of [this.plot.x_range, this.plot.y_range]) {
+      const middle = (range.start + range.end) / 2, half = (range.end - range.start) / 2 * factor;
+      range.setv({start: middle - half, end: middle + half});
+    }
   }
 
   /** Show all of a box, with a kilometre as long across as it is up. */

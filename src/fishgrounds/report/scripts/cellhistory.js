@@ -6,7 +6,7 @@ class CellHistory {
     Object.assign(this, {cellMap, history});
     this.root = cellMap.root.querySelector(".history");
     this.plot = plainPlot({y_axis_label: history.unit});
-    this.plot.xaxis.setv({
+    this.plot.xaxes[0].setv({
       formatter: tickLabels(monthName),
       ticker: new Bokeh.CompositeTicker({tickers: [1, 3, 6, 12, 24].map((interval) => new Bokeh.SingleIntervalTicker({interval})), desired_num_ticks: 8}),
     });

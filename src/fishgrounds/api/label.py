@@ -1,0 +1,72 @@
+"""Labelling trips in a browser."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Thread
+
+import polars as pl
+
+from fishgrounds.errors import InputError
+from fishgrounds.labeller.server import LOOPBACK, create_app, listening, server_on
+from fishgrounds.labeller.session import Session
+from fishgrounds.labeller.store import LabelFile
+from fishgrounds.progress import Progress, silent
+from fishgrounds.report.language import use_language
+from fishgrounds.tables import ReadOptions, Source, describe_source
+from fishgrounds.tracks.fleet import TrackRules, open_fleet
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """A labelling page that is being served."""
+
+    url: str
+    """It holds the token, so whoever has it on this computer can see the tracks."""
+    session: Session
+
+    @property
+    def labels(self) -> pl.DataFrame:
+        """`vessel, start, end, fishing`, as last saved."""
+        return self.session.file.rows
+
+
+@contextmanager
+def label_activity(
+    positions: Source,
+    out: str | os.PathLike[str],
+    *,
+    vessels: Source | None = None,
+    ports: Source | None = None,
+    port: int = 0,
+    options: ReadOptions | None = None,
+    rules: TrackRules | None = None,
+    language: str = "en",
+    progress: Progress = silent,
+) -> Iterator[Labelling]:
+    """Serve the labelling page until the block ends. Each change is saved in `out`, on top of the labels it holds.
+
+    The arguments are those of `fishgrounds activity label`. Port 0 is any free one.
+    """
+    options, token = options or ReadOptions(), secrets.token_urlsafe()
+    with use_language(language), LabelFile(Path(out), options).locked():
+        pass  # a bad language or labels file is refused before the long read
+    with listening(port) as listener:
+        with open_fleet(positions, options, vessels=vessels, ports=ports, rules=rules, progress=progress) as fleet:
+            tracks, timezone = fleet.all_tracks(), fleet.positions.timezone
+        first, last = tracks.trip_ends
+        if not (last > first).any():
+            raise InputError(
+                f"{describe_source(positions)}: no vessel has two pings in a row at sea. Give more positions."
+            )
+        progress("Guessing", 0, 1)
+        session = Session(tracks, LabelFile(Path(out), replace(options, timezone=timezone)), timezone)
+        server = server_on(listener, create_app(session, token, language))
+        Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
+        try:
+            yield Labelling(f"http://{LOOPBACK}:{server.port}/?token={token}", session)
+        finally:
+            server.shutdown()

@@ -1,0 +1,47 @@
+"""What a model makes of each ping, and how likely it is to be wrong."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from fishgrounds.activity.auto import AutoTrawl
+from fishgrounds.activity.model import Calls, on_open_water
+from fishgrounds.activity.training import train_model
+from fishgrounds.geo.sphere import Floats
+from fishgrounds.tracks.prepare import Tracks
+from fishgrounds.tracks.steps import Flags
+
+
+@dataclass(frozen=True)
+class Guess:
+    fishing: Flags
+    """What the page fills in. It makes a guess even where `effort` would not judge."""
+    unjudged: Flags
+    doubt: Floats
+    """From 0 to 1: how far the evidence at the ping is from the guess."""
+    hours: float
+    """The fleet's fishing hours, as `effort` counts them with this model."""
+    scores: dict[str, Any] | None = None
+    """On labelled vessels that were left out of training. Empty if there is only one; None without training."""
+
+    @classmethod
+    def without_labels(cls, tracks: Tracks) -> Self:
+        model = AutoTrawl.adapted_to(tracks)
+        eligible = on_open_water(tracks)
+        hauls = model.find_hauls(tracks, eligible)
+        chance = eligible / (1 + np.exp(-hauls.odds))
+        return cls._from(tracks, model.classify(tracks), hauls.fishing, chance)
+
+    @classmethod
+    def from_labels(cls, tracks: Tracks) -> Self:
+        model = train_model(tracks, rates=())
+        chance = model.probability(tracks)
+        guess = cls._from(tracks, model.classify(tracks), chance > 0.5, chance)
+        return replace(guess, scores=model.scores if model.training["vessels"] > 1 else {})
+
+    @classmethod
+    def _from(cls, tracks: Tracks, calls: Calls, fallback: Flags, chance: Floats) -> Self:
+        fishing = np.where(calls.unjudged, fallback, calls.fishing)
+        doubt = np.where(calls.unjudged, 0.5, np.abs(fishing - chance))
+        return cls(fishing, calls.unjudged, doubt, float(tracks.hours @ (calls.fishing & tracks.observed)))
