@@ -3,6 +3,7 @@
     python benchmarks/annealing.py
 
 The rows are simulated, and shaped like the study's: 6,287 rows of 32 features. Neither side trains a CNN.
+Times are processor seconds, and the loop gets one thread, since idle ones would spin and count against it.
 """
 
 import time
@@ -23,18 +24,22 @@ def main() -> None:
     answers = (answers / answers.max()).astype(np.float32)
     fold = random.permutation(ROWS) % FOLDS
 
-    start = time.perf_counter()
+    start = time.process_time()
     folds = [Fold.of(features, answers, fold == number) for number in range(FOLDS)]
     path = anneal(GRID, lambda setting: cross_validate(folds, setting, 0), steps=STEPS)
-    ours = time.perf_counter() - start
+    ours = time.process_time() - start
 
     rows = xgboost.DMatrix(features, answers)
     splits = [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(FOLDS)]
     seconds, scores = [], []
     for step in path:
-        start = time.perf_counter()
-        scores.append(xgboost.cv(dict(step.setting), rows, ROUNDS, folds=splits, as_pandas=False)["test-rmse-mean"][-1])
-        seconds.append(time.perf_counter() - start)
+        start = time.process_time()
+        scores.append(
+            xgboost.cv({**step.setting, "nthread": 1}, rows, ROUNDS, folds=splits, as_pandas=False)["test-rmse-mean"][
+                -1
+            ]
+        )
+        seconds.append(time.process_time() - start)
 
     is_new = np.array([step.is_new for step in path])
     difference = np.abs(np.array(scores) / [step.score for step in path] - 1).max()

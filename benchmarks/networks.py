@@ -4,6 +4,7 @@
 
 PATH is a Python that has PyTorch and NumPy, which fishgrounds does not need. Both sides start from the same weights,
 which is checked, and train on the same simulated rows, shaped like the study's: 120 months of 45 to 80 cells.
+Times are processor seconds.
 """
 
 import argparse
@@ -33,9 +34,9 @@ def time_ours(folder: Path, epochs: int) -> tuple[float, float]:
 
     seconds = []
     for count in (1, epochs):
-        start = time.perf_counter()
+        start = time.process_time()
         _, losses = train(network, samples, month_by_month, random, epochs=count)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     print(f"fishgrounds: {len(losses)} epochs end at a loss of {losses[-1, 0]:.5f}")
     return seconds[0] - seconds[1] / epochs, seconds[1]
 
@@ -44,6 +45,7 @@ def time_torch(folder: Path, epochs: int) -> float:
     import torch
     from torch.nn import functional
 
+    torch.set_num_threads(1)  # idle threads would spin, and count against it
     problem = np.load(folder / "problem.npz")
     weights = [torch.tensor(problem[name], requires_grad=True) for name in problem if name.startswith("arr_")]
     c1, c1_bias, c2, c2_bias, dense, dense_bias, gru, gru_bias, gates, candidate, *top = weights
@@ -67,7 +69,7 @@ def time_torch(folder: Path, epochs: int) -> float:
     patches, answers = torch.tensor(problem["patches"]), torch.tensor(problem["answers"])
     np.testing.assert_allclose(network(patches, False).detach(), problem["untrained"], atol=1e-5)
     sizes, optimiser = np.bincount(problem["months"]).tolist(), torch.optim.Adam(weights, 1e-3, eps=1e-7)
-    start = time.perf_counter()
+    start = time.process_time()
     for _ in range(epochs):
         total = 0.0
         for batch, wanted in zip(patches.split(sizes), answers.split(sizes), strict=True):
@@ -76,7 +78,7 @@ def time_torch(folder: Path, epochs: int) -> float:
             loss.backward()
             optimiser.step()
             total += loss.item() * len(batch)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     print(f"PyTorch {torch.__version__}: {epochs} epochs end at a loss of {total / len(answers):.5f}")
     return seconds
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from importlib import import_module
 from inspect import signature
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from fishgrounds.errors import InputError
-from fishgrounds.geo import Region
+from fishgrounds.geo import Grid, Region
 from fishgrounds.progress import Progress, silent
 from fishgrounds.report.language import use_language
 from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder, write_csv
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from fishgrounds.forecast.periods import Years
     from fishgrounds.ocean import Ocean
     from fishgrounds.studies.nowcast import Nowcasts
+    from fishgrounds.studies.trawl_effort import TrawlEffort
 
 PathLike = str | os.PathLike[str]
 
@@ -38,7 +39,7 @@ def reproduce(
     language: str = "en",
     progress: Progress = silent,
     **settings: Any,
-) -> "Nowcasts":
+) -> "Nowcasts | TrawlEffort":
     """Run a study on your data, with `auto` and a naive baseline on the same split.
 
     Args:
@@ -109,9 +110,38 @@ def _cpue_study(
     return study.run(Stock.of(table, span, sea, box if empty_as_zero else None, progress), seed, progress)
 
 
+def _trawl_study(
+    positions: Source,
+    seed: int,
+    options: ReadOptions,
+    progress: Progress,
+    record: dict[str, Any],
+    /,
+    *,
+    labels: Source | None = None,
+    vessels: Source | None = None,
+    ports: Source | None = None,
+    cell: float | str = 0.1,
+) -> "TrawlEffort":
+    from fishgrounds.activity.labels import read_labels, with_labels
+    from fishgrounds.studies import trawl_effort
+    from fishgrounds.tracks.fleet import open_fleet
+
+    grid, rules = Grid.parse(cell), trawl_effort.RULES
+    record |= {"cell": grid.size, **asdict(rules)}
+    with open_fleet(positions, options, vessels=vessels, ports=ports, rules=rules, progress=progress) as fleet:
+        if labels is None:
+            tracks = fleet.labelled_tracks()
+        else:
+            intervals = read_labels(labels, replace(options, timezone=fleet.positions.timezone))
+            tracks = with_labels(fleet.labelled_tracks(intervals["vessel"]), intervals)
+        return trawl_effort.run(fleet, tracks, grid, seed, progress)
+
+
 STUDIES: dict[str, Callable[..., Any]] = {
     "cnn-sa-xgboost": partial(_cpue_study, "cnn_sa_xgboost"),
     "cnn-gru-attention": partial(_cpue_study, "cnn_gru_attention"),
+    "trawl-effort": _trawl_study,
 }
 
 

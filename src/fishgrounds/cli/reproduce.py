@@ -14,6 +14,9 @@ from fishgrounds.errors import InputError
 if TYPE_CHECKING:
     import polars as pl
 
+    from fishgrounds.studies.nowcast import Nowcasts
+    from fishgrounds.studies.trawl_effort import TrawlEffort
+
 
 @Parameter(name="*", group=Group("The CPUE studies", sort_key=1))
 @dataclass(kw_only=True)
@@ -80,10 +83,19 @@ def reproduce(
         result = run_study(
             study, source, out, seed=seed, options=options, language=language, progress=progress, **settings
         )
+    say([*_table(result.scores), *(f"Note: {note}" for note in _notes(result)), f"Report: {out / 'report.html'}"])
+
+
+def _notes(result: "Nowcasts | TrawlEffort") -> list[str]:
+    from fishgrounds.studies.trawl_effort import TrawlEffort
+
+    if isinstance(result, TrawlEffort):
+        from fishgrounds.report.studies import trawl_effort
+
+        return list(trawl_effort.input_notes(result))
     from fishgrounds.report.studies import nowcast
 
-    notes = [*nowcast.warnings(result), *nowcast.input_notes(result)]
-    say([*_table(result.scores), *(f"Note: {note}" for note in notes), f"Report: {out / 'report.html'}"])
+    return [*nowcast.warnings(result), *nowcast.input_notes(result)]
 
 
 def _table(scores: "pl.DataFrame") -> Iterator[str]:

@@ -14,7 +14,8 @@ from fishgrounds.forecast.published.inputs import Order
 from fishgrounds.forecast.published.learners import Neural
 from fishgrounds.forecast.published.recipes import SET_A
 from fishgrounds.progress import Progress, silent
-from fishgrounds.studies.nowcast import TEST, TRAIN, VALIDATION, Nowcasts, Split, labelled, score
+from fishgrounds.studies.nowcast import Nowcasts, Split, labelled, score
+from fishgrounds.studies.parts import TEST, TRAIN, VALIDATION
 from fishgrounds.studies.stock import Stock
 
 YEARS = range(2000, 2012)

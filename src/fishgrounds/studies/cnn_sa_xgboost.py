@@ -12,7 +12,8 @@ from fishgrounds.forecast.published.boosting import AnnealedCnnBoosted
 from fishgrounds.forecast.published.model import PublishedModel
 from fishgrounds.forecast.published.recipes import ALL_23
 from fishgrounds.progress import Progress, silent
-from fishgrounds.studies.nowcast import TEST, TRAIN, Nowcasts, Split, labelled, score
+from fishgrounds.studies.nowcast import Nowcasts, Split, labelled, score
+from fishgrounds.studies.parts import TEST, TRAIN
 from fishgrounds.studies.stock import KEY, Stock
 
 YEARS = range(2005, 2016)

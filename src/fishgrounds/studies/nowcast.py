@@ -13,9 +13,8 @@ from fishgrounds.forecast.keys import Floats
 from fishgrounds.forecast.published import PLACES
 from fishgrounds.forecast.published.inputs import Design, Order
 from fishgrounds.forecast.published.model import PublishedModel
+from fishgrounds.studies.parts import TEST, TRAIN, VALIDATION
 from fishgrounds.studies.stock import KEY, Stock
-
-TRAIN, VALIDATION, TEST = "train", "validation", "test"
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,8 @@ from markupsafe import Markup
 
 from fishgrounds.report.figures import BLUE, GREY, ORANGE, embed, new_figure
 from fishgrounds.report.language import _
-from fishgrounds.studies.nowcast import TEST, Nowcasts
+from fishgrounds.studies.nowcast import Nowcasts
+from fishgrounds.studies.parts import TEST
 
 
 def describe(result: Nowcasts) -> dict[str, Any]:
