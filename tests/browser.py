@@ -36,7 +36,8 @@ def browser_tabs(expected=()):
             yield open_tab
         finally:
             browser.close()
-            assert not [fault for fault in faults if not any(text in fault for text in expected)]
+            unexpected = [fault for fault in faults if not any(text in fault for text in expected)]
+            assert not unexpected, unexpected
 
 
 def drag(tab, start, end):

@@ -12,6 +12,8 @@ from fishgrounds.forecast.netcdf import fits_in_netcdf
 from fishgrounds.forecast.results import Basis, Forecast
 from fishgrounds.report import forecast_figures as figures
 from fishgrounds.report.forecast_figures import Scale
+from fishgrounds.report.interactive import Shading
+from fishgrounds.report.interactive_forecast import interactive_forecast
 from fishgrounds.report.language import _
 from fishgrounds.report.page import position, show, write_page
 
@@ -20,7 +22,7 @@ _YEARS_OF_CONTEXT = 10
 
 
 def write_forecast_report(forecast: Forecast, path: Path, notice: str = "") -> None:
-    rows, grid, unit = forecast.table, forecast.basis.table.grid, forecast.basis.table.cpue_unit
+    rows, grid, unit = forecast.table, forecast.basis.table.grid, _(forecast.basis.table.cpue_unit)
     opening, months = forecast.opening_month, rows["month"].unique().sort().to_list()
     leading = months[months.index(opening) :][:_MONTHS_SHOWN]
     is_leading = pl.col("month").is_in(leading)
@@ -39,6 +41,7 @@ def write_forecast_report(forecast: Forecast, path: Path, notice: str = "") -> N
         cells=len(rows) // len(months),
         has_zones="zone" in rows.columns,
         opening_map=figures.cell_map(rows.filter(month=opening), grid, cpue, _("Forecast CPUE")),
+        interactive=interactive_forecast(forecast, Shading(unit, cpue.colours, cpue.norm)),
         best=_best_rows(forecast, opening, 10),
         best_later=[(month, _best_rows(forecast, month, 5)) for month in months if month != opening],
         maps=figures.monthly_maps(rows.filter(is_leading), grid, cpue, _("Forecast CPUE by month")),
@@ -80,8 +83,8 @@ def describe_basis(basis: Basis) -> dict[str, Any]:
     recent = basis.history.recent(12 * _YEARS_OF_CONTEXT).group_by("month")
     return {
         "species": table.species,
-        "unit": table.cpue_unit,
-        "effort_unit": table.effort_unit or _("units of effort"),
+        "unit": _(table.cpue_unit),
+        "effort_unit": _(table.effort_unit) or _("units of effort"),
         "source": Path(table.source).name,
         "cell": f"{table.grid.size:.4g}",
         "first": rows["month"][0],
@@ -90,7 +93,7 @@ def describe_basis(basis: Basis) -> dict[str, Any]:
         "rows": len(rows),
         "notes": basis.notes,
         "ocean": [(name, source, _(timing), *span) for name, source, timing, *span in basis.ocean.iter_rows()],
-        "cpue_figure": figures.monthly_series([("", recent.agg(pooled("cpue")))], table.cpue_unit),
+        "cpue_figure": figures.monthly_series([("", recent.agg(pooled("cpue")))], _(table.cpue_unit)),
         "cells_figure": figures.monthly_series([("", recent.len())], _("Cells fished")),
     }
 

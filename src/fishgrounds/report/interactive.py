@@ -87,6 +87,7 @@ def cell_map(
 
     Args:
         rows: `month, lon, lat` and the columns of `values`, rounded to the digits that are worth their bytes.
+            Where there is a column `dotted`, those cells get a dot.
         values: The columns shown on hover, with their labels. The first gives the colour.
         total: If given, the slider also offers the sum over all months, in these colours.
         opening: The month shown first. By default, the slider's first place.
@@ -105,6 +106,7 @@ def cell_map(
             {
                 "name": _name(month["month"][0]),
                 "cells": month["cell"].to_list(),
+                "dotted": month.filter("dotted")["cell"].to_list() if "dotted" in month else [],
                 "values": [month[column].to_list() for column in values],
             }
             for month in numbered.partition_by("month")

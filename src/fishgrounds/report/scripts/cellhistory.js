@@ -6,10 +6,11 @@ class CellHistory {
     Object.assign(this, {cellMap, history});
     this.root = cellMap.root.querySelector(".history");
     this.plot = plainPlot({y_axis_label: history.unit});
-    this.plot.xaxes[0].setv({
-      formatter: tickLabels(monthName),
-      ticker: new Bokeh.CompositeTicker({tickers: [1, 3, 6, 12, 24].map((interval) => new Bokeh.SingleIntervalTicker({interval})), desired_num_ticks: 8}),
-    });
+    const {first} = history, last = monthNumber(cellMap.data.months.at(-1).name);
+    const apart = [1, 3, 6, 12, 24].find((months) => last - first < 12 * months) ?? 48;
+    const ticks = monthsFrom(first, last).filter((month) => month % apart === 0);
+    this.plot.xaxes[0].setv({formatter: tickLabels(monthName), ticker: new Bokeh.FixedTicker({ticks})});
+    this.plot.x_range.setv({start: first - 1, end: last + 1});
     const source = (...names) => new Bokeh.ColumnDataSource({data: Object.fromEntries(names.map((name) => [name, []]))});
     this.reported = source("month", "cpue");
     this.forecast = source("month", "cpue", "lower", "upper");
@@ -37,10 +38,9 @@ class CellHistory {
     const {months} = this.cellMap.data, ahead = months.map(({name}) => monthNumber(name));
     const [cpue, lower, upper] = [0, 1, 2].map((kind) => months.map((month) => month.values[kind][month.cells.indexOf(cell)] ?? NaN));
     const {first, last} = this.history, known = new Map(this.history.cells[cell]);
-    const past = Array.from({length: last - first + 1}, (_, age) => first + age);
-    this.reported.data = {month: past, cpue: past.map((_, age) => known.get(age) ?? NaN)};  // an unfished month is a gap
+    const past = monthsFrom(first, last);
+    this.reported.data = {month: past, cpue: past.map((month) => known.get(month - first) ?? NaN)};  // an unfished month is a gap
     this.forecast.data = {month: ahead, cpue, lower, upper};
-    this.plot.x_range.setv({start: first - 1, end: ahead.at(-1) + 1});
     this.plot.y_range.setv({start: 0, end: 1.05 * Math.max(...known.values(), ...[...upper, ...cpue].filter(Number.isFinite)) || 1});
     this.#state();
   }
@@ -53,5 +53,6 @@ class CellHistory {
   }
 }
 
+const monthsFrom = (first, last) => Array.from({length: last - first + 1}, (_, later) => first + later);
 const monthNumber = (name) => 12 * name.slice(0, 4) + (name.slice(5) - 1);
 const monthName = (number) => `${Math.floor(number / 12)}-${String(number % 12 + 1).padStart(2, "0")}`;

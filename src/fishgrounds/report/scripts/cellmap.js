@@ -16,6 +16,7 @@ class CellMap {
       source: new Bokeh.ColumnDataSource({data: {image: [], x: [], y: [], dw: [], dh: []}}),
       color_mapper: this.mappers.get(data.shading), level: data.size >= 1 ? "image" : "glyph",
     });
+    this.dots = plot.scatter({x: [], y: [], size: 3, fill_color: "#444", line_color: null});
     this.outline = plot.rect({x: [], y: [], width: data.size, height: data.size, fill_color: null, line_color: "#c0392b", line_width: 2.5});
     this.markers = new Bokeh.ColumnDataSource({data: {x: [], y: [], text: []}});
     const at = {x: field("x"), y: field("y"), source: this.markers};
@@ -63,7 +64,7 @@ class CellMap {
       for (const month of months) month.cells.forEach((cell, place) => { sums[cell] += month.values[kind][place]; });
       return sums;
     });
-    return {name: null, cells: columns.map((_, cell) => cell), values};
+    return {name: null, cells: columns.map((_, cell) => cell), dotted: [], values};
   }
 
   #showFrame() {
@@ -98,6 +99,10 @@ class CellMap {
     this.placeAt = ({x, y}) => owners[pixelAt(Math.floor(x / step), Math.floor(y / step))] ?? -1;
     const image = new (Bokeh.require("core/util/ndarray").Float64NDArray)(pixels, [height, width]);
     this.image.data_source.data = {image: [image], x: [left * step], y: [bottom * step], dw: [width * step], dh: [height * step]};
+
+    const hasRoom = size * this.map.plot.inner_width / (east - west) > 6;
+    const dots = hasRoom ? this.frame.dotted.map((cell) => this.centre(cell)) : [];
+    this.dots.data_source.data = {x: dots.map(([lon]) => lon), y: dots.map(([, lat]) => lat)};
   }
 
   #describe(event) {

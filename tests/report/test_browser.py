@@ -1,0 +1,152 @@
+import json
+import re
+from datetime import date, datetime, timedelta
+
+import polars as pl
+import pytest
+from browser import browser_tabs, drag, settle
+from stocks import small_stock
+
+from fishgrounds.api.effort import map_effort
+from fishgrounds.api.forecast import forecast_cpue
+from fishgrounds.report import interactive_forecast
+from fishgrounds.report.forecast import write_forecast_report
+from fishgrounds.report.page import show
+
+SHARED, EAST, LONE = (179.95, -3.05), (-179.85, -3.05), (179.55, -2.55)
+
+
+def fishing(vessel, cell, month, hours):
+    start = datetime(2021, month, 5)
+    return [
+        (vessel, start + timedelta(hours=hour), cell[0], cell[1] + 0.01 * (hour % 2), 1) for hour in range(hours + 1)
+    ]
+
+
+def write_effort(out, language="en"):
+    """Three vessels fish one cell in two months and another across 180 in a third. A fourth fishes alone."""
+    rows = fishing("</script>鲁荣渔", LONE, 8, 7)
+    for vessel in "ABC":
+        rows += fishing(vessel, SHARED, 8, 2) + fishing(vessel, SHARED, 9, 3) + fishing(vessel, EAST, 10, 4)
+    positions = pl.DataFrame(rows, ["vessel", "time", "lon", "lat", "fishing"], orient="row")
+    vessels = positions.select("vessel", power_kw=200).unique()
+    map_effort(positions, out, vessels=vessels, model="labels", language=language)
+    return out
+
+
+@pytest.fixture(scope="module")
+def effort(tmp_path_factory):
+    return write_effort(tmp_path_factory.mktemp("effort"))
+
+
+@pytest.fixture(scope="module")
+def forecast():
+    return forecast_cpue(small_stock(36).catch, "ALB", model="climatology", today=date(2021, 3, 15))
+
+
+def opened(open_tab, path):
+    tab = open_tab(path.as_uri())
+    tab.wait_for_selector("[data-ready]")
+    tab.locator(".map").scroll_into_view_if_needed()
+    settle(tab)
+    return tab
+
+
+def on_screen(tab, cell):
+    box = tab.locator(".map").bounding_box()
+    x, y = tab.evaluate(
+        """([lon, lat]) => {
+            const {frame} = Bokeh.index.get_one(cellMap.map.plot), west = cellMap.map.bounds[0];
+            return [frame.x_scale.compute(west + (lon - west + 720) % 360), frame.y_scale.compute(lat)];
+        }""",
+        list(cell),
+    )
+    return box["x"] + x, box["y"] + y
+
+
+def hover(tab, cell):
+    settle(tab)
+    tab.mouse.move(*on_screen(tab, cell), steps=2)
+    return " ".join(tab.inner_text(".tip").split()) if tab.is_visible(".tip") else None
+
+
+def embedded(path):
+    return json.loads(re.search(r'id="map-data">(.*?)</script>', path.read_text(encoding="utf-8"))[1])
+
+
+def test_the_effort_map_hovers_slides_pans_zooms_and_prints(effort):
+    with browser_tabs() as open_tab:
+        tab = opened(open_tab, effort / "report.html")
+        assert tab.inner_text(".months output") == "Whole period"
+        assert hover(tab, SHARED) == "3.05°S 179.95°E kWh 3,000 Fishing hours 15.0"
+        assert hover(tab, EAST) == "3.05°S 179.85°W kWh 2,400 Fishing hours 12.0"
+        tab.locator(".months input").fill("2")
+        assert tab.inner_text(".months output") == "2021-09"
+        assert hover(tab, EAST) is None
+        assert hover(tab, SHARED) == "3.05°S 179.95°E kWh 1,800 Fishing hours 9.00"
+
+        home, (x, y) = tab.evaluate("cellMap.map.bounds"), on_screen(tab, SHARED)
+        drag(tab, (x, y), (x - 100, y - 50))
+        assert on_screen(tab, SHARED) == pytest.approx((x - 100, y - 50), abs=2)
+        tab.mouse.wheel(0, -200)
+        tab.wait_for_function(f"() => cellMap.map.bounds[1] - cellMap.map.bounds[0] < {0.9 * (home[1] - home[0])}")
+        assert hover(tab, SHARED).endswith("9.00")
+        tab.get_by_title("Show all").click()
+        assert tab.evaluate("cellMap.map.bounds") == pytest.approx(home)
+        tab.get_by_title("Zoom in").click()
+        west, east, *_ = tab.evaluate("cellMap.map.bounds")
+        assert east - west == pytest.approx((home[1] - home[0]) / 2)
+
+        assert not tab.is_visible(".printed img")
+        tab.emulate_media(media="print")
+        assert tab.is_visible(".printed img") and not tab.is_visible(".map")
+
+
+def test_the_public_map_holds_only_the_published_cells(effort):
+    data = embedded(effort / "public" / "report.html")["map"]
+    assert data["rows"] == [-31, -31]
+    assert [month["values"][1] for month in data["months"]] == [[6], [9], [12]]
+    assert data["base"]["view"][3] < LONE[1] < embedded(effort / "report.html")["map"]["base"]["view"][3]
+    with browser_tabs() as open_tab:
+        assert hover(opened(open_tab, effort / "public" / "report.html"), SHARED).endswith("15.0")
+
+
+def test_a_rerun_gives_the_same_bytes(effort, tmp_path):
+    assert (write_effort(tmp_path) / "report.html").read_bytes() == (effort / "report.html").read_bytes()
+
+
+def test_the_effort_report_in_chinese(tmp_path):
+    with browser_tabs() as open_tab:
+        tab = opened(open_tab, write_effort(tmp_path, "zh") / "report.html")
+        assert hover(tab, LONE) == "2.55°S 179.55°E 千瓦时 1,400 捕捞小时数 7.00"
+        assert tab.get_by_text("</script>鲁荣渔").is_visible()
+
+
+def test_the_forecast_map_gives_a_cells_history_and_interval(forecast, tmp_path):
+    write_forecast_report(forecast, tmp_path / "report.html")
+    cell = {"lon": -172.5, "lat": -27.5}
+    row = forecast.table.filter(month=date(2021, 5, 1), **cell).row(0, named=True)
+    predicted, lower, upper = (show(row[name]) for name in ("predicted", "lower", "upper"))
+    reported = forecast.basis.history.catch.filter(**cell)
+    with browser_tabs() as open_tab:
+        tab = opened(open_tab, tmp_path / "report.html")
+        assert tab.inner_text(".months output") == "2021-03"
+        tab.locator(".months input").fill("4")
+        assert f"Forecast {predicted} Lower (80%) {lower} Upper (80%) {upper}" in hover(tab, cell.values())
+        tab.mouse.click(*on_screen(tab, cell.values()))
+        tab.get_by_text(f"27.5°S 172.5°W in 2021-05: {predicted} (interval {lower} to {upper})").wait_for()
+        drawn = tab.evaluate(
+            """() => {
+                const {month, cpue} = cellHistory.reported.data;
+                return month.map((number, place) => [monthName(number), cpue[place]]).filter((pair) => pair[1] >= 0);
+            }"""
+        )
+    assert [month for month, _ in drawn] == reported["month"].dt.strftime("%Y-%m").to_list()
+    assert [cpue for _, cpue in drawn] == pytest.approx(reported["cpue"].to_list(), rel=1e-5)
+
+
+def test_a_large_forecast_keeps_the_coming_months_and_says_so(forecast, tmp_path, monkeypatch):
+    monkeypatch.setattr(interactive_forecast, "MAX_FORECAST_ROWS", 2 * len(forecast.table.filter(lead=1)))
+    write_forecast_report(forecast, path := tmp_path / "report.html")
+    assert [month["name"] for month in embedded(path)["map"]["months"]] == ["2021-03", "2021-04"]
+    assert "the slider has 2 of the months" in path.read_text(encoding="utf-8")

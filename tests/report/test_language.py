@@ -1,0 +1,81 @@
+import ast
+import tomllib
+from collections import Counter
+from pathlib import Path
+from string import Formatter
+
+import pytest
+from jinja2 import Environment, nodes
+
+import fishgrounds
+from fishgrounds.errors import InputError
+from fishgrounds.forecast.evidence import FLAGS
+from fishgrounds.ocean.months import Timing
+from fishgrounds.report.language import _, catalogue, use_language
+from fishgrounds.tracks import clean
+from fishgrounds.tracks.layouts import POSITION_LAYOUTS
+
+SOURCE = Path(fishgrounds.__file__).parent
+
+
+def texts_in_source():
+    """Each text that is written out in a call of `_`, with its file."""
+    found = []
+    for path in sorted(SOURCE.rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            match node:
+                case ast.Call(ast.Name("_"), [ast.Constant(text), *_rest]):
+                    found.append((path, text))
+    for path in sorted(SOURCE.rglob("*.html")):
+        for call in Environment().parse(path.read_text(encoding="utf-8")).find_all(nodes.Call):
+            match call:
+                case nodes.Call(node=nodes.Name(name="_"), args=[nodes.Const(value=text), *_rest]):
+                    found.append((path, text))
+    return found
+
+
+def rejection_reasons():
+    reasons = list(clean._REASONS)
+    for path in (SOURCE / "tracks").glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            match node:
+                case ast.Assign([ast.Name("faults")], ast.Dict(keys)):
+                    reasons += [key.value for key in keys if isinstance(key, ast.Constant)]
+                case ast.Call(ast.Name("count_rejected"), [*_rest, ast.Constant(reason)]):
+                    reasons.append(reason)
+    return reasons
+
+
+def fields(text):
+    return {(name, spec) for _literal, name, spec, _conversion in Formatter().parse(text) if name is not None}
+
+
+def test_every_text_has_chinese():
+    texts = texts_in_source()
+    assert {path.suffix for path, _text in texts} == {".py", ".html"}
+    assert [(path.name, text) for path, text in texts if text not in catalogue("zh")] == []
+
+
+def test_every_text_that_is_passed_as_a_variable_has_chinese():
+    reasons = rejection_reasons()
+    assert {"duplicate", "no time", "short segment"} <= set(reasons)
+    texts = [*reasons, *FLAGS, *(layout.name for layout in POSITION_LAYOUTS), *(timing.words for timing in Timing)]
+    assert [text for text in texts if text not in catalogue("zh")] == []
+
+
+def test_translations_keep_their_fields_and_formats():
+    assert [english for english, chinese in catalogue("zh").items() if fields(english) != fields(chinese)] == []
+
+
+def test_no_text_is_translated_twice():
+    pages = (SOURCE / "report" / "locales" / "zh").glob("*.toml")
+    counts = Counter(english for page in pages for english in tomllib.loads(page.read_text(encoding="utf-8")))
+    assert [english for english, count in counts.items() if count > 1] == []
+
+
+def test_the_language_holds_only_within_its_block():
+    with use_language("zh"):
+        assert _("Effort is {kwh:,.0f} kWh.", kwh=1234.4) == "捕捞努力量为 1,234 千瓦时。"
+    assert _("Effort is {kwh:,.0f} kWh.", kwh=1234.4) == "Effort is 1,234 kWh."
+    with pytest.raises(InputError, match="en or zh"), use_language("fr"):
+        pass
