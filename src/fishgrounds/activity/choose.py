@@ -34,6 +34,6 @@ def choose_model(choice: ModelChoice) -> Callable[[Fleet], ActivityModel]:
 
 
 def _trust_labels(fleet: Fleet) -> TrustLabels:
-    if not fleet.positions.has_labels:
+    if not fleet.positions.labelled:
         raise InputError("--model labels needs a `fishing` column of 1 and 0 in the positions, and they have none.")
     return TrustLabels()

@@ -17,6 +17,7 @@ Matrix = NDArray[np.float32]
 WINDOW_MINUTES = (4, 12, 40, 120, 360)
 _MOTION = ("speed", "speed before", "speed after", "implied speed before", "implied speed after", "turn")
 _TRIP = ("hours from departure", "hours to arrival", "km from departure", "km to arrival")
+_GROUND = ("hours since the first stop", "hours to the last stop", "hours within the stops")
 _TOWS = (
     "in a haul by auto",
     "towing odds",
@@ -33,15 +34,17 @@ _IN_WINDOW = (
 FEATURES = (
     *_MOTION,
     *_TRIP,
+    *_GROUND,
     *_TOWS,
     *_IN_TOW,
     *(f"{name} ({minutes} min)" for minutes in WINDOW_MINUTES for name in _IN_WINDOW),
 )
 
-_FIRST_TRIP, _FIRST_TOW = len(_MOTION), len(_MOTION) + len(_TRIP)
+_FIRST_TRIP, _FIRST_TOW = len(_MOTION), len(_MOTION) + len(_TRIP) + len(_GROUND)
 _FIRST_WINDOW = _FIRST_TOW + len(_TOWS) + len(_IN_TOW)
 _CHUNK_PINGS = 2048 + 16  # fits the processor's cache; the odd size keeps rows from sharing cache lines
 _FAR_HOURS = 48.0
+_STOP_KNOTS, _CLEAR_OF_PORT_KM, _GROUND_HOURS = 2.0, 3.0, 6.0
 _HOURS, _SPEED, _SQUARES, _EAST, _NORTH, _PATH = range(6)
 
 
@@ -55,7 +58,7 @@ def feature_chunks(
     stretch = np.cumsum(~tracks.observed)
     stretch_starts = np.r_[0, np.flatnonzero(~tracks.observed), len(tracks)]
     tow_starts = np.flatnonzero(np.diff(hauls.towing, prepend=False, append=False))
-    departure, arrival = tracks.trip_bounds
+    trips = _trip_marks(*tracks.trip_bounds, knots, tracks.lon, tracks.lat)
     everyone = np.flatnonzero(chosen)
     for start in range(0, len(everyone), _CHUNK_PINGS):
         pings = everyone[start : start + _CHUNK_PINGS]
@@ -66,8 +69,7 @@ def feature_chunks(
             matrix,
             pings,
             tracks.trip,
-            departure,
-            arrival,
+            trips,
             tow_starts,
             hauls.fishing,
             tracks.time,
@@ -155,12 +157,28 @@ def _motion(
 
 
 @kernel
+def _trip_marks(departure: Ints, arrival: Ints, knots: Floats, lon: Floats, lat: Floats) -> Ints:
+    """For each trip: its two ends, and its first and last slow ping clear of them. Work with any gear lies between."""
+    marks = np.empty((len(departure), 4), np.int64)
+    for trip in range(len(marks)):
+        start, end = departure[trip], arrival[trip]
+        marks[trip, 0], marks[trip, 1] = start, end
+        for column, ping, way in ((2, start, 1), (3, end, -1)):
+            while start <= ping <= end and not (
+                knots[ping] < _STOP_KNOTS
+                and min(km_between(lon, lat, start, ping), km_between(lon, lat, ping, end)) > _CLEAR_OF_PORT_KM
+            ):
+                ping += way
+            marks[trip, column] = ping
+    return marks
+
+
+@kernel
 def _context(
     matrix: Matrix,
     pings: Ints,
     trip: Ints,
-    departure: Ints,
-    arrival: Ints,
+    trips: Ints,
     tow_edges: Ints,
     in_haul: Flags,
     time: Ints,
@@ -172,7 +190,13 @@ def _context(
     for place, ping in enumerate(pings):
         if trip[ping] < 0:
             continue
-        start, end = departure[trip[ping]], arrival[trip[ping]]
+        start, end, first_stop, last_stop = trips[trip[ping]]
+        matrix[_FIRST_TRIP + 4 : _FIRST_TOW, place] = -_GROUND_HOURS
+        if first_stop <= last_stop:
+            after = min(max((time[ping] - time[first_stop]) / MS_PER_HOUR, -_GROUND_HOURS), _GROUND_HOURS)
+            before = min(max((time[last_stop] - time[ping]) / MS_PER_HOUR, -_GROUND_HOURS), _GROUND_HOURS)
+            matrix[_FIRST_TRIP + 4, place], matrix[_FIRST_TRIP + 5, place] = after, before
+            matrix[_FIRST_TRIP + 6, place] = min(after, before)
         while edge < len(tow_edges) and tow_edges[edge] <= ping:
             edge += 1
         since = until = _FAR_HOURS

@@ -17,8 +17,8 @@ def check_labels(tracks: Tracks) -> None:
     fishing, other = int((tracks.label == 1).sum()), int((tracks.label == 0).sum())
     if min(fishing, other) < LEAST_PINGS_OF_EACH:
         raise InputError(
-            f"Training needs at least {LEAST_PINGS_OF_EACH} pings labelled fishing and as many labelled not fishing, and "
-            f"there are {fishing:,} and {other:,}. Give a `fishing` column or --labels, and check the labels' time zone."
+            f"Training needs at least {LEAST_PINGS_OF_EACH} pings labelled fishing and as many labelled not, and there "
+            f"are {fishing:,} and {other:,}. Give a `fishing` column or --labels, and check the labels' time zone."
         )
 
 

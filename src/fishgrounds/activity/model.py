@@ -60,8 +60,9 @@ class SpeedRule:
 
 def could_fish(tracks: Tracks) -> Flags:
     """Steps that neither start nor end in port, at a pace that a fishing vessel can make."""
+    is_leap = tracks.observed & (tracks.implied > _MAX_FISHING_KNOTS) & (tracks.km > _CHANNEL_KM)
     leaves_port = np.roll(tracks.in_port, 1) & tracks.observed
-    return ~tracks.in_port & ~leaves_port & ~(tracks.observed & (tracks.implied > _MAX_FISHING_KNOTS))
+    return ~tracks.in_port & ~leaves_port & ~is_leap
 
 
 def on_open_water(tracks: Tracks) -> Flags:

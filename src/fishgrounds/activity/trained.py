@@ -43,7 +43,7 @@ class TrainedModel:
     """On vessels left out of training; or on other days, where there was only one vessel."""
 
     def describe(self) -> dict[str, Any]:
-        rates = sorted({expert.step_minutes for expert in self.experts})
+        rates = sorted({float(expert.step_minutes) for expert in self.experts})
         details = {"features": list(FEATURES), "ping_minutes": rates, "training": self.training, "scores": self.scores}
         return {"name": "trained auto", **details}
 

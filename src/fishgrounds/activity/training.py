@@ -1,12 +1,14 @@
 """Fitting our model to labelled tracks."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from fishgrounds.activity.auto import AutoTrawl
-from fishgrounds.activity.features import Matrix, feature_chunks
+from fishgrounds.activity.features import FEATURES, Matrix, feature_chunks
 from fishgrounds.activity.folds import assign_folds, check_labels, first_in_each, labelled_vessels, subset
 from fishgrounds.activity.model import INLAND_KM
 from fishgrounds.activity.scores import score_calls
@@ -20,7 +22,9 @@ from fishgrounds.tracks.read import UNLABELLED
 from fishgrounds.tracks.steps import Flags, Ints
 
 RATES_MINUTES = (3, 10, 30, 60, 120)
-_MAX_ROWS = 30_000  # neighbouring pings repeat one another, so more only costs time
+_ROWS = 12_000  # neighbouring pings repeat one another, so more only costs time
+_SPEED_JITTER, _SWAPPED_SHARE = 0.1, 0.04
+_IS_SPEED = np.array(["speed" in name and "spread" not in name for name in FEATURES])
 _PHASES = 4
 _THINNED_FOLDS = 3
 _MOST_BIAS = 1.5
@@ -35,16 +39,16 @@ def train_model(
     """
     check_labels(tracks)
     vessels = labelled_vessels(tracks)
-    if len(vessels) < len(tracks.names):
+    if len(vessels) < np.count_nonzero(np.diff(tracks.starts)):
         tracks = subset(tracks, np.isin(tracks.vessel, vessels))
-    minutes, has_speed = (values[vessels] for values in ping_rates(tracks))
-    own_rate, own_speed = float(f"{np.median(minutes):.2g}"), bool(has_speed.any())
+    training = describe_training(tracks)
+    own_rate, own_speed = training["ping_minutes"], bool(ping_rates(tracks)[1].any())
     model = TrainedModel(
         experts=(),
         fleet=AutoTrawl.adapted_to(tracks).fleet,
         gears=tuple(np.unique(tracks.gear[tracks.label != UNLABELLED]).tolist()),
         fishes_inland=bool(np.mean(tracks.coast_km[tracks.label == 1] < -INLAND_KM) > 0.01),
-        training=describe_training(tracks),
+        training=training,
     )
     if not (model.possible(tracks) & (tracks.label == 1)).any():
         raise InputError("All the labelled fishing lies in port. Check the labels' times and time zone.")
@@ -66,9 +70,14 @@ def train_model(
     return replace(model, experts=tuple(experts), scores=score_calls(tracks, calls))
 
 
-def describe_training(tracks: Tracks) -> dict[str, int]:
-    pings = {"labelled_pings": int((tracks.label != UNLABELLED).sum()), "fishing_pings": int((tracks.label == 1).sum())}
-    return {"vessels": len(labelled_vessels(tracks)), **pings}
+def describe_training(tracks: Tracks) -> dict[str, Any]:
+    vessels = labelled_vessels(tracks)
+    return {
+        "vessels": len(vessels),
+        "labelled_pings": int((tracks.label != UNLABELLED).sum()),
+        "fishing_pings": int((tracks.label == 1).sum()),
+        "ping_minutes": float(f"{np.median(ping_rates(tracks)[0][vessels]):.2g}"),
+    }
 
 
 def _fit_expert(
@@ -104,21 +113,29 @@ def _fit_expert(
 
 
 def _grow(features: Matrix, fishing: Flags, usable: Flags, seed: int) -> Trees:
-    rows = np.flatnonzero(usable)
-    rows = rows[:: len(rows) // _MAX_ROWS + 1]
-    return Trees.grow(features[:, rows], fishing[rows], seed)
+    """Grow on rows disguised as other vessels': a little faster or slower, and with a few features from elsewhere."""
+    random = np.random.default_rng(seed)
+    rows = random.choice(np.flatnonzero(usable), _ROWS)
+    sample = features[:, rows]
+    sample[_IS_SPEED] *= np.exp(random.normal(0, _SPEED_JITTER, _ROWS)).astype(np.float32)
+    swapped = random.random(sample.shape) < _SWAPPED_SHARE
+    return Trees.grow(np.where(swapped, sample[:, random.permutation(_ROWS)], sample), fishing[rows], seed)
 
 
 def _unbiased(pairs: list[tuple[Tracks, Floats]]) -> float:
-    """The shift in log odds at which the hours called fishing equal the hours labelled so."""
-    low, high = -_MOST_BIAS, _MOST_BIAS
-    for _ in range(10):
-        bias = (low + high) / 2
-        excess = sum(
-            (tracks.hours * tracks.observed) @ (into_hauls(tracks, odds + bias) * 1.0 - (tracks.label == 1))
-            for tracks, odds in pairs
-        )
-        if excess == 0:
-            break
-        low, high = (low, bias) if excess > 0 else (bias, high)
-    return bias
+    """The least shift in log odds that leaves the effort total right to within its standard error across vessels.
+
+    Shifting any further would only fit the chance errors of a few vessels, and cost accuracy on the rest.
+    """
+
+    vessels = np.flatnonzero(np.diff(pairs[0][0].starts))
+
+    def excess_hours(bias: float) -> Floats:
+        wrong = ((t, t.hours * t.observed * (into_hauls(t, odds + bias) * 1.0 - (t.label == 1))) for t, odds in pairs)
+        return np.sum([np.bincount(t.vessel, hours, len(t.names)) for t, hours in wrong], axis=0)[vessels]
+
+    excess = excess_hours(0)
+    way, tolerance = -np.sign(excess.sum()), excess.std() * np.sqrt(len(excess))
+    shifts = np.linspace(0, _MOST_BIAS, 31)
+    enough = bisect_left(shifts[:-1], True, key=lambda shift: -way * excess_hours(way * shift).sum() <= tolerance)
+    return float(way * shifts[enough])

@@ -83,7 +83,7 @@ def _sum_trees(
     left: NDArray[np.int64],
     value: NDArray[np.float32],
 ) -> NDArray[np.float32]:
-    """Work out every node for a block of pings, from the leaves up. With no branch, the processor takes many at once."""
+    """Work out every node for a block of pings, from the leaves up. With no branch, the loops vectorise."""
     total = np.zeros(features.shape[1], np.float32)
     outputs = np.empty((np.diff(starts).max(), _BLOCK), np.float32)
     for first in range(0, len(total), _BLOCK):

@@ -49,13 +49,14 @@ def map_effort(
     rules: TrackRules | None = None,
     scheduler: str | None = None,
     language: str = "en",
+    notice: str = "",
     progress: Progress = silent,
 ) -> Effort:
     """Sum fishing hours and kWh by cell and month, and account for every hour of every vessel.
 
     The arguments are those of `fishgrounds effort`. Tables may be paths or Polars or pandas frames, and `positions`
     a list of them. `options` holds the time zone and what else the files do not say. With `out`, the tables and
-    reports are also written there.
+    reports are also written there, and `notice` stands at the top of the report.
     """
     options, rules = options or ReadOptions(), rules or TrackRules()
     area = None if region is None else Region.parse(region)
@@ -88,7 +89,10 @@ def map_effort(
             local = replace(options, timezone=fleet.positions.timezone)
             landed = None if landings is None else read_landings(landings, fleet.positions.headers["vessel"], local)
             extras = Extras(by, polygons, landed, local)
-            result = measure_effort(fleet, make_model(fleet), settings, extras, sinks, out and Path(out), progress)
+            result = measure_effort(
+                fleet, make_model(fleet), settings, extras, sinks, None if out is None else Path(out), progress
+            )
+        result.notice = notice
         if folder is not None:
             record |= _settings_record(result, local, rules)
             _write(result, folder, record, progress)

@@ -1,14 +1,13 @@
 """`fishgrounds forecast` and `fishgrounds backtest`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from fishgrounds.cli.console import progress_bars, say
-from fishgrounds.cli.reading import parse_columns
 
 if TYPE_CHECKING:
     from fishgrounds.forecast.results import Backtest, Basis, Forecast
@@ -17,24 +16,8 @@ if TYPE_CHECKING:
 @Parameter(name="*")
 @dataclass(kw_only=True)
 class Shared:
-    region: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
-    """west,east,south,north in degrees, as in 110,-135,-40,-5. It may cross 180."""
     ocean: list[Path] | None = None
     """A file or folder of ocean data. Repeat for more."""
-    cell: str | None = None
-    """Pool into cells of this size, such as 1 or 30min. By default a table keeps its own."""
-    effort_unit: str | None = None
-    """Which rows to use where the table mixes units, or the unit of a table that names none."""
-    gear: str | None = None
-    """Which rows to use where the table has several gears."""
-    measure: Literal["number", "weight"] | None = None
-    """Where a commission reports both."""
-    column: Annotated[list[str], Parameter(show_default=False)] = field(default_factory=list)
-    """Name a column that is not recognised, as in catch=KILOS. Repeat for more."""
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    """For dates such as 02-01-19."""
-    timezone: str | None = None
-    """The zone in which sets' times fall into months. By default UTC."""
     level: float = 0.8
     """The share of outcomes that an interval should hold."""
     seed: int = 0
@@ -42,13 +25,14 @@ class Shared:
     language: Literal["en", "zh"] = "en"
     """Of the report."""
 
-    def as_arguments(self) -> dict[str, Any]:
-        from fishgrounds.tables import ReadOptions
+    def as_arguments(self, reading: CatchOptions | None) -> dict[str, Any]:
+        reading = reading or CatchOptions()
+        arguments = vars(self) | reading.for_catch()
+        if self.ocean and (reading.variable or reading.name):
+            from fishgrounds.ocean import read_ocean
 
-        columns = parse_columns(self.column)
-        options = ReadOptions(timezone=self.timezone, date_order=self.date_order, columns=columns)
-        rest = {name: value for name, value in vars(self).items() if name not in ("column", "date_order", "timezone")}
-        return rest | {"options": options}
+            arguments["ocean"] = read_ocean(self.ocean, **reading.for_ocean())
+        return arguments
 
 
 def forecast(
@@ -63,6 +47,7 @@ def forecast(
     model: str = "auto",
     save_model: Path | None = None,
     shared: Shared | None = None,
+    reading: CatchOptions | None = None,
 ) -> None:
     """Forecast CPUE by cell and month, with intervals, maps and the best cells.
 
@@ -73,14 +58,16 @@ def forecast(
         start: The first month, such as 2021-09. By default the one after the data ends.
         end: The last month. By default at least 12 are forecast, and on to six months past today; at most 36.
         zones: Polygons, such as licensed waters. Only cells that overlap them are ranked.
-        model: A model's name, or a file from --save-model.
+        model: A model's name, such as auto, cnn-sa-xgboost or cnn-gru-attention, or a file from --save-model.
         save_model: Keep the fitted model in this file.
     """
     from fishgrounds.api.forecast import forecast_cpue
 
     own: dict[str, Any] = {"start": start, "end": end, "zones": zones, "model": model, "save_model": save_model}
     with progress_bars() as progress:
-        result = forecast_cpue(catch, species, out, progress=progress, **own | (shared or Shared()).as_arguments())
+        result = forecast_cpue(
+            catch, species, out, progress=progress, **own | (shared or Shared()).as_arguments(reading)
+        )
     say([*_basis_summary(result.basis), *_forecast_summary(result), f"Report: {out / 'report.html'}"])
 
 
@@ -93,7 +80,9 @@ def backtest(
     out: Path,
     leads: str = "1,3,12",
     model: list[str] | None = None,
+    no_explanation: bool = False,
     shared: Shared | None = None,
+    reading: CatchOptions | None = None,
 ) -> None:
     """Score forecasts on past years, each made with only what was known at the time.
 
@@ -104,10 +93,12 @@ def backtest(
         out: The folder for predictions.csv, scores.csv and report.html.
         leads: How many months old the newest catch is, from 1 to 36.
         model: A model's name; by default auto. Repeat for more. Climatology and last value are always shown.
+        no_explanation: Save time by leaving out what each model's forecasts rest on.
     """
     from fishgrounds.api.forecast import backtest_cpue
 
-    arguments = (shared or Shared()).as_arguments()
+    arguments = (shared or Shared()).as_arguments(reading)
+    arguments["explain"] = not no_explanation
     with progress_bars() as progress:
         result = backtest_cpue(
             catch, species, test_years, leads, out, models=model or "auto", progress=progress, **arguments

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
+from fishgrounds.cli.catch_options import CatchOptions
 from fishgrounds.cli.console import progress_bars, say
-from fishgrounds.errors import InputError
+from fishgrounds.cli.reading import parse_pairs
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,16 +26,7 @@ def match(
     species: str,
     ocean: list[Path],
     out: Path,
-    region: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
-    variable: list[str] | None = None,
-    name: list[str] | None = None,
-    cell: str | None = None,
-    effort_unit: str | None = None,
-    gear: str | None = None,
-    measure: Literal["number", "weight"] | None = None,
-    column: list[str] | None = None,
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
-    timezone: str | None = None,
+    reading: CatchOptions | None = None,
 ) -> None:
     """Write each cell-month's catch, effort and CPUE beside its mean ocean conditions.
 
@@ -43,36 +35,13 @@ def match(
         species: As the table names it, such as ALB.
         ocean: A file or folder of NetCDF grids, ERDDAP CSV or NOAA indices. Repeat for more.
         out: The CSV file to write.
-        region: west,east,south,north in degrees, as in 110,-135,-40,-5. It may cross 180.
-        variable: Only this variable, such as sst or temp_100. Repeat for more. By default all that are found.
-        name: Name an ocean variable that is not recognised, as in sst=WTMP or current=uo. Repeat for more.
-        cell: Pool into cells of this size, such as 1 or 30min. By default a table keeps its own.
-        effort_unit: Which rows to use where the table mixes units, or the unit of a table that names none.
-        gear: Which rows to use where the table has several gears.
-        measure: Where a commission reports both.
-        column: Name a column of the catch table that is not recognised, as in catch=KILOS. Repeat for more.
-        date_order: For dates such as 02-01-19.
-        timezone: The zone in which sets' times fall into months. By default UTC.
     """
     from fishgrounds.api.ocean import match_ocean
-    from fishgrounds.tables import ReadOptions
 
-    options = ReadOptions(timezone=timezone, date_order=date_order, columns=_pairs(column, "--column catch=KILOS"))
+    reading = reading or CatchOptions()
     with progress_bars() as progress:
         result = match_ocean(
-            catch,
-            species,
-            ocean,
-            out,
-            region=region,
-            variables=variable,
-            names=_pairs(name, "--name sst=WTMP"),
-            progress=progress,
-            cell=cell,
-            effort_unit=effort_unit,
-            gear=gear,
-            measure=measure,
-            options=options,
+            catch, species, ocean, out, progress=progress, **reading.for_catch(), **reading.for_ocean()
         )
     say([*_match_summary(result), f"Table: {out}"])
 
@@ -104,7 +73,7 @@ def fetch(
         say(_plan_summary(plan))
         return not dry_run
 
-    sources = _pairs(source, "--source sst=DATASET:VARIABLE")
+    sources = parse_pairs(source, "--source sst=DATASET:VARIABLE")
     with progress_bars() as progress:
         done = fetch_ocean(
             variables, region, years, out, server=server, sources=sources, confirm=show, progress=progress
@@ -113,12 +82,6 @@ def fetch(
         lacking = f" Not available from the service: {row['unavailable']}." if row["unavailable"] else ""
         say([f"{row['variable']}: {row['fetched']} months fetched, {row['kept']} already here.{lacking}"])
     say([] if dry_run else [f"Use it with --ocean {out}"])
-
-
-def _pairs(texts: list[str] | None, example: str) -> dict[str, str]:
-    if bad := [text for text in texts or () if "=" not in text.strip("=")]:
-        raise InputError(f"{example.split()[0]} {bad[0]} needs two parts, as in {example}.")
-    return dict(text.split("=", 1) for text in texts or ())
 
 
 def _match_summary(result: "OceanMatch") -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The options of every command that reads positions."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Literal
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
 from cyclopts import Group, Parameter
 
@@ -20,17 +20,18 @@ class Reading:
     """For times without a year, such as 0918 23:59:50."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     """For dates such as 02-01-19."""
-    column: Annotated[list[str], Parameter(show_default=False)] = field(default_factory=list)
+    column: list[str] | None = None
     """Name a column that is not recognised, as in vessel=BOAT_NO. Repeat for more."""
 
     def options(self) -> "ReadOptions":
         from fishgrounds.tables import ReadOptions
 
-        return ReadOptions(self.timezone, self.assume_year, self.date_order, parse_columns(self.column))
+        columns = parse_pairs(self.column, "--column vessel=BOAT_NO")
+        return ReadOptions(self.timezone, self.assume_year, self.date_order, columns)
 
 
-def parse_columns(pairs: list[str]) -> dict[str, str]:
-    for pair in pairs:
-        if "=" not in pair:
-            raise InputError(f"--column {pair} needs our name and the file's header, as in lon=X_DEG.")
-    return dict(pair.split("=", 1) for pair in pairs)
+def parse_pairs(texts: list[str] | None, example: str) -> dict[str, str]:
+    """Read a repeated option of the form NAME=VALUE."""
+    if bad := [text for text in texts or () if "=" not in text.strip("=")]:
+        raise InputError(f"{example.split()[0]} {bad[0]} needs two parts, as in {example}.")
+    return dict(text.split("=", 1) for text in texts or ())

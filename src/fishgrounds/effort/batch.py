@@ -1,6 +1,7 @@
 """All the work on one batch of whole vessels. A laptop's thread and a cluster's worker run the same function."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,6 @@ from fishgrounds.effort.landings import EFFORT_GROUP, share_landings
 from fishgrounds.effort.ledger import FISHING, IS_FISHING, STATES, STEAMING, UNJUDGED, States
 from fishgrounds.effort.overlay import EdgeIndex, within_zones
 from fishgrounds.effort.settings import EffortSettings
-from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.clean import Batch
 from fishgrounds.tracks.fleet import TrackRules, load_tracks
 from fishgrounds.tracks.ports import Ports
@@ -52,7 +52,7 @@ class Outcome:
     """Rows that only need joining end to end."""
     totals: dict[str, pl.DataFrame] = field(default_factory=dict)
     """Rows for `CellTotals`."""
-    counts: dict[str, float | Floats] = field(default_factory=dict)
+    counts: dict[str, Any] = field(default_factory=dict)
     """Numbers that add up across batches."""
 
 
@@ -95,7 +95,7 @@ def _named(table: pl.DataFrame, tracks: Tracks) -> pl.DataFrame:
     return table.with_columns(vessel=tracks.names.gather(table["vessel"]))
 
 
-def _count(tracks: Tracks, state: States, calendar: Calendar) -> dict[str, float | Floats]:
+def _count(tracks: Tracks, state: States, calendar: Calendar) -> dict[str, Any]:
     start, end = calendar.period_ms
     hours = tracks.hours * ((tracks.time > start) & (tracks.time <= end))
     bins = state.astype(np.intp) * SPEED_BINS + speed_bins(tracks.knots)

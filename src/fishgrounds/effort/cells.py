@@ -9,7 +9,7 @@ import polars as pl
 
 from fishgrounds.geo import Grid
 from fishgrounds.tables.spill import Spill
-from fishgrounds.tracks.steps import MS_PER_HOUR
+from fishgrounds.tracks.steps import in_hours
 
 KEYS = ("month", "column", "row", "group")
 EFFORT_SUMS = ("ms", "kw_ms", "powered_ms", "vessels")
@@ -36,8 +36,8 @@ class CellTotals:
 
     def chunks(self) -> Iterator[pl.DataFrame]:
         """In order of month, longitude and latitude, with all of a cell's groups together. There is at least one."""
-        for part in list(self._spill.slices(_CHUNK_ROWS)) or [None]:
-            records = np.empty(0, self._dtype) if part is None else part.load()
+        loaded = (part.load() for part in self._spill.slices(_CHUNK_ROWS))
+        for records in loaded if len(self._spill) else [np.empty(0, self._dtype)]:
             totals = pl.DataFrame({name: records[name] for name in self._dtype.names or ()})
             yield (
                 totals.group_by(KEYS)
@@ -72,10 +72,10 @@ def effort_rows(totals: pl.DataFrame) -> pl.DataFrame:
     """kWh cover the vessels whose power is known, and are empty where none is."""
     return totals.select(
         pl.exclude(EFFORT_SUMS),
-        fishing_hours=pl.col("ms") / MS_PER_HOUR,
-        kw_hours=pl.when(pl.col("powered_ms") > 0).then(pl.col("kw_ms") / MS_PER_HOUR),
+        fishing_hours=in_hours(pl.col("ms")),
+        kw_hours=pl.when(pl.col("powered_ms") > 0).then(in_hours(pl.col("kw_ms"))),
         vessels=pl.col("vessels").cast(pl.Int64),
-        hours_without_power=(pl.col("ms") - pl.col("powered_ms")) / MS_PER_HOUR,
+        hours_without_power=in_hours(pl.col("ms") - pl.col("powered_ms")),
     )
 
 

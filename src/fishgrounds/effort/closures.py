@@ -34,8 +34,9 @@ def closed_windows(zones: Zones, calendar: Calendar, options: ReadOptions) -> pl
         except ValueError as error:
             cause = f" ({error})" if isinstance(error, UnclearValueError) else ""
             raise InputError(
-                f"{zones.source}, zone {zones.names[zone]!r}: cannot use the closure from {closed_from!r} to {closed_to!r}"
-                f"{cause}. Write both as dates, as in 2021-05-01 12:00, or for every year as month-day, as in 05-01 12:00."
+                f"{zones.source}, zone {zones.names[zone]!r}: cannot use the closure from {closed_from!r} to "
+                f"{closed_to!r}{cause}. Write both as dates, as in 2021-05-01 12:00, or for every year as month-day, "
+                "as in 05-01 12:00."
             ) from None
     table = pl.DataFrame(windows, dict.fromkeys(("zone", "shuts", "opens"), pl.Int64), orient="row")
     table = table.with_columns(pl.col("shuts", "opens").clip(*calendar.period_ms)).sort("zone", "shuts")
@@ -50,7 +51,7 @@ def _windows(
     last_day = timedelta(days=0 if _HAS_CLOCK.search(closed_to or "") else 1)  # a bare last day is closed to its end
     yearly = [_YEARLY.fullmatch(text or "") for text in (closed_from, closed_to)]
     if yearly[0] and yearly[1]:
-        first, last = (datetime(2000, *map(int, match.groups("0")), tzinfo=zone) for match in yearly if match)  # type: ignore[misc]
+        first, last = _in_leap_year(yearly[0], zone), _in_leap_year(yearly[1], zone)
         spans_new_year = last + last_day <= first
         pairs = [(_in_year(first, year), _in_year(last, year + spans_new_year) + last_day) for year in years]
     else:
@@ -60,6 +61,11 @@ def _windows(
             raise ValueError
         pairs = [(first, last.astimezone(zone) + last_day)]
     return [(round(first.timestamp() * 1000), round(last.timestamp() * 1000)) for first, last in pairs]
+
+
+def _in_leap_year(yearly: re.Match[str], zone: ZoneInfo) -> datetime:
+    month, day, hour, minute = map(int, yearly.groups("0"))
+    return datetime(2000, month, day, tzinfo=zone) + timedelta(hours=hour, minutes=minute)
 
 
 def _in_year(moment: datetime, year: int) -> datetime:

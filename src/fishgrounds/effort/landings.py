@@ -9,7 +9,7 @@ from fishgrounds.effort.calendar import Calendar
 from fishgrounds.effort.cells import KEYS
 from fishgrounds.tables import Column, ReadOptions, Schema, Source, read_table
 from fishgrounds.tracks.prepare import Tracks
-from fishgrounds.tracks.steps import MS_PER_HOUR
+from fishgrounds.tracks.steps import in_hours
 from fishgrounds.tracks.vessels import with_id_like
 
 DAYS_TO_LAND = 2  # a sale is often dated a day or a weekend after the arrival
@@ -87,7 +87,7 @@ def _with_due_day(tracks: Tracks, fishing: pl.DataFrame, landings: pl.DataFrame,
 def catch_rows(totals: pl.DataFrame, species: pl.Series) -> pl.DataFrame:
     """A row for every species wherever there is effort with a landing record, so that true zeros are written."""
     cell = ["month", "lon", "lat"]
-    effort = totals.filter(pl.col("group") == EFFORT_GROUP).select(*cell, effort=pl.col("amount") / MS_PER_HOUR)
+    effort = totals.filter(pl.col("group") == EFFORT_GROUP).select(*cell, effort=in_hours(pl.col("amount")))
     codes = (
         species.cast(pl.Enum(species)).rename("species").to_frame().with_row_index("group").cast({"group": pl.Int32})
     )

@@ -11,7 +11,7 @@ from fishgrounds.effort.settings import EffortSettings
 from fishgrounds.geo.coast import coast_distance_km
 from fishgrounds.geo.sphere import wrap_longitude
 from fishgrounds.tracks.prepare import Tracks
-from fishgrounds.tracks.steps import MS_PER_HOUR, Flags, Ints
+from fishgrounds.tracks.steps import MS_PER_HOUR, Flags, Ints, in_hours
 
 STATES = ("port", "steaming", "idle", "fishing", "unjudged", "unobserved")
 PORT, STEAMING, IDLE, FISHING, UNJUDGED, UNOBSERVED = range(6)
@@ -58,7 +58,7 @@ def with_dates(pieces: pl.DataFrame, calendar: Calendar) -> pl.DataFrame:
 
 
 def hours_when(condition: pl.Expr) -> pl.Expr:
-    return (pl.col("ms") * condition).sum() / MS_PER_HOUR
+    return in_hours((pl.col("ms") * condition).sum())
 
 
 def account_hours(ledger: pl.DataFrame, vessels: int) -> pl.DataFrame:

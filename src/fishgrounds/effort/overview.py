@@ -26,7 +26,7 @@ class Overview:
     def add(self, effort: pl.DataFrame) -> None:
         unpowered = effort.get_column("hours_without_power", default=None)
         unpowered = effort.filter(pl.col("kw_hours").is_null())["fishing_hours"] if unpowered is None else unpowered
-        self.hours_without_power += unpowered.sum()
+        self.hours_without_power += float(unpowered.sum())
         rows = effort.select("month", "lon", "lat", "fishing_hours", "kw_hours")
         self.cells = self._merged(pl.concat([self.cells, rows]) if self.cells.width else rows)
         while len(self.cells) > MAX_CELL_MONTHS and (coarser := self._coarser()):

@@ -36,6 +36,7 @@ class Effort:
     totals: dict[str, CellTotals]
     groups: pl.Series | None = None
     species: pl.Series | None = None
+    notice: str = ""
 
     def __repr__(self) -> str:
         return f"<Effort: {self.hours['fishing_hours'].sum():,.1f} fishing hours by {len(self.hours):,} vessels>"

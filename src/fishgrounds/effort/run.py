@@ -82,8 +82,9 @@ def measure_effort(
     if landings is not None:
         tables["unmatched_landings"] = _unmatched(tables["unmatched_landings"], landings, positions.vessels)
         facts["landed_kg"] = landings["kg"].sum()
+    in_order: dict[str, Any] = {name: table.sort(pl.all(), nulls_last=True) for name, table in tables.items()}
     return Effort(
-        **{name: table.sort(table.columns[:3], nulls_last=True) for name, table in tables.items()},
+        **in_order,
         ports=_port_list(fleet, tables["trips"]),
         settings=settings,
         model=model.describe(),
@@ -114,7 +115,7 @@ def _tasks(fleet: Fleet, vessels: pl.DataFrame, landings: pl.DataFrame | None) -
 
 
 def _zone_tables(tables: dict[str, pl.DataFrame], zones: Zones) -> dict[str, pl.DataFrame]:
-    named = {
+    named: dict[str, pl.DataFrame] = {
         name: tables[name].with_columns(zone=zones.names.extend_constant(None, 1).gather(tables[name]["zone"]))
         for name in ("vessel_months", "closure_leads")
         if name in tables

@@ -112,7 +112,9 @@ def _on_the_map(shape: Any) -> Any:
 
     def area(ring: Any) -> Any:
         whole = shapely.make_valid(shapely.Polygon(_unwrapped(shapely.get_coordinates(ring))), method="structure")
-        turned = [shapely.transform(whole, lambda points, turn=turn: points + (turn, 0)) for turn in (-360, 0, 360)]
+        turned = [
+            shapely.transform(whole, lambda points, turn=turn: points + np.array([turn, 0])) for turn in (-360, 0, 360)
+        ]
         parts = shapely.get_parts(shapely.intersection(turned, shapely.box(-180, -90, 180, 90)))
         return shapely.union_all(parts[shapely.area(parts) > 0])
 

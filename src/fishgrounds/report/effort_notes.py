@@ -75,7 +75,7 @@ def assumptions(result: Effort) -> list[str]:
 
 def cautions(result: Effort) -> list[str]:
     facts, positions, hours = result.facts, result.positions, result.hours
-    lines = []
+    lines = [_(result.notice)] if result.notice else []
     if unjudged := hours["of_which_unjudged"].sum():
         text = (
             _(
@@ -91,7 +91,8 @@ def cautions(result: Effort) -> list[str]:
         share = unpowered / facts["mapped_hours"]
         lines.append(
             _(
-                "Engine power is unknown for {share:.1%} of the fishing hours, so maps show hours. kWh leave those hours out.",
+                "Engine power is unknown for {share:.1%} of the fishing hours, so maps show hours. "
+                "kWh leave those hours out.",
                 share=share,
             )
         )
@@ -125,11 +126,13 @@ def cautions(result: Effort) -> list[str]:
     if positions.first_unreadable:
         lines.append(_("The first unreadable value: {example}.", example=positions.first_unreadable))
     if shared := len(result.rejected.filter(reason=SHARED_ID)):
-        lines.append(_("{count:,} ids are each used by two vessels. Only the longer track was kept.", count=shared))
+        lines.append(
+            _("Ids used by two vessels at once: {count:,}. Only the longer track of each was kept.", count=shared)
+        )
     for column, count in (+positions.blanked).items():
         lines.append(
             _(
-                "{count:,} impossible values of {column} were left empty; their positions were kept.",
+                "Impossible values of {column}, left empty with their positions kept: {count:,}.",
                 count=count,
                 column=column,
             )
@@ -137,7 +140,8 @@ def cautions(result: Effort) -> list[str]:
     if facts["misreporting_vessels"]:
         lines.append(
             _(
-                "The reported speeds of {count:,} vessels contradict their positions and may not be knots. Speeds from positions were used.",
+                "The reported speeds of {count:,} vessels contradict their positions and may not be knots. "
+                "Speeds from positions were used.",
                 count=facts["misreporting_vessels"],
             )
         )

@@ -120,7 +120,9 @@ def _text_pieces(name: str, stream: IO[bytes], matcher: Matcher, bytes_read: Cal
     if len(sample) == _SAMPLE_BYTES:  # end on a whole character
         sample = sample.rpartition(b"\n")[0]
         sample += b"\0" * (len(sample) % 2 * (b"\0" in sample))
-    guess = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1).best()
+    readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1)
+    # Bytes are not valid UTF-8 by chance, however well another encoding's reading of them scores.
+    guess = next((one for one in readings if one.encoding == "utf_8" and b"\0" not in sample), readings.best())
     encoding = guess.encoding if guess and guess.encoding not in ("ascii", "utf_8") else "utf-8-sig"
     text = io.TextIOWrapper(stream, encoding)
 

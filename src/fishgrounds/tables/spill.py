@@ -93,6 +93,11 @@ class Spill:
             extents = marks[:, index : index + 2]
             yield Slice(file, self._dtype, first, stop, extents[extents[:, 0] < extents[:, 1]])
 
+    def select(self, chosen: NDArray[np.bool_]) -> Slice:
+        """The records of the chosen keys."""
+        extents = [np.column_stack([starts[:-1], starts[1:]])[chosen[keys]] for keys, starts in self._runs]
+        return Slice(self._file, self._dtype, 0, len(chosen), np.concatenate(extents))
+
     def close(self) -> None:
         try:
             self._file.close()

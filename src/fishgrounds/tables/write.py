@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import mkdtemp, mkstemp
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
 import polars as pl
@@ -18,7 +18,7 @@ from fishgrounds.errors import InputError, OutputError
 
 RUN_FORMAT_VERSION = 1
 RUN_FILE = "run.json"
-_STAGING = ".fishgrounds-"
+_STAGING, _DRAFT = ".fishgrounds-run-", ".fishgrounds-file-"
 _LIBRARIES = ("fishgrounds", "polars", "numpy", "numba")
 
 
@@ -50,15 +50,12 @@ def output_file(path: str | os.PathLike[str]) -> Iterator[Path]:
     path = Path(path)
     with _explained(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        handle, name = mkstemp(prefix=_STAGING, suffix=path.suffix, dir=path.parent)
-        os.close(handle)
-        try:
-            yield Path(name)
-            with Path(name).open("rb+") as written:
+        with TemporaryDirectory(prefix=_DRAFT, dir=path.parent) as staging:
+            draft = Path(staging) / path.name
+            yield draft
+            with draft.open("rb+") as written:
                 os.fsync(written.fileno())
-            Path(name).replace(path)
-        finally:
-            Path(name).unlink(missing_ok=True)
+            draft.replace(path)
 
 
 @contextmanager

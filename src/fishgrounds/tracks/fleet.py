@@ -1,6 +1,6 @@
 """A fleet's positions, surveyed once as a whole and then worked on in batches of whole vessels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,13 +14,13 @@ from fishgrounds.geo.coast import coast_distance_km
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import ReadOptions, Source, describe_source
-from fishgrounds.tables.spill import Spill
+from fishgrounds.tables.spill import Slice, Spill
 from fishgrounds.tracks.clean import Batch, clean, count_rejected
 from fishgrounds.tracks.gears import GEAR_KINDS, gear_kinds
 from fishgrounds.tracks.ports import Ports, find_ports, find_stops, read_ports
 from fishgrounds.tracks.prepare import Tracks, hours_by_gear_and_speed, measure_motion, place_tracks
 from fishgrounds.tracks.read import PING, Positions, read_positions
-from fishgrounds.tracks.steps import SPEED_BINS
+from fishgrounds.tracks.steps import SPEED_BINS, Flags
 from fishgrounds.tracks.vessels import read_vessels
 from fishgrounds.tracks.workers import Workers
 
@@ -63,13 +63,28 @@ class Fleet:
     """From `read_vessels`."""
 
     def all_tracks(self) -> Tracks:
-        """Every vessel at once, for jobs on labelled data, which is small."""
-        size = len(self.positions.pings)
-        if size > MAX_PINGS_IN_MEMORY:
+        """Every vessel at once, for jobs on small data."""
+        return self._tracks_of(np.ones(len(self.positions.vessels), bool))
+
+    def labelled_tracks(self, names: pl.Series | None = None) -> Tracks:
+        """The named vessels, or else those with a `fishing` value, out of a fleet of any size."""
+        if names is None:
+            chosen = np.isin(np.arange(len(self.positions.vessels)), list(self.positions.labelled))
+        else:
+            chosen = self.positions.vessels.is_in(names.implode()).to_numpy()
+        if not chosen.any():
             raise InputError(
-                f"{size:,} pings are past this command's limit of {MAX_PINGS_IN_MEMORY:,}. Give fewer vessels."
+                "No vessel in the positions has labels. Give a `fishing` column, or --labels with the same ids."
             )
-        (batch,) = _batches(self.positions, self.vessels, size + 1)
+        return self._tracks_of(chosen)
+
+    def _tracks_of(self, chosen: Flags) -> Tracks:
+        part = self.positions.pings.select(chosen)
+        if len(part) > MAX_PINGS_IN_MEMORY:
+            raise InputError(
+                f"{len(part):,} pings are past this command's limit of {MAX_PINGS_IN_MEMORY:,}. Give fewer vessels."
+            )
+        (batch,) = _batches(self.positions, self.vessels, [part])
         return load_tracks(batch, self.survey.ports, self.rules)[0]
 
 
@@ -92,7 +107,7 @@ def open_fleet(
     with closing(Spill(PING, scratch, shared=workers.is_cluster)) as spill:
         positions = read_positions(source, options, spill, progress)
         register = read_vessels(vessels, positions.vessels, positions.headers["vessel"], by)
-        batches = _batches(positions, register, BATCH_PINGS)
+        batches = _batches(positions, register, spill.slices(BATCH_PINGS))
         stops, samples, speed_hours, spans = [], [], np.zeros((len(GEAR_KINDS), SPEED_BINS)), []
         for found, sample, hours, span in workers.map(
             _survey_batch, batches, rules, partial(progress, "Finding ports")
@@ -123,7 +138,7 @@ def load_tracks(batch: Batch, ports: Ports, rules: TrackRules) -> tuple[Tracks, 
     return tracks, rejected
 
 
-def _batches(positions: Positions, register: pl.DataFrame, size: int) -> list[Batch]:
+def _batches(positions: Positions, register: pl.DataFrame, parts: Iterable[Slice]) -> list[Batch]:
     gears, listed_gears = gear_kinds(positions.gears), gear_kinds(register["gear"])
     return [
         Batch(
@@ -133,7 +148,7 @@ def _batches(positions: Positions, register: pl.DataFrame, size: int) -> list[Ba
             listed_gears[part.first : part.stop],
             positions.counts_to_360,
         )
-        for part in positions.pings.slices(size)
+        for part in parts
     ]
 
 
@@ -152,9 +167,9 @@ def _refuse_swapped(sample: pl.DataFrame, source: Source) -> None:
     """Below 90 degrees a swap still gives valid numbers, but it may put the whole fleet far inland."""
     sample = sample.sort(pl.all()).head(7 * _SAMPLED_VESSELS)
     lon, lat = sample["lon"].to_numpy(), sample["lat"].to_numpy()
-    if len(lon) and np.abs(lon).max() <= 90 and np.mean(coast_distance_km(lon, lat) < -20) > 0.9:
-        if np.mean(coast_distance_km(lat, lon) > -1) > 0.9:
-            raise InputError(
-                f"{describe_source(source)}: longitude and latitude look swapped: the vessels are far inland, and at "
-                "sea the other way round. Swap the headers, or use --column."
-            )
+    is_inland = len(lon) and np.abs(lon).max() <= 90 and np.mean(coast_distance_km(lon, lat) < -20) > 0.9
+    if is_inland and np.mean(coast_distance_km(lat, lon) > -1) > 0.9:
+        raise InputError(
+            f"{describe_source(source)}: longitude and latitude look swapped: the vessels are far inland, and at sea "
+            "the other way round. Swap the headers, or use --column."
+        )

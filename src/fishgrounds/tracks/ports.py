@@ -24,7 +24,7 @@ PLACES = pl.Schema(
 
 _STOP_KM, _STOP_HOURS = 0.25, 2.0
 _SWITCHED_OFF_KM = 1.5  # transponders go off, and come on again, while the vessel is still under way
-_SHORE_KM, _QUAY_KM = 1.0, 0.15
+_SHORE_KM, _QUAY_KM = 1.0, 0.5
 # Breakwaters and reclaimed land put quays well off the charted shore, so there it takes longer stays.
 _ROADSTEAD_KM, _ROADSTEAD_VESSELS, _ROADSTEAD_HOURS = 4.0, 3, 6.0
 _LAID_UP_HOURS = 24.0

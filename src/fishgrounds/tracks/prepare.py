@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -87,22 +88,25 @@ def measure_motion(pings: Pings, max_gap_hours: float | None = None) -> Motion:
     misreports = _misreports_speed(pings.starts, hours, implied, pings.speed)
     speed = np.where(misreports[pings.vessel], np.float32("nan"), pings.speed) if misreports.any() else pings.speed
     knots = np.where(np.isnan(speed), implied, speed)
-    columns = {field.name: getattr(pings, field.name) for field in fields(Pings)} | {"speed": speed}
+    columns = _columns(pings, Pings) | {"speed": speed}
     return Motion(
         **columns, hours=hours, km=km, observed=observed, implied=implied, knots=knots, misreports_speed=misreports
     )
 
 
 def place_tracks(motion: Motion, ports: Ports) -> Tracks:
-    columns = {field.name: getattr(motion, field.name) for field in fields(Motion)}
     coast_km = coast_distance_km(motion.lon, motion.lat)
-    return Tracks(**columns, coast_km=coast_km, port=_port_calls(motion, ports), ports=ports)
+    return Tracks(**_columns(motion, Motion), coast_km=coast_km, port=_port_calls(motion, ports), ports=ports)
 
 
 def hours_by_gear_and_speed(motion: Motion) -> Floats:
     bins = motion.gear.astype(np.intp) * SPEED_BINS + speed_bins(motion.knots)
     hours = np.bincount(bins, motion.hours * motion.observed, len(GEAR_KINDS) * SPEED_BINS)
     return hours.astype(float).reshape(-1, SPEED_BINS)
+
+
+def _columns(pings: Pings, kind: type[Pings]) -> dict[str, Any]:
+    return {field.name: getattr(pings, field.name) for field in fields(kind)}
 
 
 def _port_calls(motion: Motion, ports: Ports) -> Ints:

@@ -56,7 +56,8 @@ class Positions:
     first_unreadable: str = ""
     timezone: str = "UTC"
     counts_to_360: bool = False
-    has_labels: bool = False
+    labelled: set[int] = field(default_factory=set)
+    """The vessels with any value in a `fishing` column."""
 
 
 def read_positions(source: Source, options: ReadOptions, pings: Spill, progress: Progress = silent) -> Positions:
@@ -163,7 +164,7 @@ def _store(positions: Positions, rows: pl.DataFrame) -> None:
         positions.gears, pings["gear"] = _encode(positions.gears, rows["gear"].fill_null(""), MAX_GEARS)
     if "fishing" in rows:
         pings["label"] = rows["fishing"].cast(pl.Int8).fill_null(UNLABELLED).to_numpy()
-        positions.has_labels |= rows["fishing"].count() > 0
+        positions.labelled.update(np.flatnonzero(np.bincount(vessel, pings["label"] != UNLABELLED)).tolist())
     else:
         pings["label"] = UNLABELLED
     positions.pings.append(vessel, pings)

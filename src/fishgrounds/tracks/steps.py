@@ -1,6 +1,7 @@
 """Distances and times from one ping to the next."""
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from fishgrounds.compiled import kernel
@@ -14,6 +15,11 @@ SHORTEST_GAP_HOURS, LONGEST_GAP_HOURS = 3.0, 13.0
 _GAP_IN_INTERVALS = 2.25  # one missed report is not yet a silence
 _NEIGHBOURS = 4
 SPEED_BIN_KNOTS, SPEED_BINS = 0.1, 160
+
+
+def in_hours(milliseconds: pl.Expr) -> pl.Expr:
+    """Polars divides by multiplying, which without rounding makes one hour 0.9999999999999999."""
+    return (milliseconds / MS_PER_HOUR).round(12)
 
 
 def speed_bins(knots: Floats) -> NDArray[np.uint8]:

@@ -1,0 +1,27 @@
+"""`fishgrounds demo`."""
+
+from pathlib import Path
+
+from fishgrounds.cli.console import progress_bars, say
+
+
+def demo(*, out: Path = Path("demo")) -> None:
+    """Map a simulated fleet's effort and forecast a simulated stock, offline.
+
+    Args:
+        out: The folder for both reports, and for the inputs, which serve as examples.
+    """
+    from fishgrounds.api.demo import run_demo
+    from fishgrounds.report.effort_notes import findings
+
+    with progress_bars() as progress:
+        effort, _ = run_demo(out, progress)
+    say(
+        [
+            "Everything here is simulated: trawlers in the Yellow Sea, and an albacore stock in the South Pacific.",
+            *findings(effort),
+            f"Effort report: {out / 'effort' / 'report.html'}",
+            f"Forecast report: {out / 'forecast' / 'report.html'}",
+            f"Example inputs: {out / 'inputs'}",
+        ]
+    )

@@ -1,0 +1,188 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+import xgboost
+from sklearn.metrics import matthews_corrcoef
+from voyages import sail, total
+
+from fishgrounds import InputError, ReadOptions, evaluate_activity, load_model, map_effort, train_activity
+from fishgrounds.activity.auto import AutoTrawl
+from fishgrounds.activity.features import FEATURES, feature_chunks
+from fishgrounds.activity.folds import assign_folds, only_labels
+from fishgrounds.activity.methods import fit_folds
+from fishgrounds.activity.scores import score_calls
+from fishgrounds.activity.study import study_features
+from fishgrounds.activity.training import train_model
+from fishgrounds.activity.trees import Trees
+from fishgrounds.api.activity import labelled_tracks
+from fishgrounds.progress import silent
+
+# Twelve hours of hauling pots at 1 kn, which no trawl rule would call fishing.
+DAY = (2, 8, 90), (3, 1, 0, 1), (1, 3.5, 90), (3, 1, 180, 1), (3, 8, 270)
+
+
+def potter(name, **options):
+    return sail(*DAY * 2, vessel=name, seed=ord(name), **options)
+
+
+def tracks_of(positions, labels=None, **options):
+    return labelled_tracks(positions, labels, None, ReadOptions(**options), silent)
+
+
+@pytest.fixture(scope="module")
+def fleet():
+    return pl.concat(potter(name) for name in "ABC")
+
+
+@pytest.fixture(scope="module")
+def model_file(fleet, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "pots.json"
+    train_activity(fleet, path)
+    return path
+
+
+@pytest.mark.parametrize("minutes", [1 / 6, 2, 10, 60])
+@pytest.mark.parametrize("dropped", [["fishing"], ["fishing", "speed"]])
+def test_one_model_serves_any_ping_rate_with_or_without_speed(model_file, minutes, dropped):
+    assert total(map_effort(potter("Z", minutes=minutes).drop(dropped), model=model_file)) == pytest.approx(
+        12, rel=0.09
+    )
+
+
+def test_the_report_shows_the_model(model_file, tmp_path):
+    map_effort(potter("Z"), tmp_path, model=model_file)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert all(
+        text in page for text in ("Trained on 435 labelled pings", "10.0, 30.0, 60.0, 120", "straightness", "MCC")
+    )
+
+
+@pytest.mark.parametrize("method", ["xgboost-published", "random-forest", "elm"])
+def test_the_studys_models_survive_saving(fleet, tmp_path, method):
+    model, new = train_activity(fleet, tmp_path / "model", method=method), tracks_of(potter("Z"))
+    calls = load_model(tmp_path / "model").classify(new).fishing
+    assert (calls == model.classify(new).fishing).all()
+    assert (calls == new.label).mean() > 0.95
+
+
+def test_a_model_of_format_1_still_opens():
+    assert total(map_effort(potter("Z"), model=Path(__file__).with_name("format_1.json"))) == pytest.approx(
+        12, rel=0.09
+    )
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[: len(text) // 2], "damaged"),
+        (lambda text: "[1]", "damaged"),
+        (lambda text: text.replace('"left": [1,', '"left": [900,'), "damaged"),
+        (lambda text: json.dumps(json.loads(text) | {"format_version": 2}), "newer"),
+    ],
+)
+def test_damaged_and_newer_model_files(model_file, tmp_path, damage, message):
+    (tmp_path / "model").write_text(damage(model_file.read_text()))
+    with pytest.raises(InputError, match=message):
+        load_model(tmp_path / "model")
+
+
+def test_training_never_overwrites_another_file(fleet, tmp_path):
+    (tmp_path / "labels.csv").write_text("vessel,start,end\n")
+    with pytest.raises(InputError, match="not an activity model"):
+        train_activity(fleet, tmp_path / "labels.csv")
+
+
+def test_our_tree_evaluation_equals_xgboosts():
+    random = np.random.default_rng(0)
+    features = random.normal(size=(5, 700)).astype(np.float32).round(1)
+    data = xgboost.DMatrix(features.T, features[0] * features[1] > features[2])
+    booster = xgboost.train({"objective": "binary:logistic", "base_score": 0.5, "max_depth": 5}, data, 20)
+    assert Trees.from_booster(booster).log_odds(features) == pytest.approx(
+        booster.predict(data, output_margin=True), abs=1e-5
+    )
+
+
+def test_window_features_against_a_plain_loop():
+    track = potter("A", minutes=3).sample(fraction=0.7, seed=0).sort("time")
+    tracks, chosen = tracks_of(track), np.arange(len(track)) % 7 == 1
+    ((pings, matrix),) = feature_chunks(tracks, AutoTrawl.adapted_to(tracks), 3, chosen)
+    minutes, speed = tracks.time / 60_000, track["speed"].to_numpy()
+    for place, ping in enumerate(pings):
+        steps = [step for step in range(1, ping + 1) if minutes[ping] - minutes[step - 1] <= 40] or [ping]
+        mean = np.average(speed[steps], weights=tracks.hours[steps])
+        assert matrix[FEATURES.index("mean speed before (40 min)"), place] == pytest.approx(mean, abs=1e-3)
+
+
+def test_the_studys_seven_features():
+    hours, km, coast_km, implied, speed, hour, month = study_features(
+        tracks_of(sail((2, 6), start="2021-03-01 05:00"))
+    )[6]
+    assert (hours, km, implied, speed, hour, month) == pytest.approx((1 / 6, 1.852, 6, 6, 6, 3), abs=1e-3)
+    assert 100 < coast_km < 120
+
+
+def test_scores_by_hand():
+    tracks = tracks_of(sail((1, 3, 90, 1), (1, 9)))  # pings 1 to 6 of 13 are fishing
+    called = np.isin(np.arange(13), [1, 2, 3, 4, 7])
+    scores = score_calls(only_labels(tracks, np.arange(13) < 12), called)
+    assert [scores[name] for name in ("accuracy", "sensitivity", "specificity", "effort_error")] == pytest.approx(
+        [9 / 12, 4 / 6, 5 / 6, -1 / 6]
+    )
+    assert scores["mcc"] == pytest.approx(matthews_corrcoef(tracks.label[:12], called[:12]))
+
+
+def test_a_folds_model_never_sees_the_folds_labels(fleet):
+    flipped = fleet.with_columns(
+        fishing=pl.when(pl.col("vessel") == "A").then(1 - pl.col("fishing")).otherwise("fishing")
+    )
+    tracks = tracks_of(fleet)
+    (left_out, honest), (_, other) = (next(fit_folds(one, "auto", 0)) for one in (tracks, tracks_of(flipped)))
+    assert set(tracks.vessel[left_out]) == {0}
+    assert (honest.log_odds(tracks) == other.log_odds(tracks)).all()
+
+
+def test_evaluation_writes_every_method_side_by_side(fleet, tmp_path):
+    evaluate_activity(fleet.drop("speed").filter(pl.col("vessel") != "C"), tmp_path, methods=["auto", "elm"])
+    accuracy = dict(pl.read_csv(tmp_path / "scores.csv").select("model", "accuracy").rows())
+    assert list(accuracy) == ["auto", "elm", "label-free", "speed:2.5-5.5"]
+    assert accuracy["auto"] > 0.97
+    assert accuracy["speed:2.5-5.5"] == pytest.approx(1 - (72 + 12) / 145, abs=0.01)
+    assert pl.read_csv(tmp_path / "thinning.csv")["minutes"].to_list() == [10, 30, 60, 120] * 4
+
+
+def labels(*rows):
+    rows = [("A", f"2021-09-01 {start}", f"2021-09-01 {end}", *fishing) for start, end, *fishing in rows]
+    return pl.DataFrame(rows, ["vessel", "start", "end", "fishing"][: len(rows[0])], orient="row")
+
+
+def test_time_that_no_label_covers_is_unlabelled():
+    tracks = tracks_of(sail((7, 3), minutes=60), labels(("01:00", "03:00", 1), ("03:00", "04:30", 0)))
+    assert tracks.label.tolist() == [-1, 1, 1, 0, 0, -1, -1, -1]
+
+
+def test_a_haul_log_labels_only_the_trips_that_have_a_haul():
+    trip = (2, 9), (2, 9, 270), (1, 0)
+    ports = pl.DataFrame({"name": ["Home"], "lon": [123.0], "lat": [36.0]})
+    tracks = labelled_tracks(sail(*trip * 2, minutes=60), labels(("01:30", "02:30")), ports, None, silent)
+    assert tracks.label.tolist() == [-1, 0, 1, 0, 0, -1, -1, -1, -1, -1, -1]
+
+
+def test_labels_that_cannot_be_used():
+    with pytest.raises(InputError, match="row 2: it overlaps"):
+        tracks_of(potter("A"), labels(("01:00", "03:00", 1), ("02:00", "04:00", 0)))
+    with pytest.raises(InputError, match="there are 13 and 0"):
+        train_activity(potter("A"), labels=labels(("01:00", "03:00", 1)))
+    with pytest.raises(InputError, match="No vessel in the positions has labels"):
+        train_activity(potter("A").drop("fishing"))
+
+
+def test_real_danish_trawlers_left_out_of_training(real_data):
+    tracks = tracks_of(real_data / "tracks/labelled/danish_trawlers.csv.gz")
+    left_out = assign_folds(tracks, 2) == 0
+    model = train_model(only_labels(tracks, ~left_out), rates=())
+    scores = score_calls(tracks, model.classify(tracks).fishing, left_out)
+    assert scores["accuracy"] > 0.96
+    assert abs(scores["effort_error"]) < 0.03

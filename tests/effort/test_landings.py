@@ -1,0 +1,91 @@
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from voyages import pings, sail
+
+from fishgrounds import InputError, forecast_cpue, map_effort
+from fishgrounds.geo.sphere import distance_km
+from fishgrounds.simulate.fleet import BEST_GROUND, simulate_fleet
+
+PORT = pl.DataFrame({"name": ["Home"], "lon": [123.0], "lat": [36.0]})
+
+
+def trip(day, lon):
+    """From port at 06:00: one hour fishing in one cell and three in the cell north of it, and home by 16:00."""
+    stops = [
+        (6, 123, 36, 0),
+        (8, lon, 36.05, 0),
+        (9, lon, 36.05),
+        (10, lon, 36.15, 0),
+        (13, lon, 36.15),
+        (16, 123, 36, 0),
+    ]
+    return pings(*((f"2021-09-{day:02} {hour:02}:00", *rest) for hour, *rest in stops))
+
+
+def land(*rows):
+    return pl.DataFrame(rows, ["vessel", "date", "species", "kg"], orient="row")
+
+
+def catch(tracks, landings, **options):
+    result = map_effort(tracks, model="labels", ports=PORT, landings=landings, **options)
+    return result.catch.drop("month").rows(), result
+
+
+def test_two_landings_for_one_trip_are_spread_over_its_fishing_time():
+    rows, _ = catch(trip(1, 123.25), land(("A", "2021-09-01", "cod", 100), ("A", "2021-09-01", "cod", 300)))
+    assert rows == [(123.25, 36.05, "cod", 100, 1), (123.25, 36.15, "cod", 300, 3)]
+
+
+def test_a_landing_dated_the_day_after_arrival():
+    rows, _ = catch([trip(1, 123.25), trip(4, 123.35)], land(("A", "2021-09-02", "cod", 40)))
+    assert rows == [(123.25, 36.05, "cod", 10, 1), (123.25, 36.15, "cod", 30, 3)]
+
+
+def test_other_species_only_is_a_zero_and_no_record_is_missing():
+    landings = land(("A", "2021-09-01", "cod", 40), ("A", "2021-09-02", "hake", 8))
+    rows, _ = catch([trip(1, 123.25), trip(2, 123.35), trip(3, 123.45)], landings)
+    assert [(lon, species, kg) for lon, lat, species, kg, _ in rows if lat == 36.05] == [
+        (123.25, "cod", 10),
+        (123.25, "hake", 0),
+        (123.35, "cod", 0),
+        (123.35, "hake", 2),
+    ]
+
+
+def test_without_a_port_each_day_has_its_own_landing():
+    track = sail((48, 0, 0, 1), at=(124.05, 35.05), start="2021-09-30")
+    _, result = catch(track, land(("A", "2021-09-30", "cod", 10), ("A", "2021-10-01", "cod", 50)))
+    assert result.catch.select("catch", "effort").rows() == [(10, 24), (50, 24)]
+
+
+def test_a_region_keeps_only_its_share_of_the_catch():
+    rows, result = catch(trip(1, 123.25), land(("A", "2021-09-01", "cod", 40)), region="123,124,36.1,37")
+    assert (rows, result.facts["matched_kg"]) == ([(123.25, 36.15, "cod", 30, 3)], 40)
+
+
+def test_a_landing_without_weight_is_refused():
+    with pytest.raises(InputError, match="row 1: a landing needs"):
+        catch(trip(1, 123.25), land(("A", "2021-09-01", "cod", None)))
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from("AB"), st.integers(1, 14), st.sampled_from("xyz"), st.integers(0, 999)), min_size=1
+    )
+)
+def test_kilograms_are_conserved(rows):
+    landings = land(*((vessel, f"2021-09-{day:02}", species, kg) for vessel, day, species, kg in rows))
+    _, result = catch([trip(2, 123.25), trip(3, 123.35), trip(9, 123.25)], landings)
+    unmatched = [kg for vessel, day, _, kg in rows if vessel == "B" or day not in (2, 3, 4, 5, 9, 10, 11)]
+    assert sorted(result.unmatched_landings["kg"]) == sorted(unmatched)
+    assert result.catch["catch"].sum() + sum(unmatched) == pytest.approx(landings["kg"].sum())
+
+
+def test_from_simulated_positions_and_landings_to_the_best_ground(tmp_path):
+    fleet = simulate_fleet(vessels=10, days=420, ping_minutes=30)
+    map_effort(fleet.positions.drop("fishing"), tmp_path / "effort", landings=fleet.landings)
+    forecast = forecast_cpue(tmp_path / "effort" / "catch.csv", "prawn").table
+    best = forecast.filter(lead=1).top_k(5, by="predicted")
+    assert distance_km(best["lon"].to_numpy(), best["lat"].to_numpy(), *BEST_GROUND).max() < 30

@@ -1,0 +1,150 @@
+import json
+from datetime import UTC, date, datetime
+
+import numpy as np
+import polars as pl
+import pyogrio
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+from pyproj import Transformer
+from shapely import box
+from voyages import pings, sail
+
+from fishgrounds import InputError, ReadOptions, map_effort
+
+EASTWARD = pings(("2021-09-01 00:00", 123.0, 36), ("2021-09-01 02:00", 123.4, 36))
+
+
+def write_zones(folder, *zones):
+    features = [
+        {
+            "type": "Feature",
+            "geometry": shape.__geo_interface__,
+            "properties": dict(zip(("name", "closed_from", "closed_to"), rest, strict=False)),
+        }
+        for shape, *rest in zones
+    ]
+    (folder / "zones.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    return folder / "zones.geojson"
+
+
+def zone_hours(track, path):
+    return dict(
+        map_effort(track, model="labels", zones=path).zones.group_by("zone").agg(pl.sum("fishing_hours")).rows()
+    )
+
+
+def test_an_interval_is_cut_at_boundaries_and_zones_may_overlap(tmp_path):
+    path = write_zones(tmp_path, (box(122, 35, 123.1, 37), "west"), (box(123.05, 35, 123.3, 37), "烟威渔场"))
+    result = map_effort(
+        EASTWARD, model="labels", zones=path, vessels=pl.DataFrame({"vessel": ["A"], "power_kw": [100]})
+    )
+    september = date(2021, 9, 1)
+    assert result.zones[:, :4].rows() == [("west", september, 0.5, 50), ("烟威渔场", september, 1.25, 125)]
+    assert result.vessel_months.select("zone", "fishing_hours").rows() == [
+        ("west", 0.5),
+        ("烟威渔场", 1.25),
+        (None, 0.5),
+    ]
+
+
+def test_a_zone_with_a_hole(tmp_path):
+    assert zone_hours(
+        EASTWARD, write_zones(tmp_path, (box(122, 35, 124, 37) - box(123.1, 35.9, 123.2, 36.1), "ring"))
+    ) == {"ring": 1.5}
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        box(179.9, -1, 180.1, 1),
+        shapely.Polygon([(179.9, -1), (-179.9, -1), (-179.9, 1), (179.9, 1)]),
+        box(179.9, -1, 180, 1) | box(-180, -1, -179.9, 1),
+    ],
+)
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_zone_across_180_however_it_is_drawn(tmp_path, shape, way):
+    track = pings(("2021-09-01 00:00", 179.8 * way, 0), ("2021-09-01 02:00", -179.8 * way, 0))
+    assert zone_hours(track, write_zones(tmp_path, (shape, "dateline"))) == {"dateline": 1}
+
+
+def test_a_track_along_a_shared_boundary_counts_once(tmp_path):
+    assert zone_hours(
+        EASTWARD, write_zones(tmp_path, (box(122, 35, 124, 36), "south"), (box(122, 36, 124, 37), "north"))
+    ) == {"north": 2}
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".shp"])
+def test_a_projected_file(tmp_path, suffix):
+    to_utm = Transformer.from_crs(4326, 32651, always_xy=True).transform
+    shape = shapely.transform(box(123.1, 35.9, 123.2, 36.1), to_utm, interleaved=False)
+    path = tmp_path / f"zones{suffix}"
+    pyogrio.raw.write(
+        path, shapely.to_wkb([shape]), [np.array(["utm"], object)], ["NAME"], geometry_type="Polygon", crs="EPSG:32651"
+    )
+    assert zone_hours(EASTWARD, path) == {"utm": pytest.approx(0.5, abs=1e-4)}
+
+
+@given(st.integers(0, 10_000))
+def test_zones_that_tile_the_sea_conserve_hours_and_agree_with_shapely(tmp_path_factory, seed):
+    random = np.random.default_rng(seed)
+    sea = box(122.5, 35.5, 123.5, 36.5)
+    tiles = (
+        shapely.get_parts(
+            shapely.voronoi_polygons(
+                shapely.multipoints(random.uniform((122.9, 35.9), (123.1, 36.1), (6, 2))), extend_to=sea
+            )
+        )
+        & sea
+    )
+    points = random.uniform((122.8, 35.8), (123.2, 36.2), (12, 2)).round(5)
+    track = pings(*((f"2021-09-01 {hour:02}:00", *point) for hour, point in enumerate(points)))
+    found = zone_hours(
+        track, write_zones(tmp_path_factory.mktemp("zones"), *((tile, str(n)) for n, tile in enumerate(tiles)))
+    )
+    steps = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
+    expected = [(shapely.length(steps & tile) / shapely.length(steps)).sum() for tile in tiles]
+    assert [found.get(str(n), 0) for n in range(6)] == pytest.approx(expected, abs=1e-5)
+    assert sum(found.values()) == pytest.approx(11)
+
+
+@pytest.mark.parametrize(
+    ("closed", "start", "hours"),
+    [
+        (("12-31 12:00", "01-01 12:00"), datetime(2021, 12, 31, 4, tzinfo=UTC), 24),
+        (("12月31日", "1月1日"), datetime(2021, 12, 30, 16, tzinfo=UTC), 48),
+        (("2021-12-31", "2022-01-01"), datetime(2021, 12, 30, 16, tzinfo=UTC), 48),
+        (("2022-01-01 06:05", None), datetime(2021, 12, 31, 22, 5, tzinfo=UTC), 41 + 55 / 60),
+    ],
+)
+def test_a_closure_over_new_year(tmp_path, closed, start, hours):
+    path = write_zones(tmp_path, (box(120, 20, 130, 40), "closed", *closed), (box(120, 20, 130, 40), "open"))
+    track = sail((96, 2, 180, 1), start="2021-12-30")
+    result = map_effort(track, model="labels", zones=path, options=ReadOptions(timezone="Asia/Shanghai"))
+    (lead,) = result.closure_leads.to_dicts()
+    assert (lead["vessel"], lead["zone"], lead["start"], lead["apparent_fishing_hours"]) == (
+        "A",
+        "closed",
+        start,
+        pytest.approx(hours),
+    )
+    since = (start - datetime(2021, 12, 29, 16, tzinfo=UTC)).total_seconds() / 3600
+    assert lead["lat"] == pytest.approx(36 - since * 2 * 1.852 / 111.195, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("zone", "message"),
+    [
+        ((box(122, 35, 124, 37), "z", "01/05/2021", "01/09/2021"), "--date-order"),
+        ((box(122, 35, 124, 37), "z", "05-01", None), "cannot use the closure"),
+        ((box(122, 35, 124, 37), "z", "2021-09-01", "2021-05-01"), "cannot use the closure"),
+        ((box(5e5, 4e6, 6e5, 5e6), "z"), "not longitude and latitude"),
+        ((box(122, 35, 124, 37),), "attribute called name"),
+        ((shapely.Point(122, 35), "z"), "0 layers of polygons"),
+    ],
+)
+def test_bad_zones(tmp_path, zone, message):
+    with pytest.raises(InputError, match=message):
+        map_effort(EASTWARD, zones=write_zones(tmp_path, zone))

@@ -1,0 +1,145 @@
+import polars as pl
+import pytest
+from voyages import YANTAI, pings, sail, total, trawl_day
+
+from fishgrounds import InputError, ReadOptions, TrackRules, map_effort
+
+
+def rejected(result):
+    return dict(result.rejected.group_by("reason").agg(pl.sum("rows")).rows())
+
+
+def changed(track, row, **values):
+    return track.with_columns(
+        pl.when(pl.int_range(pl.len()) == row).then(pl.lit(value)).otherwise(name).alias(name)
+        for name, value in values.items()
+    )
+
+
+def test_offsets_tell_two_pings_apart():
+    track = pings(("2021-10-31T02:30+02:00", 4, 56), ("2021-10-31T02:30+01:00", 4.05, 56))
+    assert total(map_effort(track, model="labels")) == 1
+
+
+def test_marks_for_no_speed_and_no_course_keep_the_position():
+    track = changed(changed(sail((1, 3)).with_columns(course=90), 2, speed=102.3, course=360), 3, course=511)
+    result = map_effort(track, model="speed:2.5-5.5", keep_pings=True)
+    assert result.pings.collect()["speed"][2] == pytest.approx(3, abs=0.01)
+    assert (+result.positions.blanked, rejected(result), total(result)) == ({"speed": 1, "course": 2}, {}, 1)
+
+
+def test_unusable_rows_are_counted_by_reason():
+    track = changed(changed(changed(changed(sail((2, 3)), 2, lon=0, lat=0), 4, lat=91), 6, lon=181), 8, time=None)
+    result = map_effort(changed(track, 10, vessel=None), model="speed:2.5-5.5")
+    assert rejected(result) == {"position at (0, 0)": 1, "position out of range": 2, "no time": 1, "no vessel id": 1}
+    assert (result.facts["pings"], total(result)) == (8, 2)
+
+
+def test_longitudes_from_0_to_360():
+    track = pings(("2021-01-01 00:00", 180.95, 10), ("2021-01-01 01:00", 181, 10), ("2021-01-01 02:00", 181.05, 10))
+    assert map_effort(track, model="labels").effort.select("lon", "fishing_hours").rows() == [
+        (-179.05, 1),
+        (-178.95, 1),
+    ]
+
+
+@pytest.mark.parametrize("row", [0, 1, 20, -1])
+def test_only_the_ping_that_is_500_km_off_is_set_aside(row):
+    track = sail((6, 3))
+    result = map_effort(changed(track, row % len(track), lat=31.5), keep_pings=True)
+    assert rejected(result) == {"impossible jump": 1}
+    assert result.pings.collect()["lat"].min() > 35
+
+
+@pytest.mark.parametrize("start", ["2021-09-01 00:05", "2021-09-01 00:00"])
+def test_one_id_in_two_places_is_reported_and_counted_once(start):
+    both = pl.concat([sail((24, 3)), sail((23, 3), at=(123, 32.4), start=start)])
+    result = map_effort(both, model="speed:2.5-5.5")
+    assert rejected(result) == {"id shared with another vessel": 139}
+    assert total(result) == 24
+    assert result.effort["lat"].min() > 35
+
+
+def test_a_long_run_of_wrong_positions_costs_only_itself():
+    track = sail((100, 3), minutes=1)
+    astray = pl.int_range(pl.len()).is_between(3000, 3199)
+    result = map_effort(track.with_columns(lat=pl.col("lat") - 20 * astray))
+    assert sum(rejected(result).values()) == 200
+
+
+def test_a_silence_is_unobserved():
+    track = sail((9, 3, 90, 1), minutes=3)
+    result = map_effort(pl.concat([track[:41], track[140:]]), model="labels")
+    assert (total(result), total(result, "unobserved_hours"), result.gaps["hours"].to_list()) == (4, 5, [5])
+
+
+@pytest.mark.parametrize("hours", [2, 4])
+def test_the_gap_limit_follows_the_ping_rate(hours):
+    track = sail((8, 9), (24, 3, 180), (8, 9, 270), minutes=60 * hours)
+    assert (total(map_effort(track)), total(map_effort(track), "unobserved_hours")) == (24, 0)
+    assert total(map_effort(track, rules=TrackRules(max_gap_hours=1))) == 0
+
+
+def test_short_segments_are_kept_unless_the_studys_rule_is_asked_for():
+    track = pl.concat([sail((0.5, 3, 90, 1)), sail((2, 3, 90, 1), start="2021-09-02")])
+    assert total(map_effort(track, model="labels")) == 2.5
+    result = map_effort(track, model="labels", rules=TrackRules(min_segment_pings=5))
+    assert (total(result), rejected(result)) == (2, {"short segment": 4})
+
+
+def test_speeds_in_another_unit_are_not_taken_for_knots():
+    result = map_effort(trawl_day(4).with_columns(pl.col("speed") * 1.852), model="speed:2.5-5.5")
+    assert (total(result), result.facts["misreporting_vessels"]) == (8, 1)
+
+
+@pytest.mark.parametrize("model", ["auto", "speed:2.5-5.5"])
+@pytest.mark.parametrize("hours_at_the_quay", [0, 6])
+def test_a_harbour_channel_is_not_fishing(model, hours_at_the_quay):
+    track = sail((hours_at_the_quay, 0), (1 / 3, 3, 45), (2, 9, 45), at=(121.395, 37.55), minutes=2)
+    assert total(map_effort(track, model=model)) == 0
+
+
+def test_nightly_stops_at_a_beach_end_trips_and_anchoring_offshore_is_idle():
+    day = (10, 0), (2, 8, 0), (4, 3, 90), (2, 0), (4, 3, 270), (2, 8, 180)
+    result = map_effort(sail(*day * 3, (5, 0), at=(121.75, 37.452)), model="speed:2.5-5.5")
+    assert result.trips.select("hours", "fishing_hours").rows() == [(14, pytest.approx(8))] * 3
+    assert (len(result.ports), total(result, "port_hours"), total(result, "idle_hours")) == (1, 35, 6)
+
+
+def test_passing_a_port_does_not_end_a_trip():
+    passing = sail((1, 8, 180), (1, 8, 0), at=(YANTAI[0], YANTAI[1] + 8 * 1.852 / 111.195), vessel="B")
+    result = map_effort(pl.concat([sail((30, 0), at=YANTAI), passing]))
+    assert (len(result.ports), result.trips["vessel"].to_list()) == (1, ["B"])
+
+
+def test_listed_ports_may_lie_anywhere():
+    ports = pl.DataFrame({"name": ["平台"], "lon": [123.0], "lat": [36.0], "radius_km": [5]})
+    result = map_effort(sail((3, 0), (2, 9), (2, 9, 270), (3, 0)), ports=ports)
+    assert result.trips.select("from_port", "to_port").rows() == [("平台", "平台")]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"lon": pl.col("lon") * 1e5, "lat": pl.col("lat") * 1e5}, "projected"),
+        ({"lon": "lat", "lat": "lon"}, "swapped"),
+        ({"time": pl.col("time").dt.strftime("%m%d %H:%M:%S")}, "--assume-year"),
+        ({"time": pl.col("time").dt.strftime("%d-%m-%y %H:%M")}, "--date-order"),
+        ({"time": pl.lit("noon")}, "'noon' is not a date"),
+    ],
+)
+def test_input_that_cannot_be_right_names_its_cause(change, message):
+    with pytest.raises(InputError, match=message):
+        map_effort(trawl_day().with_columns(**change))
+
+
+def test_a_swap_that_puts_the_fleet_far_inland():
+    with pytest.raises(InputError, match="swapped"):
+        map_effort(trawl_day(at=(15, 35)).with_columns(lon="lat", lat="lon"))
+
+
+def test_a_column_option_names_any_header():
+    track = trawl_day().rename({"vessel": "Kennung"})
+    with pytest.raises(InputError, match=r"no column for vessel.*--column"):
+        map_effort(track)
+    assert total(map_effort(track, model="labels", options=ReadOptions(columns={"vessel": "kennung"}))) == 8
