@@ -5,6 +5,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+from brief_training import brief_training  # noqa: F401
 from polars.testing import assert_frame_equal
 from stocks import asked, history_of, month, small_stock, tiny_history, with_another_future
 

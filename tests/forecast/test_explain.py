@@ -103,7 +103,7 @@ def test_water_warmer_than_any_in_training_is_flagged(tmp_path):
     stock.ocean["sst"].values[-1, -1, 0] += 30  # the newest month, in the north-west cell
     history = history_of(stock, tmp_path)
     trained = history.until(history.origin - 1)
-    ranges = OceanRange.of(trained)
+    ranges = OceanRange.of("auto", trained)
     seen = stock.truth.with_columns(sst=stock.ocean["sst"].values.ravel()).join(trained.catch, ["month", "lon", "lat"])
     assert ranges.bounds["sst"] == pytest.approx((seen["sst"].min(), seen["sst"].max()))
 
@@ -114,4 +114,4 @@ def test_water_warmer_than_any_in_training_is_flagged(tmp_path):
 
 def test_without_an_ocean_nothing_is_flagged():
     history = tiny_history(("2020-01", 2.5, 2.5, 30, 10))
-    assert OceanRange.of(history).exceeded(history, history.catch).to_list() == [None]
+    assert OceanRange.of("auto", history).exceeded(history, history.catch).to_list() == [None]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -16,6 +17,7 @@ from fishgrounds.errors import InputError
 from fishgrounds.forecast.backtest import backtest
 from fishgrounds.forecast.basis import assemble
 from fishgrounds.forecast.cells import cells_in_zones, cells_to_forecast, fished_cells
+from fishgrounds.forecast.explain import Explainer, Explanation
 from fishgrounds.forecast.forecaster import Forecaster, ranked
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.keys import month_name, month_start
@@ -127,6 +129,7 @@ def backtest_cpue(
     region: Box | None = None,
     ocean: "PathLike | Sequence[PathLike] | Ocean | None" = None,
     models: str | Sequence[str] = "auto",
+    explain: bool = True,
     level: float = 0.8,
     seed: int = 0,
     language: str = "en",
@@ -140,6 +143,7 @@ def backtest_cpue(
         leads: In months, from 1 to 36.
         out: A folder for predictions.csv, scores.csv and report.html. By default nothing is written.
         models: Names. Climatology and last value are always added.
+        explain: Also find what each model's forecasts rest on: importance.csv and responses.csv.
 
     The other arguments are those of `forecast_cpue`.
     """
@@ -157,20 +161,28 @@ def backtest_cpue(
         history = history.until(months[-1])
         basis = assemble(table, history, _read_ocean(ocean, progress), fished_cells(history), months[0], progress)
 
+        explained = [name for name in names if explain and name not in BASELINES]
+        explainers = {name: Explainer(name, history, months, leads, seed) for name in explained}
+        watchers = {name: explainer.watch for name, explainer in explainers.items()}
+        run = partial(backtest, basis.history, months=months, leads=leads, level=level, seed=seed, progress=progress)
         predictions = pl.concat(
-            backtest(basis.history, name, months, leads, level=level, seed=seed, progress=progress).select(
+            run(name, watch=watchers.get(name)).select(
                 pl.lit(name).alias("model"),
-                *("lead", "month", "lon", "lat", "observed", "predicted", "lower", "upper", "effort", "flag"),
+                *("lead", "month", "lon", "lat", "observed", "predicted", "lower", "upper", "effort"),
+                *("flag", "ocean_out_of_range"),
             )
             for name in names
         )
-        result = Backtest(predictions, score(predictions), len(history.recent(len(months))), level, basis)
+        explanation = Explanation.joined([one.explanation() for one in explainers.values()]) if explained else None
+        result = Backtest(predictions, score(predictions), len(history.recent(len(months))), level, basis, explanation)
 
         if folder:
             from fishgrounds.report.backtest import write_backtest_report
 
             write_csv(predictions, folder / "predictions.csv", _decimals(table.rows))
             write_csv(result.scores, folder / "scores.csv", _decimals(table.rows))
+            for name, rows in vars(explanation).items() if explanation else ():
+                write_csv(rows, folder / f"{name}.csv", _decimals(table.rows))
             write_backtest_report(result, folder / "report.html")
     return result
 

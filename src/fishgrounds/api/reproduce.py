@@ -97,8 +97,9 @@ def _cpue_study(
     measure: "Measure | None" = None,
 ) -> "Nowcasts":
     from fishgrounds.catch import read_catch
+    from fishgrounds.forecast.periods import parse_years
     from fishgrounds.ocean import Ocean, read_ocean
-    from fishgrounds.studies.stock import REGION, SPECIES, Stock, parse_years
+    from fishgrounds.studies.stock import REGION, SPECIES, Stock
 
     study = import_module(f"fishgrounds.studies.{module}")
     box = REGION if region is None else Region.parse(region)

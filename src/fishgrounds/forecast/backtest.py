@@ -9,6 +9,7 @@ from fishgrounds.forecast.evidence import with_evidence
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.intervals import CALIBRATION_MONTHS, Intervals
 from fishgrounds.forecast.model import Model, ask, fit_model
+from fishgrounds.forecast.ocean_range import OceanRange
 from fishgrounds.progress import Progress, silent
 
 REFIT_MONTHS = 12
@@ -23,7 +24,7 @@ class Round:
     past: History
     targets: pl.DataFrame
     forecasts: pl.DataFrame
-    """The targets with their evidence, `predicted`, and the `observed` CPUE and `effort` that followed."""
+    """The targets with their evidence, `ocean_out_of_range`, `predicted`, and the `observed` CPUE and `effort`."""
 
 
 def replay(
@@ -51,12 +52,13 @@ def replay(
         asked = outcomes.filter((pl.col("month_number") - origin).is_in(leads))
         if asked.is_empty():
             continue
-        model = model or fit_model(name, history.until(fitted), seed)
+        if model is None:
+            model, learnt = fit_model(name, history.until(fitted), seed), OceanRange.of(name, history.until(fitted))
         past = history.until(origin)
         targets = past.targets(asked)
         predicted = ask(model, past, targets)
         forecasts = with_evidence(targets, past).with_columns(
-            predicted=predicted, observed=asked["cpue"], effort=asked["effort"]
+            learnt.exceeded(past, targets), predicted=predicted, observed=asked["cpue"], effort=asked["effort"]
         )
         yield Round(model, past, targets, forecasts)
     progress(f"Backtesting {name}", len(origins), len(origins))

@@ -13,6 +13,7 @@ from fishgrounds.forecast.history import MAX_LEAD, History
 from fishgrounds.forecast.intervals import CALIBRATION_MONTHS, Intervals
 from fishgrounds.forecast.keys import month_name, month_start
 from fishgrounds.forecast.model import Model, ask, fit_model
+from fishgrounds.forecast.ocean_range import OceanRange
 from fishgrounds.forecast.scores import score
 from fishgrounds.progress import Progress, silent
 
@@ -29,6 +30,7 @@ class Forecaster:
     intervals: Intervals
     skill: pl.DataFrame
     """Its scores and climatology's, by lead, in a trial on the three years up to `origin`."""
+    ocean_range: OceanRange
 
     @classmethod
     def fit(cls, history: History, name: str, level: float = 0.8, seed: int = 0, progress: Progress = silent) -> Self:
@@ -43,7 +45,7 @@ class Forecaster:
         progress(f"Fitting {name}", 0, 1)
         model = fit_model(name, history, seed)
         progress(f"Fitting {name}", 1, 1)
-        return cls(name, model, history.origin, level, intervals, skill)
+        return cls(name, model, history.origin, level, intervals, skill, OceanRange.of(name, history))
 
     def forecast(self, history: History, cells: pl.DataFrame, months: range) -> pl.DataFrame:
         """Every cell (`lon, lat`) in every month, with its interval and what it rests on."""
@@ -56,6 +58,7 @@ class Forecaster:
             usual,
             (pl.col("predicted") - usual).alias("anomaly"),
             *("months_fished", "recent_effort", "flag"),
+            self.ocean_range.exceeded(history, targets),
         )
 
 

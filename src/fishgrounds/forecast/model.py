@@ -12,6 +12,7 @@ import polars as pl
 from threadpoolctl import ThreadpoolController
 
 from fishgrounds.errors import InputError
+from fishgrounds.forecast import published
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.keys import Floats
 
@@ -21,6 +22,7 @@ MODELS = {
     "auto": "fishgrounds.forecast.auto:Auto",
     "climatology": "fishgrounds.forecast.baselines:Climatology",
     "last-value": "fishgrounds.forecast.baselines:LastValue",
+    **published.PLACES,
 }
 """Where each model's class is found. It is imported when used, and called with a seed."""
 

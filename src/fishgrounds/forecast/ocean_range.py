@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.forecast.history import History
+from fishgrounds.forecast.model import BASELINES
 
 RANGE_MONTHS = 120
 """Every model learns from at least these."""
@@ -20,9 +21,9 @@ class OceanRange:
     """Each variable's lowest and highest cell mean, where and when there was fishing."""
 
     @classmethod
-    def of(cls, history: History) -> Self:
-        """From the history that a model is fitted to."""
-        if (ocean := history.ocean) is None:
+    def of(cls, model: str, history: History) -> Self:
+        """From the history that the model is fitted to."""
+        if (ocean := history.ocean) is None or model in BASELINES:
             return cls({})
         rows = history.until_last_fishing().recent(RANGE_MONTHS)
         values = ocean.observed(rows["cell"].to_numpy(), rows["month_number"].to_numpy())

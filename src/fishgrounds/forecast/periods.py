@@ -43,22 +43,27 @@ def forecast_months(history: History, start: Month | None, end: Month | None, to
 
 def backtest_months(history: History, years: Years, leads: list[int]) -> range:
     """The months of those years up to the end of the data."""
-    found = re.fullmatch(
-        r"\s*(\d{4})(?:\s*-\s*(\d{4}))?\s*", "-".join(map(str, years)) if isinstance(years, tuple) else str(years)
-    )
-    if not found or int(found[1]) > int(found[2] or found[1]):
-        raise InputError(f"--test-years {years!r} is not a year or a rising range of years, as in 2013-2018.")
-    start, stop = (int(found[1]) - 1970) * 12, (int(found[2] or found[1]) + 1 - 1970) * 12
+    tested = parse_years(years, "--test-years")
+    start, stop = (tested.start - 1970) * 12, (tested.stop - 1970) * 12
+    given = f"{tested[0]}-{tested[-1]}" if len(tested) > 1 else tested[0]
     span = f"the catch data runs from {month_name(history.first_month)} to {month_name(history.origin)}"
     if history.rows_before(start) == history.rows_before(stop):
-        raise InputError(f"--test-years {found[0]} has no fishing: {span}. Choose years within it.")
+        raise InputError(f"--test-years {given} has no fishing: {span}. Choose years within it.")
     months = range(max(start, history.first_month), min(stop, history.origin + 1))
     if history.rows_before(history.first_month + max(leads)) >= history.rows_before(months.stop):
         raise InputError(
-            f"No month of --test-years {found[0]} has data from {max(leads)} months before it: {span}. "
+            f"No month of --test-years {given} has data from {max(leads)} months before it: {span}. "
             "Choose shorter --leads or later years."
         )
     return months
+
+
+def parse_years(years: Years, option: str) -> range:
+    text = "-".join(map(str, years)) if isinstance(years, tuple) else str(years)
+    found = re.fullmatch(r"\s*(\d{4})(?:\s*-\s*(\d{4}))?\s*", text)
+    if not found or int(found[1]) > int(found[2] or found[1]):
+        raise InputError(f"{option} {years!r} is not a year or a rising range of years, as in 2013-2018.")
+    return range(int(found[1]), int(found[2] or found[1]) + 1)
 
 
 def parse_leads(leads: str | int | Iterable[int]) -> list[int]:

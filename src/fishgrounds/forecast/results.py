@@ -6,6 +6,7 @@ from datetime import date
 import polars as pl
 
 from fishgrounds.catch import CatchTable
+from fishgrounds.forecast.explain import Explanation
 from fishgrounds.forecast.history import History
 
 
@@ -23,8 +24,8 @@ class Basis:
 @dataclass(frozen=True, eq=False)
 class Forecast:
     table: pl.DataFrame
-    """`month, lead, lon, lat, predicted, lower, upper, usual, anomaly, months_fished, recent_effort, flag, rank`,
-    and `zone` if zones were given."""
+    """`month, lead, lon, lat, predicted, lower, upper, usual, anomaly, months_fished, recent_effort, flag,
+    ocean_out_of_range, rank`, and `zone` if zones were given."""
     skill: pl.DataFrame
     """The model's and climatology's scores by lead, over the last three years of the data that it was fitted to."""
     model: str
@@ -53,10 +54,12 @@ class Forecast:
 @dataclass(frozen=True, eq=False)
 class Backtest:
     predictions: pl.DataFrame
-    """`model, lead, month, lon, lat, observed, predicted, lower, upper, effort, flag`."""
+    """`model, lead, month, lon, lat, observed, predicted, lower, upper, effort, flag, ocean_out_of_range`."""
     scores: pl.DataFrame
     """By model and lead: see `scores.score`."""
     cell_months: int
     """How many were fished in the test years."""
     level: float
     basis: Basis
+    explanation: Explanation | None = None
+    """Of each model but the baselines."""

@@ -17,6 +17,7 @@ from fishgrounds.forecast.history import History
 from fishgrounds.forecast.intervals import Intervals
 from fishgrounds.forecast.keys import month_name
 from fishgrounds.forecast.model import create_model
+from fishgrounds.forecast.ocean_range import OceanRange
 from fishgrounds.tables import output_file
 
 FORMAT, FORMAT_VERSION = "fishgrounds forecast model", 1
@@ -48,6 +49,7 @@ def save_forecaster(path: Path, forecaster: Forecaster, subject: Subject, histor
         "level": forecaster.level,
         "subject": asdict(subject),
         "intervals": asdict(forecaster.intervals),
+        "ocean_range": forecaster.ocean_range.bounds,
         "skill": forecaster.skill.to_dict(as_series=False),
     }
     arrays = {_STATE + name: value for name, value in forecaster.model.state().items()}
@@ -68,8 +70,9 @@ def load_forecaster(path: Path, subject: Subject, history: History, level: float
         model.restore(state)
         intervals["bounds"] = {int(lead): knots for lead, knots in intervals["bounds"].items()}
         skill, fitted_to = pl.DataFrame(header["skill"]), Subject(**header["subject"])
+        ocean_range = OceanRange(header["ocean_range"])
         forecaster = Forecaster(
-            header["model"], model, header["origin"], header["level"], Intervals(**intervals), skill
+            header["model"], model, header["origin"], header["level"], Intervals(**intervals), skill, ocean_range
         )
     except (OSError, EOFError, KeyError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path}: is damaged, or is not a forecast model. {_REFIT}") from error

@@ -7,6 +7,7 @@ import polars as pl
 
 from fishgrounds.forecast.results import Backtest
 from fishgrounds.report import forecast_figures as figures
+from fishgrounds.report.explanation import describe_explanation, describe_out_of_range
 from fishgrounds.report.forecast import describe_basis, pooled
 from fishgrounds.report.forecast_figures import Scale
 from fishgrounds.report.language import _
@@ -17,7 +18,7 @@ _COVERAGE_SLACK = 0.07
 
 def write_backtest_report(backtest: Backtest, path: Path) -> None:
     scores, predictions, table = backtest.scores, backtest.predictions, backtest.basis.table
-    headline, unit = scores.row(0, named=True), table.cpue_unit
+    headline, unit = scores.row(0, named=True), _(table.cpue_unit)
     shortest = predictions.filter(lead=headline["lead"])
     first = shortest.filter(model=headline["model"])
     by_cell = first.group_by("lon", "lat").agg(bias=(pl.col("predicted") - pl.col("observed")).mean())
@@ -40,6 +41,8 @@ def write_backtest_report(backtest: Backtest, path: Path) -> None:
         year_figure=figures.error_by_year(shortest, unit),
         series_figure=figures.monthly_series(series, unit),
         scatter_figure=figures.predicted_against_observed(first, unit),
+        explanations=describe_explanation(backtest.explanation, unit),
+        out_of_range=describe_out_of_range(predictions),
         bias_map=figures.cell_map(by_cell, table.grid, bias, _("Mean error by cell")),
     )
 

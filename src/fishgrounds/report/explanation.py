@@ -1,5 +1,6 @@
-"""The backtest report's section on what each model's forecasts rest on."""
+"""What each model's forecasts rest on, and which of them met an ocean unlike any in training."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -10,6 +11,7 @@ from fishgrounds.forecast.explain import Explanation
 from fishgrounds.geo.sphere import wrap_longitude
 from fishgrounds.report.figures import BLUE, GREY, embed, new_figure
 from fishgrounds.report.language import _
+from fishgrounds.report.page import show
 
 _CURVES, _ACROSS = 8, 4
 
@@ -31,6 +33,31 @@ def describe_explanation(explanation: Explanation | None, unit: str) -> list[dic
             }
         )
     return sections
+
+
+def describe_out_of_range(predictions: pl.DataFrame) -> list[tuple]:
+    """For each model that has flagged forecasts: their count and share, and its RMSE on them and on the rest."""
+    is_flagged, squared = pl.col("ocean_out_of_range").is_not_null(), (pl.col("predicted") - pl.col("observed")) ** 2
+    models = predictions.group_by("model", maintain_order=True).agg(
+        count=is_flagged.sum(),
+        percent=100 * is_flagged.mean(),
+        outside=squared.filter(is_flagged).mean().sqrt(),
+        inside=squared.filter(~is_flagged).mean().sqrt(),
+    )
+    return models.filter(pl.col("count") > 0).rows()
+
+
+def out_of_range_warnings(forecast: pl.DataFrame) -> Iterator[str]:
+    if len(flagged := forecast.drop_nulls("ocean_out_of_range")):
+        names = flagged["ocean_out_of_range"].str.split(" ").explode().unique(maintain_order=True)
+        yield _(
+            "In {count} of {total} forecasts, {best} of them among a month's ten best, the ocean is outside the range "
+            "that the model learnt from ({names}). See ocean_out_of_range in forecast.csv.",
+            count=show(len(flagged)),
+            total=show(len(forecast)),
+            best=show(len(flagged.filter(pl.col("rank") <= 10))),
+            names=", ".join(names),
+        )
 
 
 def _group_name(group: str) -> str:

@@ -11,6 +11,7 @@ from fishgrounds.forecast.keys import month_start
 from fishgrounds.forecast.netcdf import fits_in_netcdf
 from fishgrounds.forecast.results import Basis, Forecast
 from fishgrounds.report import forecast_figures as figures
+from fishgrounds.report.explanation import out_of_range_warnings
 from fishgrounds.report.forecast_figures import Scale
 from fishgrounds.report.interactive import Shading
 from fishgrounds.report.interactive_forecast import interactive_forecast
@@ -73,6 +74,7 @@ def warnings(forecast: Forecast) -> Iterator[str]:
     if len(worse := own.filter(pl.col("skill") < 0)):
         leads = ", ".join(map(str, worse["lead"]))
         yield _("In its trial this model did worse than climatology at these leads: {leads}.", leads=leads)
+    yield from out_of_range_warnings(forecast.table)
     if not fits_in_netcdf(forecast.table, basis.table.grid):
         yield _("The cells are too small and far apart for one grid, so forecast.nc is left out.")
 

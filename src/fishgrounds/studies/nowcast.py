@@ -10,7 +10,7 @@ from fishgrounds.errors import InputError
 from fishgrounds.forecast.baselines import Climatology
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.keys import Floats
-from fishgrounds.forecast.published import PLACES
+from fishgrounds.forecast.model import MODELS
 from fishgrounds.forecast.published.inputs import Design, Order
 from fishgrounds.forecast.published.model import PublishedModel
 from fishgrounds.studies.parts import TEST, TRAIN, VALIDATION
@@ -44,7 +44,7 @@ class Split:
         return replace(history, catch=history.catch.filter(trains), others=others)
 
     def fitted(self, name: str, seed: int, order: Order = "lon-first") -> PublishedModel:
-        recipe = resolve_name(PLACES[name])
+        recipe = resolve_name(MODELS[name])
         model = replace(recipe, design=replace(recipe.design, order=order))(seed)
         validation = self.part(VALIDATION)
         model.learn(self.stock.history, self.part(TRAIN), validation if len(validation) else None)

@@ -103,13 +103,3 @@ def _with_zeros(table: CatchTable, region: Region) -> pl.DataFrame:
     everywhere = months.join(cells, how="cross").join(rows, KEY, "left").sort(KEY)
     effort = pl.col("effort")
     return everywhere.with_columns(pl.col("catch", "cpue").fill_null(0), effort.fill_null(effort.median()))
-
-
-def parse_years(years: object, option: str) -> range:
-    import re
-
-    text = "-".join(map(str, years)) if isinstance(years, tuple) else str(years)
-    found = re.fullmatch(r"\s*(\d{4})(?:\s*-\s*(\d{4}))?\s*", text)
-    if not found or int(found[1]) > int(found[2] or found[1]):
-        raise InputError(f"{option} {years!r} is not a year or a rising range of years, as in 2013-2018.")
-    return range(int(found[1]), int(found[2] or found[1]) + 1)

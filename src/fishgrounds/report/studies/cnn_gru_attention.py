@@ -38,7 +38,7 @@ def write_report(result: CnnGruAttention, path: Path) -> None:
         test_year=result.stock.years[-1],
         most_epochs=MOST_EPOCHS,
         loss_figure=_loss_figure(result.losses),
-        scatter_figure=nowcast.scatter_figure(first_order, shown, result.stock.table.cpue_unit),
+        scatter_figure=nowcast.scatter_figure(first_order, shown, _(result.stock.table.cpue_unit)),
     )
 
 

@@ -41,7 +41,7 @@ def write_report(result: CnnSaXgboost, path: Path) -> None:
         settings_scored=result.annealing["is_new"].sum(),
         annealing_figure=_annealing_figure(result.annealing),
         scatter_figure=nowcast.scatter_figure(
-            result.predictions, scores["model"].to_list(), result.stock.table.cpue_unit
+            result.predictions, scores["model"].to_list(), _(result.stock.table.cpue_unit)
         ),
     )
 

@@ -20,7 +20,7 @@ def describe(result: Nowcasts) -> dict[str, Any]:
     kinds = result.inputs.group_by("source", "timing", maintain_order=True).agg("variable", pl.max("filled"))
     return {
         "species": table.species,
-        "unit": table.cpue_unit,
+        "unit": _(table.cpue_unit),
         "source": Path(table.source).name,
         "first": rows["month"][0],
         "last": rows["month"][-1],
