@@ -1,10 +1,13 @@
 import json
 import re
 from datetime import date, datetime, timedelta
+from io import BytesIO
+from math import log10
 
 import polars as pl
 import pytest
 from browser import browser_tabs, drag, settle
+from matplotlib.image import imread
 from stocks import small_stock
 
 from fishgrounds.api.effort import map_effort
@@ -70,6 +73,16 @@ def hover(tab, cell):
     return " ".join(tab.inner_text(".tip").split()) if tab.is_visible(".tip") else None
 
 
+def place_on_legend(tab, cell):
+    """Where the colour that a cell has on the screen lies between the legend's ends, from 0 to 1."""
+    tab.mouse.move(0, 0)
+    settle(tab)
+    x, y = on_screen(tab, cell)
+    colour = imread(BytesIO(tab.screenshot(clip={"x": x - 8, "y": y - 8, "width": 1, "height": 1})))[0, 0, :3]
+    bar = imread(BytesIO(tab.locator(".bar").screenshot()))[5, :, :3]
+    return abs(bar - colour).sum(axis=1).argmin() / len(bar)
+
+
 def embedded(path):
     return json.loads(re.search(r'id="map-data">(.*?)</script>', path.read_text(encoding="utf-8"))[1])
 
@@ -80,7 +93,9 @@ def test_the_effort_map_hovers_slides_pans_zooms_and_prints(effort):
         assert tab.inner_text(".months output") == "Whole period"
         assert hover(tab, SHARED) == "3.05°S 179.95°E kWh 3,000 Fishing hours 15.0"
         assert hover(tab, EAST) == "3.05°S 179.85°W kWh 2,400 Fishing hours 12.0"
+        assert place_on_legend(tab, LONE) == pytest.approx(1 + log10(7 / 15), abs=0.03)  # a tenfold scale
         tab.locator(".months input").fill("2")
+        assert place_on_legend(tab, SHARED) == pytest.approx(1 + log10(9 / 12), abs=0.03)
         assert tab.inner_text(".months output") == "2021-09"
         assert hover(tab, EAST) is None
         assert hover(tab, SHARED) == "3.05°S 179.95°E kWh 1,800 Fishing hours 9.00"

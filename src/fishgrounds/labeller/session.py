@@ -46,6 +46,8 @@ class Session:
         with suppress(InputError):  # too few labels so far
             self._guess = Guess.from_labels(replace(tracks, label=self._labels))
         self._reorder(None)
+        for trip in self._order[:1].tolist():
+            self.trip(trip)  # loads the shoreline now, so that the page opens at once
 
     def fleet(self) -> dict[str, Any]:
         with self._up_to_date():

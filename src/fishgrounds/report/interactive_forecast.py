@@ -10,7 +10,7 @@ from fishgrounds.forecast.results import Forecast
 from fishgrounds.report.interactive import Shading, cell_map, list_cells
 from fishgrounds.report.language import _
 
-MAX_FORECAST_ROWS, MAX_HISTORY_ROWS = 60_000, 120_000  # together about 6 MB
+MAX_FORECAST_ROWS, MAX_HISTORY_ROWS = 60_000, 120_000  # together under 5 MB
 _HISTORY_MONTHS = 120
 _NUMBERED = 10
 

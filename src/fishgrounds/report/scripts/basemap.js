@@ -39,8 +39,7 @@ function tickLabels(show) {
 function plainPlot(options = {}) {
   const plot = Bokeh.Plotting.figure({
     sizing_mode: "stretch_both", toolbar_location: null, tools: [], outline_line_color: "#c5ced4",
-    x_range: new Bokeh.Range1d(), y_range: new Bokeh.Range1d(), min_border_left: 56,
-    stylesheets: [":host(:focus) { outline: none !important; }"], ...options,
+    x_range: new Bokeh.Range1d(), y_range: new Bokeh.Range1d(), min_border_left: 56, ...options,
   });
   for (const axis of [...plot.xaxes, ...plot.yaxes]) {
     axis.setv({

@@ -9,13 +9,15 @@ class CellMap {
     this.map = new BaseMap(root.querySelector(".map"));
     const {plot} = this.map;
 
-    this.mappers = new Map([data.shading, data.total].filter(Boolean).map((shading) => [shading, colourMapper(shading)]));
+    const {palette, low, high, isLog} = data.shading, Mapper = isLog ? Bokeh.LogColorMapper : Bokeh.LinearColorMapper;
+    this.mapper = new Mapper({palette, low, high, nan_color: "transparent"});
     // Land covers the corners of large cells, but a coarse shoreline must not hide small ones.
     this.image = plot.image({
       image: field("image"), x: field("x"), y: field("y"), dw: field("dw"), dh: field("dh"),
       source: new Bokeh.ColumnDataSource({data: {image: [], x: [], y: [], dw: [], dh: []}}),
-      color_mapper: this.mappers.get(data.shading), level: data.size >= 1 ? "image" : "glyph",
+      color_mapper: this.mapper, level: data.size >= 1 ? "image" : "glyph",
     });
+    if (data.size < 1) plot.line({x: field("x"), y: field("y"), source: this.map.land.data_source, color: data.base.colours.shore, line_width: 0.5});
     this.dots = plot.scatter({x: [], y: [], size: 3, fill_color: "#444", line_color: null});
     this.outline = plot.rect({x: [], y: [], width: data.size, height: data.size, fill_color: null, line_color: "#c0392b", line_width: 2.5});
     this.markers = new Bokeh.ColumnDataSource({data: {x: [], y: [], text: []}});
@@ -73,7 +75,7 @@ class CellMap {
     output.textContent = name ?? output.dataset.total;
     this.slider.setAttribute("aria-valuetext", output.textContent);
     this.markers.data = {text: markers.map((row) => row[1]), x: markers.map((row) => row[2]), y: markers.map((row) => row[3])};
-    this.image.glyph.color_mapper = this.mappers.get(shading);
+    this.mapper.setv({palette: shading.palette, low: shading.low, high: shading.high});
     drawLegend(this.root.querySelector(".legend"), shading);
     this.map.tell(null);
     this.#paint();
@@ -121,18 +123,13 @@ class CellMap {
   }
 }
 
-function colourMapper({palette, low, high, isLog}) {
-  const Mapper = isLog ? Bokeh.LogColorMapper : Bokeh.LinearColorMapper;
-  return new Mapper({palette, low, high, nan_color: "transparent"});
-}
-
 function drawLegend(legend, {label, palette, low, high, isLog}) {
   const scale = isLog ? Math.log : (value) => value;
   const ticks = isLog
     ? Array.from({length: 24}, (_, power) => [1, 3].map((step) => step * 10 ** (power - 8))).flat()
     : new Bokeh.BasicTicker({desired_num_ticks: 5}).get_ticks_no_defaults(low, high, NaN, 5).major;
   const bar = element("div", "bar", ...ticks.filter((tick) => tick >= low && tick <= high).map((tick) => {
-    const mark = element("span", "", tick.toLocaleString("en", {maximumSignificantDigits: 3, notation: high >= 1e5 ? "compact" : "standard"}));
+    const mark = element("span", "", tick.toLocaleString("en", {maximumSignificantDigits: 3, notation: high >= 1e4 ? "compact" : "standard"}));
     mark.style.left = `${100 * (scale(tick) - scale(low)) / (scale(high) - scale(low))}%`;
     return mark;
   }));
