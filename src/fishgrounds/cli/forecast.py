@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from fishgrounds.cli.catch_options import CatchOptions
 from fishgrounds.cli.console import progress_bars, say
 
 if TYPE_CHECKING:
