@@ -1,7 +1,7 @@
 """Run a published study's own protocol."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from functools import partial
@@ -50,15 +50,16 @@ def reproduce(
         options: The time zone and what else the files do not say.
         language: Of the report.
         progress: Told of each stage.
-        settings: For the CPUE studies: `ocean`, `species`, `region`, `years`, `empty_as_zero`, and `cell`,
-            `effort_unit`, `gear` and `measure` as for `read_catch`. For the trawl study: `labels`, `vessels`, `ports`
-            and `cell`. By default they are the paper's.
+        settings: For the CPUE studies: `ocean`, `species`, `region`, `years`, `empty_as_zero`, `names` as for
+            `read_ocean`, and `cell`, `effort_unit`, `gear` and `measure` as for `read_catch`. For the trawl study:
+            `labels`, `vessels`, `ports` and `cell`. By default they are the paper's.
     """
     name, options = study.strip().lower().replace("_", "-"), options or ReadOptions()
     if name not in STUDIES:
         raise InputError(f"There is no study called {study!r}. Choose from: {', '.join(STUDIES)}.")
     if foreign := sorted(settings.keys() - signature(STUDIES[name]).parameters.keys()):
-        raise InputError(f"--{foreign[0].replace('_', '-')} has no meaning in the {name} study. Leave it out.")
+        option = "name" if foreign[0] == "names" else foreign[0].replace("_", "-")
+        raise InputError(f"--{option} has no meaning in the {name} study. Leave it out.")
     if not 0 <= seed < 2**31:
         raise InputError(f"--seed is a whole number from 0 to {2**31 - 1}, not {seed}.")
 
@@ -87,6 +88,7 @@ def _cpue_study(
     /,
     *,
     ocean: "PathLike | Sequence[PathLike] | Ocean | None" = None,
+    names: Mapping[str, str] | None = None,
     species: str | None = None,
     region: str | Sequence[float] | Region | None = None,
     years: "Years | None" = None,
@@ -106,7 +108,7 @@ def _cpue_study(
     span = study.YEARS if years is None else parse_years(years, "--years")
     reading: dict[str, Any] = {"cell": cell, "effort_unit": effort_unit, "gear": gear, "measure": measure}
     table = read_catch(catch, species or SPECIES, box, options=options, progress=progress, **reading)
-    sea = ocean if isinstance(ocean, Ocean) else read_ocean(ocean, progress=progress) if ocean else None
+    sea = ocean if isinstance(ocean, Ocean) else read_ocean(ocean, names=names, progress=progress) if ocean else None
     record |= {"species": table.species, "region": box, "years": [span[0], span[-1]]}
     return study.run(Stock.of(table, span, sea, box if empty_as_zero else None, progress), seed, progress)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Group, Parameter
 
 from fishgrounds.cli.console import progress_bars, say
-from fishgrounds.cli.reading import Reading
+from fishgrounds.cli.reading import Reading, parse_pairs
 from fishgrounds.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 class CpueSettings:
     ocean: list[Path] | None = None
     """A file or folder of ocean data. Repeat for more."""
+    name: list[str] | None = None
+    """Name an ocean variable that is not recognised, as in sst=WTMP. Repeat for more."""
     species: str | None = None
     """As the table names it. By default ALB."""
     region: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
@@ -77,6 +79,7 @@ def reproduce(
     if not inputs:
         raise InputError(f"Name the data to run it on, as in: fishgrounds reproduce {study} FILE --out {out}")
     given = {"cell": cell, **vars(cpue or CpueSettings()), **vars(trawl or TrawlSettings())}
+    given["names"] = parse_pairs(given.pop("name"), "--name sst=WTMP") or None
     settings = {name: value for name, value in given.items() if value not in (None, False)}
     source, options = inputs[0] if len(inputs) == 1 else list(inputs), (reading or Reading()).options()
     with progress_bars() as progress:
