@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fishgrounds.compiled import kernel
 from fishgrounds.effort.allocate import Spans
 from fishgrounds.geo.sphere import Floats
+from fishgrounds.tables.spill import order_of
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.steps import Ints, degrees_east
 
@@ -62,7 +63,7 @@ def within_zones(tracks: Tracks, steps: Spans, index: EdgeIndex) -> tuple[Spans,
     parts = np.empty((4, len(steps.ping) * 3 // 2 + 16), np.int64)
     while (count := _overlay(tracks.time, tracks.lon, tracks.lat, steps.ping, index, parts)) > parts.shape[1]:
         parts = np.empty((4, count), np.int64)
-    order = np.argsort(parts[0, :count].astype(np.uint16), kind="stable")
+    order = order_of(parts[0, :count])
     zone, *spans = (values[order] for values in parts)
     return Spans(*spans), zone
 

@@ -13,8 +13,8 @@ from fishgrounds.geo.lattice import on_lattice
 from fishgrounds.geo.shoreline import load_rings
 from fishgrounds.geo.sphere import KM_PER_DEGREE, Floats, chord_to_arc, to_xyz, wrap_longitude
 
-_NEAR_KM = 12.0  # nearer than this, positions are measured on the fine lattice
-_COARSE_DEGREES, _FINE_DEGREES = 0.05, 0.001
+_COARSE_DEGREES = 0.05
+_FINER = ((9.0, 0.01), (2.0, 0.001))  # nearer than so many km, positions are measured on a lattice of so many degrees
 _COARSE_SPACING_KM, _FINE_SPACING_KM = 5.0, 0.15
 _TILE_DEGREES = 5
 _GEOS = Lock()  # prepared geometries build their index on first use, which is not thread-safe
@@ -23,13 +23,15 @@ _GEOS = Lock()  # prepared geometries build their index on first use, which is n
 def coast_distance_km(lon: Floats, lat: Floats) -> Floats:
     """Distance to the shore of a sea or large lake, negative on land.
 
-    Within 8 km of the shore it is true to about 0.3 km, and further out to 4 km. Tracks revisit the same water, so
-    each spot is measured once per call.
+    It is true to about 0.3 km within 1 km of the shore, to 1 km within 5 km, and to 4 km further out. Tracks revisit
+    the same water, so each spot is measured once per call.
     """
     lon, lat = np.asarray(lon, float), np.asarray(lat, float)
     distance = on_lattice(lon, lat, _COARSE_DEGREES, _measure_roughly)
-    near = np.flatnonzero(np.abs(distance) < _NEAR_KM)
-    distance[near] = on_lattice(lon[near], lat[near], _FINE_DEGREES, _measure_closely)
+    near = np.arange(len(lon))
+    for km, degrees in _FINER:
+        near = near[np.abs(distance[near]) < km]
+        distance[near] = on_lattice(lon[near], lat[near], degrees, _measure_closely)
     return distance
 
 
@@ -115,7 +117,7 @@ def _world_shore() -> KDTree:
 @lru_cache(maxsize=256)
 def _shore_near_tile(west: int, south: int) -> KDTree:
     edges, half = _edges(), _TILE_DEGREES / 2
-    reach = 0.5  # degrees of latitude: _NEAR_KM plus the longest edges
+    reach = 0.5  # degrees of latitude: the nearness in _FINER, plus the longest edges
     band = np.flatnonzero(np.abs(edges.start[:, 1] - np.float32(south + half)) < half + reach)
     sideways = reach / max(np.cos(np.radians(abs(south + half) + half)), 0.02)
     chosen = band[np.abs(wrap_longitude(edges.start[band, 0] - (west + half))) < half + sideways]

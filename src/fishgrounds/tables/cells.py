@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO
 
+import numpy as np
 import polars as pl
 from charset_normalizer import from_bytes
 
@@ -35,7 +36,7 @@ class Piece:
     name: str
     match: Match
     first_line: int = 1
-    content: str | pl.DataFrame = ""
+    content: bytes | pl.DataFrame = b""
     separator: str = ""
     bytes_read: int = 0
 
@@ -62,18 +63,18 @@ def pieces_of_frame(name: str, frame: Source, matcher: Matcher) -> Iterator[Piec
         yield Piece(name, match, start + 1, _take_columns(lazy.slice(start, BLOCK_ROWS), match))
 
 
-def split_text(text: str, separator: str, match: Match) -> pl.DataFrame:
+def split_text(text: bytes, separator: str, match: Match) -> pl.DataFrame:
     """Rows of text as cells under our names. Numbers that need no interpretation come out as numbers."""
     names = [f"unused {place}" for place in range(len(match.headers))] + [SURPLUS]
     for column, place in match.places:
         names[place] = column.name
     as_text: dict[str, pl.DataType] = dict.fromkeys(names, pl.String())
     numeric = [column.name for column, _ in match.places if column.kind in ("number", "longitude", "latitude")]
-    data, is_quoted = text.encode(), _is_quoted(text, separator)
+    is_quoted = _is_quoted(text, separator)
 
     def read(schema: dict[str, pl.DataType]) -> pl.DataFrame:
         rows = pl.scan_csv(
-            data,
+            text,
             has_header=False,
             separator=separator,
             quote_char='"' if is_quoted else None,
@@ -93,9 +94,9 @@ def split_text(text: str, separator: str, match: Match) -> pl.DataFrame:
         return read(as_text)
 
 
-def _is_quoted(text: str, separator: str) -> bool:
+def _is_quoted(text: bytes, separator: str) -> bool:
     """A quote mark that opens no cell is just a character, as in 38°30'15"N."""
-    return '"' in text and (text.startswith('"') or f'{separator}"' in text or '\n"' in text)
+    return b'"' in text and (text.startswith(b'"') or f'{separator}"'.encode() in text or b'\n"' in text)
 
 
 def _take_columns(frame: pl.LazyFrame, match: Match) -> pl.DataFrame:
@@ -115,20 +116,11 @@ def _closest(candidates: Iterator[tuple[Match, int, str]], matcher: Matcher) -> 
 
 
 def _text_pieces(name: str, stream: IO[bytes], matcher: Matcher, bytes_read: Callable[[], int]) -> Iterator[Piece]:
-    sample = stream.read(_SAMPLE_BYTES)
-    stream.seek(0)
-    if len(sample) == _SAMPLE_BYTES:  # end on a whole character
-        sample = sample.rpartition(b"\n")[0]
-        sample += b"\0" * (len(sample) % 2 * (b"\0" in sample))
-    readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1)
-    # Bytes are not valid UTF-8 by chance, however well another encoding's reading of them scores.
-    guess = next((one for one in readings if one.encoding == "utf_8" and b"\0" not in sample), readings.best())
-    encoding = guess.encoding if guess and guess.encoding not in ("ascii", "utf_8") else "utf-8-sig"
-    text = io.TextIOWrapper(stream, encoding)
+    text = _as_utf8(stream)
 
     def rows() -> Iterator[tuple[Match, int, str]]:
         for number in range(1, MAX_TITLE_ROWS + 2):
-            line = text.readline(csv.field_size_limit() - 1)
+            line = text.readline(csv.field_size_limit() // 4).decode("utf-8-sig", "replace").partition("\r")[0]
             for separator in filter(line.__contains__, _SEPARATORS):
                 yield matcher(next(csv.reader([line], delimiter=separator, skipinitialspace=True))), number, separator
 
@@ -139,24 +131,53 @@ def _text_pieces(name: str, stream: IO[bytes], matcher: Matcher, bytes_read: Cal
     block = _whole_rows(name, text, separator)
     while True:
         yield Piece(name, match, line + 1, block, separator, bytes_read())
-        following = _whole_rows(name, text, separator)
-        if not following:
+        line += count_lines(block)
+        if not (block := _whole_rows(name, text, separator)):
             return
-        line, block = line + block.count("\n"), following
 
 
-def _whole_rows(name: str, text: IO[str], separator: str) -> str:
+def count_lines(text: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+
+
+class _Recoded:
+    """Text in any encoding and with any line ends, read as UTF-8."""
+
+    def __init__(self, stream: IO[bytes], encoding: str) -> None:
+        self._text = io.TextIOWrapper(stream, encoding)
+
+    def read(self, size: int) -> bytes:
+        return self._text.read(size).encode()
+
+    def readline(self, size: int) -> bytes:
+        return self._text.readline(size).encode()
+
+
+def _as_utf8(stream: IO[bytes]) -> IO[bytes] | _Recoded:
+    sample = stream.read(_SAMPLE_BYTES)
+    stream.seek(0)
+    if len(sample) == _SAMPLE_BYTES:  # end on a whole character
+        sample = sample.rpartition(b"\n")[0]
+        sample += b"\0" * (len(sample) % 2 * (b"\0" in sample))
+    readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1)
+    # Bytes are not valid UTF-8 by chance, however well another encoding's reading of them scores.
+    guess = next((one for one in readings if one.encoding == "utf_8" and b"\0" not in sample), readings.best())
+    encoding = guess.encoding if guess and guess.encoding != "ascii" else "utf_8"
+    return stream if encoding == "utf_8" and b"\n" in sample else _Recoded(stream, encoding)
+
+
+def _whole_rows(name: str, text: IO[bytes] | _Recoded, separator: str) -> bytes:
     block = text.read(BLOCK_CHARACTERS)
-    quotes = block.count('"') if _is_quoted(block, separator) else None
-    rest = ""
+    quotes = block.count(b'"') if _is_quoted(block, separator) else None
+    rest = b""
     while line := text.readline(MAX_LINE_CHARACTERS):
         rest += line
         if len(rest) >= MAX_LINE_CHARACTERS:
             raise InputError(f"{name}: a row runs past {MAX_LINE_CHARACTERS:,} characters. Look for an unclosed quote.")
-        if quotes is None or (quotes := quotes + line.count('"')) % 2 == 0:
+        if quotes is None or (quotes := quotes + line.count(b'"')) % 2 == 0:
             break
     block += rest
-    return block if not block or block.endswith("\n") else block + "\n"
+    return block if not block or block.endswith(b"\n") else block + b"\n"
 
 
 def _workbook_pieces(name: str, data: bytes, matcher: Matcher) -> Iterator[Piece]:

@@ -15,7 +15,15 @@ import polars as pl
 from fishgrounds.errors import InputError
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import values
-from fishgrounds.tables.cells import BLOCK_CHARACTERS, SURPLUS, Piece, pieces_of_frame, pieces_of_part, split_text
+from fishgrounds.tables.cells import (
+    BLOCK_CHARACTERS,
+    SURPLUS,
+    Piece,
+    count_lines,
+    pieces_of_frame,
+    pieces_of_part,
+    split_text,
+)
 from fishgrounds.tables.schema import (
     Column,
     Match,
@@ -33,7 +41,7 @@ ROW = "row number"
 MAX_TABLE_ROWS = 50_000_000
 _NO_OPTIONS = ReadOptions()
 _EXPECTED = {"flag": "1, 0 or empty", "time": "a date or time that exists once", "number": "a number"}
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pl.exceptions.PolarsError)
+_DAMAGE = (UnicodeError, OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pl.exceptions.PolarsError)
 
 
 @dataclass(frozen=True)
@@ -142,8 +150,6 @@ def _pieces(
                     found = True
                     progress("Reading", done + piece.bytes_read, total)
                     yield piece
-            except UnicodeError:
-                raise InputError(f"{name}: is not text in one encoding. Save it as CSV in UTF-8.") from None
             except _DAMAGE as error:
                 raise _damaged(name, error) from None
             done += part.size if part else 0
@@ -163,6 +169,8 @@ def _is_near_miss(match: Match) -> bool:
 
 
 def _damaged(name: str, error: Exception) -> InputError:
+    if isinstance(error, UnicodeError) or "utf-8" in str(error).lower():
+        return InputError(f"{name}: is not text in one encoding. Save it as CSV in UTF-8.")
     cause = str(error).strip().splitlines()[0][:120] if str(error).strip() else type(error).__name__
     return InputError(f"{name}: cannot be read ({cause}). Check that it is whole and its quotes are closed.")
 
@@ -195,12 +203,16 @@ def _gather(pieces: Iterator[Piece]) -> Iterator[list[Piece]]:
         yield group
 
 
+def _texts(pieces: list[Piece]) -> list[bytes]:
+    return [piece.content for piece in pieces if isinstance(piece.content, bytes)]
+
+
 def _cells(pieces: list[Piece]) -> pl.DataFrame:
     first = pieces[0]
     if isinstance(first.content, pl.DataFrame):
         return first.content
     try:
-        return split_text("".join(str(piece.content) for piece in pieces), first.separator, first.match)
+        return split_text(b"".join(_texts(pieces)), first.separator, first.match)
     except pl.exceptions.PolarsError as error:
         for piece in pieces if len(pieces) > 1 else ():
             _cells([piece])  # to name the file at fault
@@ -219,7 +231,7 @@ def _interpret(pieces: list[Piece], options: ReadOptions, orders: set[str]) -> T
     cells = _without_empty_rows(_cells(pieces).with_row_index(ROW))
     numbers = cells[ROW]
     origins = [(piece.name, piece.first_line) for piece in pieces]
-    starts = list(accumulate((str(piece.content).count("\n") for piece in pieces[:-1]), initial=0))
+    starts = list(accumulate(map(count_lines, _texts(pieces[:-1])), initial=0))
 
     def place(row: int) -> str:
         if row >= len(numbers):

@@ -15,6 +15,11 @@ _IN_MEMORY_BYTES = 32_000_000
 _ONE_READER = Lock()
 
 
+def order_of(keys: NDArray[np.integer]) -> NDArray[np.intp]:
+    """A stable order of small whole numbers. For 16 bits, NumPy's sort is a radix sort."""
+    return np.argsort(keys.astype(np.uint16) if keys.max(initial=0) < 1 << 16 else keys, kind="stable")
+
+
 @dataclass(frozen=True)
 class Slice:
     """Every record of the keys from `first` up to `stop`. With a shared spill it can be sent to another machine."""
@@ -70,8 +75,7 @@ class Spill:
     def append(self, keys: NDArray[np.integer], records: NDArray[np.void]) -> None:
         if not len(keys):
             return
-        # NumPy's stable sort is a radix sort for 16-bit keys.
-        order = np.argsort(keys.astype(np.uint16) if keys.max() < 1 << 16 else keys, kind="stable")
+        order = order_of(keys)
         counts = np.bincount(keys)
         present = np.flatnonzero(counts)
         self._file.seek(self._size * self._dtype.itemsize)

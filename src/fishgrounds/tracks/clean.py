@@ -7,8 +7,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fishgrounds.compiled import kernel
-from fishgrounds.geo.sphere import KM_PER_NAUTICAL_MILE, Floats
-from fishgrounds.tables.spill import Slice
+from fishgrounds.geo.sphere import KM_PER_DEGREE, KM_PER_NAUTICAL_MILE, Floats
+from fishgrounds.tables.spill import Slice, order_of
 from fishgrounds.tracks.gears import UNNAMED
 from fishgrounds.tracks.read import OUT_OF_RANGE, REJECTED, UNITS_PER_DEGREE
 from fishgrounds.tracks.steps import MS_PER_HOUR, Flags, Ints, km_between
@@ -95,8 +95,11 @@ def _starts(vessel: Ints, vessels: int) -> Ints:
 def _in_order(batch: Batch) -> tuple[Pings, Flags]:
     records = batch.pings.load()
     rank = batch.vessels.rank("ordinal").to_numpy().astype(np.int64) - 1
-    key = rank[records["vessel"] - batch.pings.first] << 43 | records["time"]
-    order = np.argsort(key)
+    vessel = rank[records["vessel"] - batch.pings.first]
+    key = vessel << 43 | records["time"]
+    order = order_of(vessel)  # enough for a file in time order, as most are
+    if ((in_order := key[order])[1:] < in_order[:-1]).any():
+        order = np.argsort(key)
     key = key[order]
     # Rows at one instant go by their values, so that the order in the file never matters.
     same = key[1:] == key[:-1]
@@ -127,7 +130,8 @@ def _in_order(batch: Batch) -> tuple[Pings, Flags]:
 @kernel
 def _can_reach(time: Ints, lon: Floats, lat: Floats, earlier: int, later: int) -> bool:
     reach = _SLACK_KM + (time[later] - time[earlier]) * (MAX_KNOTS * KM_PER_NAUTICAL_MILE / MS_PER_HOUR)
-    return km_between(lon, lat, earlier, later) <= reach
+    at_most = KM_PER_DEGREE * (abs(lon[later] - lon[earlier]) + abs(lat[later] - lat[earlier]))  # spares a cosine
+    return at_most <= reach or km_between(lon, lat, earlier, later) <= reach
 
 
 @kernel
@@ -140,6 +144,11 @@ def _keep_longest_track(starts: Ints, time: Ints, lon: Floats, lat: Floats, faul
     best = np.empty(len(time), np.int64)  # where the longest sequence so far ends
     for vessel in range(len(starts) - 1):
         first, stop = starts[vessel], starts[vessel + 1]
+        ping = first + 1
+        while ping < stop and time[ping - 1] < time[ping] and _can_reach(time, lon, lat, ping - 1, ping):
+            ping += 1
+        if ping >= stop:
+            continue
         for ping in range(first, stop):
             link, longest, back = -1, 0, 1
             while fault[ping] == _KEPT and ping - back >= first and length[best[ping - back]] > longest:
