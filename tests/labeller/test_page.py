@@ -89,6 +89,15 @@ def test_zoom_undo_a_second_tab_and_a_stopped_server(positions, labels_path):
             assert tab.inner_text(".cursor") == "2021-09-01 08:00"
             assert tab.evaluate("track.cursor.data_source.data.x[0] === trip.lon[48]")
             mark(tab, "f", 42, 54)
+            tab.keyboard.down("Shift")
+            drag(tab, at_ping(tab, 50), at_ping(tab, 40))
+            tab.keyboard.up("Shift")
+            assert tab.evaluate("track.span") == [35, 84]
+            drag(tab, at_ping(tab, 79.5), (1365, 300))  # out of the plot, so it stops at the last ping in view
+            idle(tab)
+            assert saved(labels_path) == [("07:00", "09:00", 1), ("13:20", "14:00", 1)]
+            press(tab, "z")
+            tab.mouse.move(*at_ping(tab, 50))
             tab.mouse.wheel(0, 1000)
             tab.wait_for_function("() => track.span[0] === 0")
             press(tab, "0")

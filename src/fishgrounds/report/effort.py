@@ -51,9 +51,10 @@ def write_effort_report(result: Effort, overview: Overview, inputs: dict[str, li
     )
 
 
-def write_public_report(overview: Overview, model: str, timezone: str, path: Path) -> None:
+def write_public_report(overview: Overview, model: str, timezone: str, path: Path, notice: str = "") -> None:
     """It is given only the published rows, so not even a map's extent or a total can reveal a hidden cell."""
-    write_page("effort_public.html", path, **_maps(overview), model=model, timezone=timezone, least=LEAST_VESSELS)
+    about = {"model": model, "timezone": timezone, "least": LEAST_VESSELS, "notice": notice}
+    write_page("effort_public.html", path, **_maps(overview), **about)
 
 
 def _maps(overview: Overview) -> dict[str, Any]:

@@ -18,7 +18,7 @@ class CellMap {
       color_mapper: this.mapper, level: data.size >= 1 ? "image" : "glyph",
     });
     if (data.size < 1) plot.line({x: field("x"), y: field("y"), source: this.map.land.data_source, color: data.base.colours.shore, line_width: 0.5});
-    this.dots = plot.scatter({x: [], y: [], size: 3, fill_color: "#444", line_color: null});
+    this.dots = plot.scatter({x: [], y: [], size: 4, fill_color: "#333", line_color: "white", line_width: 0.7});
     this.outline = plot.rect({x: [], y: [], width: data.size, height: data.size, fill_color: null, line_color: "#c0392b", line_width: 2.5});
     this.markers = new Bokeh.ColumnDataSource({data: {x: [], y: [], text: []}});
     const at = {x: field("x"), y: field("y"), source: this.markers};
@@ -26,7 +26,7 @@ class CellMap {
     if (isSmall) plot.scatter({...at, size: 7, fill_color: null, line_color: "white", line_width: 1.5});
     plot.text({
       ...at, text: field("text"), text_font: FONT, text_font_size: "11px", text_color: INK,
-      background_fill_color: "white", border_line_color: INK, padding: [3, 1],
+      background_fill_color: "white", border_line_color: INK, padding: [4, 2],
       ...(isSmall ? {anchor: "top_left", x_offset: 3, y_offset: 3, border_radius: [0, 7, 7, 7]} : {anchor: "center", border_radius: 7}),
     });
 
