@@ -169,3 +169,28 @@ def test_a_zip_that_unpacks_past_the_limit_is_refused(tmp_path):
         archive.writestr("a.csv", b"0" * 110_000_000)
     with pytest.raises(InputError, match="past the limit"):
         read_table(tmp_path / "big.zip", SCHEMA)
+
+
+def test_a_wrong_date_order_is_refused_not_half_applied(rows_of):
+    with pytest.raises(InputError, match=r"line 3.*another order than mdy"):
+        rows_of("vessel,time,lon\nA,02/01/2019,1\nA,13/01/2019,1\n", date_order="mdy")
+
+
+def test_accented_utf8_is_never_taken_for_chinese(rows_of):
+    assert rows_of("vessel,time,lon\nLeë,2021-01-01,1\n")[0][0] == "Leë"
+
+
+def test_our_own_results_in_an_input_folder_are_not_read(tmp_path):
+    for name in ("mine.csv", "result.csv"):
+        (tmp_path / name).write_text(CLEAN, encoding="utf-8")
+    (tmp_path / "run.json").write_text('{"command": "effort", "outputs": ["result.csv"]}')
+    assert read_table(tmp_path, SCHEMA).rows.rows() == ROWS
+
+
+def test_flags():
+    cells = ["1", "0", "1E+00", "TRUE", "否", "-1.0", "0.5", "0,75", "0.25", "NA", None]
+    schema = Schema("flags", (Column("row", "number"), Column("fishing", "flag")))
+    flags = read_table(pl.DataFrame({"row": 1, "fishing": cells}), schema).rows["fishing"].to_list()
+    assert flags == [True, False, True, True, False, None, None, True, False, None, None]
+    with pytest.raises(InputError, match="'2' is not 1, 0 or empty"):
+        read_table(pl.DataFrame({"row": 1, "fishing": [2]}), schema)

@@ -21,6 +21,7 @@ from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.zones import read_zones
 from fishgrounds.progress import Progress, silent
+from fishgrounds.report.effort_notes import summarise
 from fishgrounds.report.language import use_language
 from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder
 from fishgrounds.tables.sources import as_list, check_exists
@@ -93,6 +94,7 @@ def map_effort(
                 fleet, make_model(fleet), settings, extras, sinks, None if out is None else Path(out), progress
             )
         result.notice = notice
+        result.summary = summarise(result)
         if folder is not None:
             record |= _settings_record(result, local, rules)
             _write(result, folder, record, progress)
@@ -109,7 +111,8 @@ def _write(result: Effort, folder: Path, record: dict[str, Any], progress: Progr
     progress("Writing", 1, 3)
     write_effort_report(result, private, record["inputs"], folder / "report.html")
     progress("Writing", 2, 3)
-    write_public_report(public, result.model["name"], result.positions.timezone, folder / "public" / "report.html")
+    about = result.model["name"], result.positions.timezone
+    write_public_report(public, *about, folder / "public" / "report.html", result.notice)
     progress("Writing", 3, 3)
 
 

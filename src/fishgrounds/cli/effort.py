@@ -1,15 +1,12 @@
 """`fishgrounds effort`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from fishgrounds.cli.console import progress_bars, say
 from fishgrounds.cli.reading import Reading
-
-if TYPE_CHECKING:
-    from fishgrounds.effort.result import Effort
 
 
 def effort(
@@ -60,6 +57,7 @@ def effort(
         language: Of the reports and the summary.
     """
     from fishgrounds.api.effort import map_effort
+    from fishgrounds.report.language import _, use_language
     from fishgrounds.tracks.fleet import TrackRules
 
     with progress_bars() as progress:
@@ -85,18 +83,6 @@ def effort(
             language=language,
             progress=progress,
         )
-    say(summarise(result, out, language))
-
-
-def summarise(result: "Effort", out: Path, language: str) -> list[str]:
-    from fishgrounds.report.effort_notes import assumptions, cautions, findings
-    from fishgrounds.report.language import _, use_language
-
     with use_language(language):
-        return [
-            *findings(result),
-            *assumptions(result),
-            *(_("Note: {text}", text=line) for line in cautions(result)),
-            _("Report: {path}", path=out / "report.html"),
-            _("Safe to publish: {path}", path=out / "public"),
-        ]
+        places = _("Report: {path}", path=out / "report.html"), _("Safe to publish: {path}", path=out / "public")
+    say([*result.summary, *places])

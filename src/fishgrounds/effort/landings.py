@@ -27,16 +27,17 @@ _COLUMNS = (
 
 
 def read_landings(source: Source, id_header: str, options: ReadOptions) -> pl.DataFrame:
-    """`vessel, date, species, kg`. Species that differ only in letter case are one."""
+    """`vessel, date, species, kg`. Species that differ only in how they were typed are one."""
     table = read_table(
         source, Schema("table of landings", (with_id_like(id_header), *_COLUMNS)), options=replace(options, columns={})
     )
     is_whole = pl.all_horizontal(pl.all().is_not_null()) & (pl.col("kg") >= 0)
     table.require(table.rows.select(is_whole), "a landing needs a vessel, a date, a species and 0 kg or more")
+    species_key = pl.col("species").str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
     return table.rows.select(
         "vessel",
         pl.col("date").dt.convert_time_zone(options.timezone or "UTC").dt.date(),
-        pl.col("species").min().over(pl.col("species").str.to_lowercase()),
+        pl.col("species").min().over(species_key),
         "kg",
     )
 

@@ -37,9 +37,11 @@ class Effort:
     groups: pl.Series | None = None
     species: pl.Series | None = None
     notice: str = ""
+    summary: tuple[str, ...] = ()
+    """In words: what was found, what was assumed, and what to know before using it."""
 
     def __repr__(self) -> str:
-        return f"<Effort: {self.hours['fishing_hours'].sum():,.1f} fishing hours by {len(self.hours):,} vessels>"
+        return "\n".join(self.summary) or object.__repr__(self)
 
     @cached_property
     def effort(self) -> pl.DataFrame:

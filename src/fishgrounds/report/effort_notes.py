@@ -7,6 +7,10 @@ from fishgrounds.report.language import _
 from fishgrounds.tracks.clean import SHARED_ID
 
 
+def summarise(result: Effort) -> tuple[str, ...]:
+    return *findings(result), *assumptions(result), *(_("Note: {text}", text=line) for line in cautions(result))
+
+
 def findings(result: Effort) -> list[str]:
     facts, hours = result.facts, result.hours
     lines = [

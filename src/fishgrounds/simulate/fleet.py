@@ -23,7 +23,7 @@ class SimulatedFleet:
     landings: pl.DataFrame
 
 
-def simulate_fleet(vessels: int = 24, days: int = 90, ping_minutes: int = 10, seed: int = 0) -> SimulatedFleet:
+def simulate_fleet(vessels: int = 24, days: int = 90, ping_minutes: float = 10, seed: int = 0) -> SimulatedFleet:
     random = np.random.default_rng(seed)
     names = [f"SIM-{number + 1:03}" for number in range(vessels)]
     homes = [list(HARBOURS)[number % len(HARBOURS)] for number in range(vessels)]
@@ -65,7 +65,7 @@ class _Route:
 
 
 def _live(
-    name: str, home: str, days: int, ping_minutes: int, random: np.random.Generator
+    name: str, home: str, days: int, ping_minutes: float, random: np.random.Generator
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     towing, steaming = random.uniform(2.7, 4.0), random.uniform(7.5, 10)
     route, landings = _Route(*HARBOURS[home]), []

@@ -15,7 +15,7 @@ from fishgrounds.errors import InputError
 from fishgrounds.tables.schema import Match
 from fishgrounds.tables.sources import PARQUET, WORKBOOKS, Part, Source, check_unpacked_size
 
-BLOCK_CHARACTERS = 16_000_000
+BLOCK_CHARACTERS = 12_000_000
 BLOCK_ROWS = 500_000
 MAX_TITLE_ROWS = 50
 MAX_LINE_CHARACTERS = 1_000_000

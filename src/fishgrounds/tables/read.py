@@ -72,7 +72,7 @@ def read_table(source: Source, *schemas: Schema, options: ReadOptions = _NO_OPTI
     starts = [0]
     for block in read_blocks(source, *schemas, options=options):
         if block.example:
-            raise InputError(f"{block.example}. Correct it, or leave it empty.")
+            raise InputError(f"{block.example}. Correct it.")
         if blocks and block.schema is not blocks[0].schema:
             raise InputError(f"{block.place(0)}: a {block.schema.name} cannot be joined to a {blocks[0].schema.name}.")
         blocks.append(block)

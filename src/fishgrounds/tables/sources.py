@@ -6,13 +6,14 @@ import lzma
 import os
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeAlias
 
 from fishgrounds.errors import InputError
+from fishgrounds.tables.write import recorded_outputs
 
 Source: TypeAlias = Any
 """A path to a file, folder or zip; a Polars or pandas frame; or a list of those."""
@@ -96,13 +97,14 @@ def _is_clutter(name: str) -> bool:
     return name.startswith((".", "~$", "__MACOSX"))
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
+def _files_under(folder: Path, ours: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    with suppress(InputError):
+        ours |= {folder / name for name in recorded_outputs(folder)[1]}  # our own results are not input
     for path in sorted(folder.iterdir()):
-        if _is_clutter(path.name):
+        if _is_clutter(path.name) or path in ours:
             continue
         if path.is_dir():
-            if not (path / "run.json").exists():  # our own results are not input
-                yield from _files_under(path)
+            yield from _files_under(path, ours)
         elif _format(path.name) in _TABLES | {".zip"} or path.suffix.lower() in _DECOMPRESSORS:
             yield path
 

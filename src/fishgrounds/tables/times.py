@@ -50,7 +50,9 @@ def parse_times(cells: pl.Series, options: ReadOptions) -> tuple[pl.Series, str 
         return _to_utc(cells.cast(pl.Datetime("us")) if cells.dtype == pl.Date else cells, zone), None
     text = cells.cast(pl.String)
     if options.date_order:
-        return _parse(text, options), None
+        times = _parse(text, options)
+        _refuse_other_order(text, times, options)
+        return times, None
     try:
         return _parse(text, options), None
     except UnclearDateOrderError as unclear:
@@ -62,8 +64,7 @@ def parse_times(cells: pl.Series, options: ReadOptions) -> tuple[pl.Series, str 
                 row = rival.ne_missing(times).arg_true()[0]
                 cause = f"the date in {text[row]!r} can be read in more than one order"
                 raise UnclearDateOrderError(row, f"{cause}. Say which with --date-order dmy, mdy or ymd") from unclear
-        if order != "ymd":
-            _refuse_mixed_orders(text, times, readings["mdy" if order == "dmy" else "dmy"])
+        _refuse_other_order(text, times, replace(options, date_order=order))
         return times, order
 
 
@@ -77,10 +78,12 @@ def join_date_and_clock(date: pl.Series, clock: pl.Series) -> pl.Series:
     return columns.select(pl.when(bare_clock.str.contains(r"^\d\d?:")).then(joined).otherwise(time)).to_series()
 
 
-def _refuse_mixed_orders(text: pl.Series, times: pl.Series, rival: pl.Series) -> None:
-    contrary = (times.is_null() & rival.is_not_null()).arg_true()
-    if len(contrary):
-        cause = f"{text[contrary[0]]!r} has day and month in another order than the rest"
+def _refuse_other_order(text: pl.Series, times: pl.Series, options: ReadOptions) -> None:
+    """One date that fits only the other order puts in doubt all those that fit both."""
+    rows = (times.is_null() & text.is_not_null()).arg_true()
+    other = replace(options, date_order="mdy" if options.date_order == "dmy" else "dmy")
+    if len(rows) and len(contrary := rows.filter(_parse(text.gather(rows), other).is_not_null())):
+        cause = f"{text[contrary[0]]!r} has day and month in another order than {options.date_order}"
         raise UnclearValueError(contrary[0], f"{cause}. Correct it, or name the right order with --date-order")
 
 

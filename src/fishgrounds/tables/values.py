@@ -5,9 +5,8 @@ from collections.abc import Iterable
 import polars as pl
 
 _BLANKS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "#n/a", "\\n", "nat", "无", "未知"]
-_YES = ["1", "1.0", "true", "t", "yes", "y", "fishing", "是"]
-_NO = ["0", "0.0", "false", "f", "no", "n", "not fishing", "否"]
-_UNLABELLED = ["-1", "-1.0"]  # Global Fishing Watch's mark
+_WORDS = dict.fromkeys(["true", "t", "yes", "y", "fishing", "是"], "1")
+_WORDS |= dict.fromkeys(["false", "f", "no", "n", "not fishing", "否"], "0")
 
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}(?:{mark}\d{{3}})+$"
 _ANGLE = (
@@ -91,23 +90,20 @@ def parse_angles(text: pl.Series, hemispheres: str) -> pl.Series:
 def parse_flags(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     """True, false or null, and which cells were none of these. A share of votes counts as true above one half."""
     distinct = cells.unique().drop_nulls()
-    flags: dict[object, bool | None] = {}
-    for cell, text in zip(distinct, tidy(distinct).str.to_lowercase(), strict=True):
-        if text is None or text in _UNLABELLED or text == "0.5":
-            flags[cell] = None
-        elif text in _YES + _NO:
-            flags[cell] = text in _YES
-        elif text.replace(",", ".").startswith("0.") and text[2:].isdigit():
-            flags[cell] = float(text.replace(",", ".")) > 0.5
-    known = pl.Series(list(flags), dtype=cells.dtype)
-    values = cells.replace_strict(known, pl.Series(list(flags.values()), dtype=pl.Boolean), default=None)
-    return values.cast(pl.Boolean), cells.is_not_null() & ~cells.is_in(known.implode())
+    text = tidy(distinct).str.to_lowercase().replace(_WORDS)
+    share = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    is_open = text.is_null() | share.is_in([-1.0, 0.5])  # -1 is Global Fishing Watch's mark for unlabelled
+    decided = (share.is_between(0, 1) & ~is_open).fill_null(False)
+    flags = cells.replace_strict(
+        distinct.filter(decided), share.filter(decided) > 0.5, default=None, return_dtype=pl.Boolean
+    )
+    return flags, cells.is_in(distinct.filter(~decided & ~is_open.fill_null(False)).implode()).fill_null(False)
 
 
 def parse_ids(cells: pl.Series) -> pl.Series:
     """Ids stay text, so 007 is not 7. Only what software adds is taken off: padding, `.0` and a formula guard."""
     distinct = cells.unique(maintain_order=True).drop_nulls()
-    text = distinct.cast(pl.String).str.strip_chars().str.normalize("NFC")
+    text = distinct.cast(pl.String).str.strip_chars("\0").str.strip_chars().str.normalize("NFC")
     mangled = text.str.contains(r"^\d[.,]\d+[eE]\+\d+$").arg_true()
     if len(mangled):
         cause = f"the id {text[mangled[0]]!r} was rounded by a spreadsheet, which merges different ids"

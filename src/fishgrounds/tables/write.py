@@ -113,15 +113,20 @@ def _only_writer(out: Path) -> Iterator[None]:
             path.unlink()
 
 
-def _earlier_outputs(out: Path, command: str, inputs: Sequence[Any]) -> list[str]:
-    if not (out / RUN_FILE).exists():
-        return []
+def recorded_outputs(folder: Path) -> tuple[str | None, list[str]]:
+    """The command whose results a folder holds, if any, and their names."""
+    if not (folder / RUN_FILE).exists():
+        return None, []
     try:
-        run = json.loads((out / RUN_FILE).read_bytes())
-        earlier_command, names = run["command"], [*run["outputs"], RUN_FILE]
+        run = json.loads((folder / RUN_FILE).read_bytes())
+        return run["command"], [*map(str, run["outputs"]), RUN_FILE]
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{out / RUN_FILE}: was not written by fishgrounds. Choose another --out.") from None
-    if earlier_command != command:
+        raise InputError(f"{folder / RUN_FILE}: was not written by fishgrounds. Choose another --out.") from None
+
+
+def _earlier_outputs(out: Path, command: str, inputs: Sequence[Any]) -> list[str]:
+    earlier_command, names = recorded_outputs(out)
+    if earlier_command not in (None, command):
         raise InputError(f"{out}: holds the results of `fishgrounds {earlier_command}`. Choose another --out.")
     names = [name for name in names if out.resolve() in (out / name).resolve().parents and (out / name).is_file()]
     given = {Path(one).resolve() for one in inputs if isinstance(one, str | os.PathLike)}

@@ -17,6 +17,7 @@ MAX_KNOTS = 40.0
 SHARED_ID = "id shared with another vessel"
 
 _SLACK_KM = 0.5  # position error, and times rounded to the minute
+_KM_PER_MS = MAX_KNOTS * KM_PER_NAUTICAL_MILE / MS_PER_HOUR
 _LOOKBACK = 32
 _PINGS_OF_A_TRACK = 4
 _REASONS = (OUT_OF_RANGE, "duplicate", "second position at the same time", "impossible jump", SHARED_ID)
@@ -129,9 +130,7 @@ def _in_order(batch: Batch) -> tuple[Pings, Flags]:
 
 @kernel
 def _can_reach(time: Ints, lon: Floats, lat: Floats, earlier: int, later: int) -> bool:
-    reach = _SLACK_KM + (time[later] - time[earlier]) * (MAX_KNOTS * KM_PER_NAUTICAL_MILE / MS_PER_HOUR)
-    at_most = KM_PER_DEGREE * (abs(lon[later] - lon[earlier]) + abs(lat[later] - lat[earlier]))  # spares a cosine
-    return at_most <= reach or km_between(lon, lat, earlier, later) <= reach
+    return km_between(lon, lat, earlier, later) <= _SLACK_KM + (time[later] - time[earlier]) * _KM_PER_MS
 
 
 @kernel
@@ -144,10 +143,11 @@ def _keep_longest_track(starts: Ints, time: Ints, lon: Floats, lat: Floats, faul
     best = np.empty(len(time), np.int64)  # where the longest sequence so far ends
     for vessel in range(len(starts) - 1):
         first, stop = starts[vessel], starts[vessel + 1]
-        ping = first + 1
-        while ping < stop and time[ping - 1] < time[ping] and _can_reach(time, lon, lat, ping - 1, ping):
-            ping += 1
-        if ping >= stop:
+        is_plain = True
+        for ping in range(first + 1, stop):
+            at_most_km = KM_PER_DEGREE * (abs(lon[ping] - lon[ping - 1]) + abs(lat[ping] - lat[ping - 1]))
+            is_plain &= at_most_km < (time[ping] - time[ping - 1]) * _KM_PER_MS
+        if is_plain:  # as nearly every track is
             continue
         for ping in range(first, stop):
             link, longest, back = -1, 0, 1

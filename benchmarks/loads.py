@@ -1,0 +1,154 @@
+"""Simulated loads of any size and shape, for timing only."""
+
+import gzip
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import shapely
+
+from fishgrounds.simulate.fleet import simulate_fleet
+
+_TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
+Change = Callable[[pl.DataFrame, int], pl.DataFrame]
+
+
+@cache
+def _pattern() -> pl.DataFrame:
+    return simulate_fleet(vessels=24, days=46, ping_minutes=3, seed=1).positions.drop("fishing")
+
+
+def _copies(pings: int) -> Iterator[tuple[pl.DataFrame, int]]:
+    """One fleet of about half a million pings, again and again under other names."""
+    for number, start in enumerate(range(0, pings, len(_pattern()))):
+        yield _pattern().head(pings - start).with_columns(vessel=pl.col("vessel") + f"-{number}"), number
+
+
+def _csv(folder: Path, pings: int, change: Change = lambda rows, _: rows, encoding: str = "utf-8") -> Path:
+    with (folder / "pings.csv").open("wb") as file:
+        for rows, number in _copies(pings):
+            text = change(rows, number).write_csv(
+                include_header=not number, datetime_format=_TIME_FORMAT, float_precision=5
+            )
+            file.write(text.encode(encoding))
+    return folder / "pings.csv"
+
+
+def plain(folder: Path, pings: int) -> list[str | Path]:
+    return [_csv(folder, pings)]
+
+
+def shuffled(folder: Path, pings: int) -> list[str | Path]:
+    return [_csv(folder, pings, lambda rows, number: rows.sample(fraction=1, shuffle=True, seed=number))]
+
+
+def keep_pings(folder: Path, pings: int) -> list[str | Path]:
+    return [_csv(folder, pings), "--keep-pings"]
+
+
+def small_files(folder: Path, pings: int) -> list[str | Path]:
+    """2,000 pings in each."""
+    (folder / "files").mkdir()
+    for rows, number in _copies(pings):
+        for place, part in enumerate(rows.sort("vessel", "time").iter_slices(2000)):
+            part.write_csv(folder / "files" / f"{number}-{place}.csv", datetime_format=_TIME_FORMAT)
+    return [folder / "files"]
+
+
+def parquet(folder: Path, pings: int) -> list[str | Path]:
+    pl.scan_csv(_csv(folder, pings), try_parse_dates=True).sink_parquet(folder / "pings.parquet")
+    return [folder / "pings.parquet"]
+
+
+def gzipped(folder: Path, pings: int) -> list[str | Path]:
+    with _csv(folder, pings).open("rb") as source, gzip.open(folder / "pings.csv.gz", "wb", compresslevel=1) as target:
+        shutil.copyfileobj(source, target)
+    return [folder / "pings.csv.gz"]
+
+
+def chinese(folder: Path, pings: int) -> list[str | Path]:
+    """GBK, with Chinese headers and names, and times in Beijing."""
+
+    def change(rows: pl.DataFrame, _: int) -> pl.DataFrame:
+        time = pl.col("time").dt.strftime("%Y/%-m/%-d %-H:%M:%S")
+        return rows.select(
+            船名="鲁荣渔" + pl.col("vessel"),
+            定位时间=time,
+            经度="lon",
+            纬度="lat",
+            航速="speed",
+            作业类型=pl.lit("拖网"),
+        )
+
+    return [_csv(folder, pings, change, "gbk")]
+
+
+def one_vessel(folder: Path, pings: int) -> list[str | Path]:
+    """A tenth of the pings, every 15 seconds."""
+    track = simulate_fleet(vessels=1, days=pings // 57_600 + 6, ping_minutes=0.25).positions
+    track.write_csv(folder / "pings.csv", datetime_format=_TIME_FORMAT)
+    return [folder / "pings.csv"]
+
+
+def many_vessels(folder: Path, pings: int) -> list[str | Path]:
+    """100,000 of them."""
+    stretch = pl.int_range(pl.len()).over("vessel") // max(pings // 100_000, 1)
+    return [_csv(folder, pings, lambda rows, _: rows.with_columns(vessel=pl.format("{}-{}", "vessel", stretch)))]
+
+
+def worldwide(folder: Path, pings: int) -> list[str | Path]:
+    """Each vessel in a sea of its own, mapped at 0.01 degrees."""
+    seas = np.array([(-170, -110, -50, 45), (-30, -18, -50, 5), (55, 95, -50, 0), (150, 179, 12, 40)])
+
+    def change(rows: pl.DataFrame, number: int) -> pl.DataFrame:
+        random, vessel = np.random.default_rng(number), rows["vessel"].rank("dense").to_numpy() - 1
+        west, east, south, north = seas[random.integers(len(seas), size=vessel.max() + 1)].T
+        lon, lat = random.uniform(west, east)[vessel] - 122, random.uniform(south, north)[vessel] - 38
+        return rows.with_columns(pl.col("lon") + lon, pl.col("lat") + lat)
+
+    return [_csv(folder, pings, change), "--cell", "0.01"]
+
+
+def zones(folder: Path, pings: int) -> list[str | Path]:
+    return [_csv(folder, pings), "--zones", write_zones(folder / "zones.geojson")]
+
+
+def write_zones(path: Path) -> Path:
+    """200 zones of about 2,000 vertices that tile the northern Yellow Sea. Every fifth closes each year."""
+    sea = shapely.box(120.5, 37.4, 124.2, 39.3)
+    seeds = shapely.multipoints(np.random.default_rng(0).uniform(sea.bounds[:2], sea.bounds[2:], (200, 2)))
+    tiles = shapely.segmentize(shapely.get_parts(shapely.voronoi_polygons(seeds, extend_to=sea)) & sea, 0.0004)
+    tiles = shapely.transform(tiles, lambda points: points + 0.004 * np.sin(150 * points[:, ::-1]))
+    features = [
+        {
+            "type": "Feature",
+            "geometry": tile.__geo_interface__,
+            "properties": {"name": f"zone {number}"}
+            | ({} if number % 5 else {"closed_from": "09-15", "closed_to": "01-31"}),
+        }
+        for number, tile in enumerate(tiles)
+    ]
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    return path
+
+
+SHAPES = {
+    shape.__name__: shape
+    for shape in (
+        plain,
+        shuffled,
+        small_files,
+        parquet,
+        gzipped,
+        chinese,
+        one_vessel,
+        many_vessels,
+        worldwide,
+        keep_pings,
+        zones,
+    )
+}
