@@ -28,7 +28,7 @@ from fishgrounds.tracks.steps import MS_PER_HOUR, SPEED_BIN_KNOTS, SPEED_BINS, F
 
 _SPELL_HOURS, _SPELL_PINGS = 48, 150  # towing speed changes with the target and the tide, so it is fitted this often
 _EVIDENCE_HOURS = 1 / 6  # speeds closer together than this repeat one another
-_SHORT_STEP_HOURS = 0.3
+_SHORT_STEP_HOURS, _DOUBLING_HOURS = 0.3, 1.5
 _DOUBT, _SWITCH_COST = 0.25, 1.0  # in log odds: against towing at each ping, and against each change
 _FASTEST_BURST_KNOTS = 6.0
 _SHORTEST_TOW_HOURS = 0.55
@@ -90,6 +90,9 @@ class AutoTrawl:
         vessels = fit_modes(_hours_by_speed(tracks.starts, bins, hours), np.tile(self.fleet, (len(tracks.names), 1)))
         modes = fit_modes(_hours_by_speed(spell_starts, bins, hours), vessels[owner])
         odds, slow = _weigh(spell_starts, modes, bins, speed_bins(tracks.knots), eligible)
+        # A tow doubles back within hours, so two positions that far apart understate its speed.
+        doubles_back = np.isnan(tracks.speed) & (tracks.hours > _DOUBLING_HOURS) & slow & (tracks.implied > STILL_KNOTS)
+        odds[doubles_back] = np.maximum(odds[doubles_back], _DOUBT)
         route = tracks.lon, tracks.lat, tracks.km, tracks.hours, tracks.implied
         passage = _slow_passages(*tracks.trip_ends, *route, slow | ~eligible)
         pings_worth = np.maximum(tracks.hours, 1e-9) * (1 / _EVIDENCE_HOURS)
@@ -102,7 +105,10 @@ class AutoTrawl:
         first, last, tow_hours = first[lasting], last[lasting], tow_hours[lasting]
         towing = mark_runs(first, last, len(tracks))
         owner = tracks.vessel[first]
-        usual_hours = np.bincount(owner, tow_hours)[owner] / np.bincount(owner)[owner]
+        usual_hours = (
+            np.bincount(owner, tow_hours - np.maximum(hours[first] - _SHORT_STEP_HOURS, 0))[owner]
+            / np.bincount(owner)[owner]
+        )
         handling_hours = np.clip(_HANDLING_SHARE * (usual_hours - _UNHANDLED_HOURS), 0, _MOST_HANDLING_HOURS)
         fishing = _with_handling(towing, first, last, handling_hours, hours, slow)
         return Hauls(fishing | _pauses(tracks, first, last, usual_hours, slow), towing, slow, odds)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 from markupsafe import Markup
+from matplotlib import color_sequences
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 from fishgrounds.activity.evaluation import THINNED_MINUTES, Evaluation
@@ -48,6 +49,7 @@ def _thinning(thinning: pl.DataFrame) -> Markup:
         for axes, column, label in zip(
             figure.subplots(1, 2), ("accuracy", "effort_change"), (_("accuracy"), _("change in effort")), strict=True
         ):
+            axes.set_prop_cycle(color=color_sequences["tab10"])
             for rows in thinning.partition_by("model"):
                 axes.plot(rows["minutes"], rows[column], "o-", markersize=4, label=rows["model"][0])
             axes.set(xscale="log", xlabel=_("minutes between pings"), ylabel=label)
