@@ -92,7 +92,7 @@ def _gains(model: TrainedModel) -> Counter[str]:
     gain = np.bincount(trees.feature, trees.gain * (trees.left != LEAF), len(FEATURES))
     gains: Counter[str] = Counter()
     for name, value in zip(FEATURES, gain, strict=True):
-        gains.update({re.sub(" (before|after|around)", "", name): float(value)})  # type: ignore[arg-type]
+        gains.update({re.sub(" (before|after|around)", "", name): float(value)})
     return gains
 
 

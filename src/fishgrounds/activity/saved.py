@@ -93,4 +93,4 @@ def _study(content: dict[str, Any]) -> "StudyModel":
         learner = Booster({"nthread": 1}, model_file=bytearray(json.dumps(content["learner"]), "ascii"))
     features = tuple(STUDY_FEATURES[STUDY_FEATURES.index(name)] for name in content["features"])
     learner.inplace_predict(np.zeros((1, len(features))))
-    return StudyModel(**content | {"learner": learner, "features": features})
+    return StudyModel(content["method"], learner, features, content["settings"], content["training"], content["scores"])

@@ -17,7 +17,13 @@ from fishgrounds.tracks.steps import Flags
 
 STUDY_FEATURES = ("hours", "km", "coast_km", "implied speed", "speed", "hour", "month")
 
-_PUBLISHED = {"rounds": [200], "eta": [0.01], "max_depth": [6], "subsample": [0.8], "colsample_bytree": [0.8]}
+_PUBLISHED: dict[str, list[Any]] = {
+    "rounds": [200],
+    "eta": [0.01],
+    "max_depth": [6],
+    "subsample": [0.8],
+    "colsample_bytree": [0.8],
+}
 GRIDS: dict[str, dict[str, list[Any]]] = {
     # The paper gives the winning settings but not its grid, so the grid is ours and holds them.
     "xgboost": _PUBLISHED | {"eta": [0.01, 0.1], "max_depth": [3, 6]},
@@ -123,7 +129,7 @@ def _fit(settings: dict[str, Any], inputs: Floats, fishing: Flags, seed: int) ->
     if "hidden" in settings:
         known = np.nan_to_num(inputs)
         weights = np.random.default_rng(seed).uniform(-1, 1, (inputs.shape[1] + 1, settings["hidden"]))
-        layer = known.min(axis=0), np.maximum(np.ptp(known, axis=0), 1e-9), weights
+        layer = known.min(axis=0), np.ptp(known, axis=0).astype(float) + 1e-9, weights
         hidden = Elm(*layer, np.empty(0)).hidden(inputs)
         return Elm(*layer, np.linalg.solve(hidden.T @ hidden + 1e-6 * np.eye(hidden.shape[1]), hidden.T @ fishing))
     parameters = {name: value for name, value in settings.items() if name != "rounds"}

@@ -54,11 +54,8 @@ class Trees:
 
     @classmethod
     def from_lists(cls, starts: Any, feature: Any, left: Any, value: Any, gain: Any) -> Self:
-        whole, real = (
-            (np.array(values, np.int64) for values in (starts, feature, left)),
-            np.array([value, gain], np.float32),
-        )
-        return cls(*whole, *real)  # type: ignore[call-arg]
+        starts, feature, left = (np.array(numbers, np.int64) for numbers in (starts, feature, left))
+        return cls(starts, feature, left, np.array(value, np.float32), np.array(gain, np.float32))
 
     def is_sound(self, features: int) -> bool:
         """The kernel checks no index, so trees from a file are checked here."""

@@ -80,7 +80,7 @@ def assumptions(result: Effort) -> list[str]:
 def cautions(result: Effort) -> list[str]:
     facts, positions, hours = result.facts, result.positions, result.hours
     lines = [_(result.notice)] if result.notice else []
-    if unjudged := hours["of_which_unjudged"].sum():
+    if unjudged := float(hours["of_which_unjudged"].sum()):
         text = (
             _(
                 "{hours:,.1f} hours at sea by {vessels:,} vessels are not in the effort: their gear is not a trawl, or "
@@ -105,7 +105,7 @@ def cautions(result: Effort) -> list[str]:
         .sum()
         .item()
     )
-    if (silent := hours["unobserved_hours"].sum() - unjudged) > 0.05 * at_sea:
+    if (silent := float(hours["unobserved_hours"].sum()) - unjudged) > 0.05 * at_sea:
         lines.append(
             _(
                 "{share:.0%} of the time out of port is silence, in which no effort is counted (see gaps.csv).",

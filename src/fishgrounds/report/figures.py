@@ -10,6 +10,7 @@ from typing import Literal
 import matplotlib as mpl
 from markupsafe import Markup
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 BLUE, ORANGE, GREEN, RED, PURPLE, GREY = "#1f6f9f", "#e07b28", "#3a9466", "#c0392b", "#7a5aa6", "#8c979f"
 PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, GREY]
@@ -21,7 +22,7 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.edgecolor": "#5b6770",
     "axes.titlesize": 10,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "legend.frameon": False,
     "text.parse_math": False,  # a $ in a vessel's name is a dollar
     "svg.fonttype": "none",  # the browser sets the text, so Chinese needs no font here

@@ -64,7 +64,7 @@ class Spill:
         self._file: Any = (
             NamedTemporaryFile(dir=folder, prefix="tracks-", delete=False)  # noqa: SIM115
             if shared
-            else SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=folder)  # noqa: SIM115
+            else SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=None if folder is None else str(folder))  # noqa: SIM115
         )
         self._runs: list[tuple[NDArray[np.int32], NDArray[np.int64]]] = []  # the keys present, and where each starts
         self._size = 0

@@ -1,6 +1,6 @@
 """Clean pings with all that activity and effort need to know about each."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -88,7 +88,7 @@ def measure_motion(pings: Pings, max_gap_hours: float | None = None) -> Motion:
     misreports = _misreports_speed(pings.starts, hours, implied, pings.speed)
     speed = np.where(misreports[pings.vessel], np.float32("nan"), pings.speed) if misreports.any() else pings.speed
     knots = np.where(np.isnan(speed), implied, speed)
-    columns = _columns(pings, Pings) | {"speed": speed}
+    columns = _columns(replace(pings, speed=speed), Pings)
     return Motion(
         **columns, hours=hours, km=km, observed=observed, implied=implied, knots=knots, misreports_speed=misreports
     )
