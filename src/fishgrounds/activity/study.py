@@ -131,7 +131,8 @@ def _fit(settings: dict[str, Any], inputs: Floats, fishing: Flags, seed: int) ->
         weights = np.random.default_rng(seed).uniform(-1, 1, (inputs.shape[1] + 1, settings["hidden"]))
         layer = known.min(axis=0), np.ptp(known, axis=0).astype(float) + 1e-9, weights
         hidden = Elm(*layer, np.empty(0)).hidden(inputs)
-        return Elm(*layer, np.linalg.solve(hidden.T @ hidden + 1e-6 * np.eye(hidden.shape[1]), hidden.T @ fishing))
+        output = np.linalg.solve(hidden.T @ hidden + 1e-6 * np.eye(hidden.shape[1]), hidden.T @ fishing)
+        return Elm(*layer, output.astype(float))
     parameters = {name: value for name, value in settings.items() if name != "rounds"}
     parameters |= {"objective": "binary:logistic", "seed": seed, "nthread": 1}
     return xgboost.train(parameters, xgboost.DMatrix(inputs, fishing, nthread=1), settings["rounds"])
