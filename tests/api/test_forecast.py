@@ -159,3 +159,26 @@ def test_the_demo_forecasts_the_coming_year_better_than_climatology(tmp_path):
     assert len(result.coming_months) == 12
     assert result.skill["skill"][0] > 0.05
     assert "are simulated" in (tmp_path / "forecast" / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("command", [["forecast", "--to", "2021-01"], ["backtest", "--test-years", "2020"]])
+def test_ocean_variables_are_named_chosen_and_recorded(command, tmp_path, capsys):
+    stock, catch, ocean = small_stock(), tmp_path / "catch.csv", tmp_path / "ocean.nc"
+    stock.catch.write_csv(catch)
+    stock.ocean.assign(uo=stock.ocean["sst"].drop_attrs(deep=False)).to_netcdf(ocean)
+    command = [*command, str(catch), "--species", "ALB", "--model", "climatology", "--out", str(tmp_path / "out")]
+    command += ["--name", "current=uo", "--variable", "current"]
+    assert run(command) == 1
+    assert "Add --ocean" in capsys.readouterr().err
+
+    assert run([*command, "--ocean", str(ocean)]) == 0
+    record = json.loads((tmp_path / "out" / "run.json").read_text(encoding="utf-8"))
+    assert record["ocean"] == [str(ocean)]
+    assert (record["variables"], record["names"]) == ({"current": "ocean.nc"}, {"current": "uo"})
+
+
+def test_one_report_after_years_of_none_is_questioned_and_keeps_an_interval():
+    rows = small_stock().catch.filter(species="ALB")
+    result = forecast_cpue(pl.concat([rows, rows.tail(1).with_columns(month=date(2026, 1, 1))]), "ALB", end="2026-02")
+    assert any("between 2020-12 and the newest month, 2026-01" in note for note in result.basis.notes)
+    assert (result.table["upper"] > 1.2 * result.table["lower"]).all()

@@ -39,6 +39,11 @@ def test_months_that_cannot_be_forecast(start, end, message):
         forecast_months(HISTORY, start, end, date(2020, 1, 1))
 
 
+def test_catch_dated_in_the_future_is_refused():
+    with pytest.raises(InputError, match="runs to 2018-10, which has not yet come"):
+        forecast_months(HISTORY, None, None, date(2018, 9, 30))
+
+
 def test_test_years_end_with_the_data():
     assert backtest_months(HISTORY, (2018, 2030), [36]) == range(month("2018-01"), month("2018-11"))
 

@@ -1,6 +1,7 @@
 import json
 import pickle
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ from stocks import small_stock
 from fishgrounds.api.forecast import backtest_cpue, forecast_cpue
 from fishgrounds.errors import InputError
 
+SAMPLES = Path(__file__).parent / "samples"
 CATCH = small_stock(24).catch
 EARLIER = CATCH.filter(pl.col("month") < date(2020, 10, 1))
 
@@ -80,3 +82,24 @@ def test_a_file_from_a_newer_version(tmp_path):
     np.savez(tmp_path / "new.npz", header=json.dumps({"format": "fishgrounds forecast model", "format_version": 2}))
     with pytest.raises(InputError, match="format 2, from a newer fishgrounds"):
         forecast_cpue(CATCH, "ALB", model=tmp_path / "new.npz")
+
+
+def test_it_replaces_only_an_earlier_model(saved, tmp_path):
+    CATCH.write_csv(catch := tmp_path / "catch.csv")
+    for taken in (catch, tmp_path, tmp_path / "out" / "forecast.csv"):
+        with pytest.raises(InputError, match="choose another --save-model"):
+            forecast_cpue(catch, "ALB", tmp_path / "out", model="climatology", end="2021-01", save_model=taken)
+    assert len(pl.read_csv(catch)) == len(CATCH)
+    assert "predicted" in pl.read_csv(tmp_path / "out" / "forecast.csv")
+
+    (earlier := tmp_path / "earlier").write_bytes(saved[0].read_bytes())
+    forecast_cpue(catch, "ALB", model="climatology", save_model=earlier)
+    assert forecast_cpue(catch, "ALB", model=earlier).model == "climatology"
+
+
+def test_a_file_of_format_1_still_gives_its_forecast():
+    """Users keep such files, so the samples are never made again."""
+    model, catch, ocean = (SAMPLES / name for name in ("format_1.model", "format_1_catch.csv", "format_1_sst.nc"))
+    expected = pl.read_csv(SAMPLES / "format_1_forecast.csv")
+    table = forecast_cpue(catch, "ALB", ocean=ocean, model=model, end="2021-03").table
+    assert_frame_equal(table.select(expected.columns), expected, check_dtypes=False, abs_tol=1e-3)

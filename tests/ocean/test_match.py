@@ -45,6 +45,18 @@ def test_data_for_other_years_is_refused_and_nothing_is_written(tmp_path):
     assert not (tmp_path / "out.csv").exists()
 
 
+def test_only_an_earlier_match_is_replaced(tmp_path):
+    (folder := tmp_path / "catch").mkdir()
+    CATCH.write_csv(folder / "2020.csv")
+    (tmp_path / "notes.csv").write_text("mine")
+    ocean = save(grid(), tmp_path / "sst.nc")
+    for out, message in [(folder / "2020.csv", "is an input"), (tmp_path / "notes.csv", "was not written by")]:
+        with pytest.raises(InputError, match=message):
+            match_ocean(folder, "ALB", ocean, out)
+    for _ in range(2):
+        match_ocean(folder, "ALB", ocean, tmp_path / "matched.csv")
+
+
 def test_the_catch_table_is_never_overwritten(tmp_path):
     CATCH.write_csv(path := tmp_path / "catch.csv")
     with pytest.raises(InputError, match="is an input"):

@@ -1,7 +1,7 @@
 """Forecast CPUE, and score forecasts on past years."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from datetime import date
@@ -22,9 +22,9 @@ from fishgrounds.forecast.forecaster import Forecaster, ranked
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.keys import month_name, month_start
 from fishgrounds.forecast.model import BASELINES, MODELS, model_name
-from fishgrounds.forecast.periods import Month, Years, backtest_months, forecast_months, parse_leads
+from fishgrounds.forecast.periods import Month, backtest_months, forecast_months, parse_leads
 from fishgrounds.forecast.results import Backtest, Forecast
-from fishgrounds.forecast.saved import Subject, load_forecaster, save_forecaster
+from fishgrounds.forecast.saved import Subject, check_replaceable, load_forecaster, save_forecaster
 from fishgrounds.forecast.scores import score
 from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.zones import read_zones
@@ -32,6 +32,7 @@ from fishgrounds.progress import Progress, silent
 from fishgrounds.report.language import use_language
 from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder, write_csv
 from fishgrounds.tables.sources import as_list
+from fishgrounds.years import Years
 
 if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean
@@ -57,6 +58,8 @@ def forecast_cpue(
     *,
     region: Box | None = None,
     ocean: "PathLike | Sequence[PathLike] | Ocean | None" = None,
+    variables: Sequence[str] | None = None,
+    names: Mapping[str, str] | None = None,
     start: Month | None = None,
     end: Month | None = None,
     zones: PathLike | None = None,
@@ -78,6 +81,8 @@ def forecast_cpue(
         out: A folder for forecast.csv, forecast.nc, skill.csv and report.html. By default nothing is written.
         region: `west,east,south,north`.
         ocean: Files or folders of ocean data, or the result of `read_ocean`.
+        variables: The ocean variables to use. By default, all that are found.
+        names: Our name for each ocean variable that is not recognised: see `read_ocean`.
         start: The first month, such as `2021-09`. If the catch data reaches it, the data from then on is hidden.
         end: The last month. By default 12 are forecast, and on to six months past `today` within a lead of 36.
         zones: A file of polygons. Only cells that overlap them are ranked.
@@ -93,7 +98,11 @@ def forecast_cpue(
     """
     _check_settings(level, seed)
     today, name = today or date.today(), None if _is_file(model) else model_name(os.fspath(model))
-    record = _record(catch, species, region, ocean, level, seed, reading) | {"model": model, "zones": zones}
+    if save_model is not None:
+        check_replaceable(Path(save_model))
+    data = _read_ocean(ocean, variables, names, progress)
+    record = _record(catch, species, region, level, seed, reading) | _ocean_record(ocean, data, names)
+    record |= {"model": model, "zones": zones}
     with use_language(language), _folder(out, "forecast", record, [*as_list(catch), zones, model]) as folder:
         table = read_catch(catch, species, region, progress=progress, **reading)
         history = History.from_table(table)
@@ -101,7 +110,7 @@ def forecast_cpue(
         history = history.until(origin)
         cells = cells_to_forecast(history, None if region is None else Region.parse(region))
         zoned = None if zones is None else cells_in_zones(cells, table.grid, read_zones(zones))
-        basis = assemble(table, history, _read_ocean(ocean, progress), cells, origin + 1, progress)
+        basis = assemble(table, history, data, cells, origin + 1, progress)
 
         subject = Subject.of(table, basis.history)
         if name:
@@ -128,6 +137,8 @@ def backtest_cpue(
     *,
     region: Box | None = None,
     ocean: "PathLike | Sequence[PathLike] | Ocean | None" = None,
+    variables: Sequence[str] | None = None,
+    names: Mapping[str, str] | None = None,
     models: str | Sequence[str] = "auto",
     explain: bool = True,
     level: float = 0.8,
@@ -151,17 +162,18 @@ def backtest_cpue(
     leads, chosen = parse_leads(leads), [models] if isinstance(models, str) else models
     if files := [name for name in chosen if _is_file(name)]:
         raise InputError(f"{files[0]}: a saved model may have seen the test years. Give --model a name, such as auto.")
-    names = list(dict.fromkeys([*map(model_name, chosen), *BASELINES]))
-    record = _record(catch, species, region, ocean, level, seed, reading)
-    record |= {"models": names, "test_years": test_years, "leads": leads}
+    compared = list(dict.fromkeys([*map(model_name, chosen), *BASELINES]))
+    data = _read_ocean(ocean, variables, names, progress)
+    record = _record(catch, species, region, level, seed, reading) | _ocean_record(ocean, data, names)
+    record |= {"models": compared, "test_years": test_years, "leads": leads}
     with use_language(language), _folder(out, "backtest", record, as_list(catch)) as folder:
         table = read_catch(catch, species, region, progress=progress, **reading)
         history = History.from_table(table)
         months = backtest_months(history, test_years, leads)
         history = history.until(months[-1])
-        basis = assemble(table, history, _read_ocean(ocean, progress), fished_cells(history), months[0], progress)
+        basis = assemble(table, history, data, fished_cells(history), months[0], progress)
 
-        explained = [name for name in names if explain and name not in BASELINES]
+        explained = [name for name in compared if explain and name not in BASELINES]
         explainers = {name: Explainer(name, history, months, leads, seed) for name in explained}
         watchers = {name: explainer.watch for name, explainer in explainers.items()}
         run = partial(backtest, basis.history, months=months, leads=leads, level=level, seed=seed, progress=progress)
@@ -171,7 +183,7 @@ def backtest_cpue(
                 *("lead", "month", "lon", "lat", "observed", "predicted", "lower", "upper", "effort"),
                 *("flag", "ocean_out_of_range"),
             )
-            for name in names
+            for name in compared
         )
         explanation = Explanation.joined([one.explanation() for one in explainers.values()]) if explained else None
         result = Backtest(predictions, score(predictions), len(history.recent(len(months))), level, basis, explanation)
@@ -220,18 +232,27 @@ def _is_file(model: PathLike) -> bool:
     return Path(model).is_file()
 
 
-def _read_ocean(ocean: Any, progress: Progress) -> "Ocean | None":
+def _read_ocean(
+    ocean: Any, variables: Sequence[str] | None, names: Mapping[str, str] | None, progress: Progress
+) -> "Ocean | None":
     if not ocean:
+        if variables or names:
+            raise InputError("--variable and --name choose among ocean data, and there is none. Add --ocean.")
         return None
-    from fishgrounds.ocean import Ocean, read_ocean
+    from fishgrounds.ocean import read_ocean
 
-    return ocean if isinstance(ocean, Ocean) else read_ocean(ocean, progress=progress)
+    return read_ocean(ocean, variables, names, progress)
+
+
+def _ocean_record(given: Any, read: "Ocean | None", names: Mapping[str, str] | None) -> dict[str, Any]:
+    sources = {name: variable.source for name, variable in read.variables.items()} if read else {}
+    return {"ocean": None if given is read else given, "variables": sources, "names": dict(names or {})}
 
 
 def _record(
-    catch: Source, species: str, region: Box | None, ocean: Any, level: float, seed: int, reading: Reading
+    catch: Source, species: str, region: Box | None, level: float, seed: int, reading: Reading
 ) -> dict[str, Any]:
-    settings = {"species": species, "region": region, "ocean": ocean, "level": level, "seed": seed, **reading}
+    settings = {"species": species, "region": region, "level": level, "seed": seed, **reading}
     settings["options"] = asdict(reading.get("options") or ReadOptions())
     return {"catch": describe_source(catch), **settings}
 

@@ -1,7 +1,6 @@
 """Matching ocean data to a catch table, and downloading it."""
 
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -20,11 +19,14 @@ from fishgrounds.ocean.months import name_months
 from fishgrounds.ocean.read import Paths
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import Source, output_file, write_csv
+from fishgrounds.tables.sources import as_list
+from fishgrounds.years import Years, months_of, parse_years
 
 if TYPE_CHECKING:
     from fishgrounds.ocean.fetch.jobs import Job
 
 LARGEST_FETCH = 200 * 10**9
+_CATCH_COLUMNS = ("month", "lon", "lat", "effort", "catch", "cpue")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +66,11 @@ def match_ocean(
         progress: Told how far each stage has come.
         reading: `cell`, `effort_unit`, `gear`, `measure` and `options`, as for `read_catch`.
     """
-    given = [catch, *(ocean if isinstance(ocean, list | tuple) else [ocean])]
-    if out and Path(out).resolve() in [Path(one).resolve() for one in given if isinstance(one, str | PathLike)]:
-        raise InputError(f"{out}: is an input, and this run would replace it. Choose another --out.")
-    data = ocean if isinstance(ocean, Ocean) else read_ocean(ocean, variables, names, progress)
+    if out:
+        _check_replaceable(Path(out), [*as_list(catch), *as_list(ocean)])
+    data = read_ocean(ocean, variables, names, progress)
     fished = read_catch(catch, species, region, progress=progress, **reading)
-    rows = fished.rows.select("month", "lon", "lat", "effort", "catch", "cpue")
+    rows = fished.rows.select(_CATCH_COLUMNS)
     table = data.cell_means(rows, fished.grid.size, progress)
     summary, gaps = describe_coverage(data, table, fished.grid.size)
     if out:
@@ -81,7 +82,7 @@ def match_ocean(
 def fetch_ocean(
     variables: str | Sequence[str],
     region: str | Sequence[float] | Region,
-    years: str | int | Sequence[int],
+    years: Years,
     out: str | PathLike[str],
     *,
     server: str | None = None,
@@ -111,7 +112,7 @@ def fetch_ocean(
     from fishgrounds.ocean.fetch.products import choose_products
 
     products = choose_products([variables] if isinstance(variables, str) else variables, server, sources or {})
-    box, months = _whole_degrees(Region.parse(region)), _months_of(years)
+    box, months = _whole_degrees(Region.parse(region)), months_of(parse_years(years, "--years"))
     with TemporaryDirectory(prefix="fishgrounds-") as scratch:
         jobs = [plan(product, box, months, Path(out), Path(scratch) / "reply") for product in products]
         if not any(job.due or job.kept for job in jobs):
@@ -136,6 +137,15 @@ def fetch_ocean(
     return pl.DataFrame(_tally(jobs, months, finished=True))
 
 
+def _check_replaceable(out: Path, inputs: Sequence[Any]) -> None:
+    if any(out.resolve().is_relative_to(Path(one).resolve()) for one in inputs if isinstance(one, str | PathLike)):
+        raise InputError(f"{out}: is an input, or lies in a folder of them. Choose another --out.")
+    if out.is_file():
+        with out.open(encoding="utf-8-sig", errors="replace") as file:
+            if not file.read(100).startswith(",".join(_CATCH_COLUMNS)):
+                raise InputError(f"{out}: was not written by `ocean match`. Move it, or choose another --out.")
+
+
 def _tally(jobs: "list[Job]", months: range, *, finished: bool) -> Iterator[dict[str, Any]]:
     for job in jobs:
         lacking = set(months).difference(job.kept, job.fetched if finished else job.due)
@@ -154,11 +164,3 @@ def _whole_degrees(region: Region) -> Region:
     width = min(math.ceil(region.west + region.width - 1e-9) - math.floor(region.west), 360)
     west = (math.floor(region.west) + 180) % 360 - 180
     return Region(west, west + width, math.floor(region.south), math.ceil(region.north))
-
-
-def _months_of(years: str | int | Sequence[int]) -> range:
-    text = str(years) if isinstance(years, str | int) else "-".join(map(str, years))
-    found = re.fullmatch(r"(\d{4})(?:-(\d{4}))?", text.strip())
-    if found is None or not 1850 <= int(found[1]) <= int(found[2] or found[1]) <= 2100:
-        raise InputError(f"--years is the first and the last, from 1850 to 2100, as in 2005-2015, not {text!r}.")
-    return range((int(found[1]) - 1970) * 12, (int(found[2] or found[1]) - 1969) * 12)

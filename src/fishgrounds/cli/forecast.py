@@ -28,12 +28,7 @@ class Shared:
 
     def as_arguments(self, reading: CatchOptions | None) -> dict[str, Any]:
         reading = reading or CatchOptions()
-        arguments = vars(self) | reading.for_catch()
-        if self.ocean and (reading.variable or reading.name):
-            from fishgrounds.ocean import read_ocean
-
-            arguments["ocean"] = read_ocean(self.ocean, **reading.for_ocean())
-        return arguments
+        return vars(self) | reading.for_catch() | reading.for_ocean()
 
 
 def forecast(

@@ -47,5 +47,11 @@ def _catch_notes(history: History) -> Iterator[str]:
             f"The newest month, {month_name(history.origin)}, has {newest:,} fished cells against {year_before:,} "
             "earlier. It may be incomplete."
         )
+    fished = history.catch["month_number"].unique().sort()
+    if len(fished) > 1 and fished[-1] - fished[-2] > 12:
+        yield (
+            f"No fishing is reported between {month_name(fished[-2])} and the newest month, {month_name(fished[-1])}. "
+            "Check that its dates are right."
+        )
     if not history.catch["cpue"].sum():
         yield "Every reported catch is zero."

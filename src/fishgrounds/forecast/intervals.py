@@ -128,4 +128,5 @@ def _covering(
 def _errors_of_the_mean(history: History) -> pl.DataFrame:
     """With too few past forecasts to learn from, claim no more than the overall mean could."""
     rows = history.until_last_fishing().recent(CALIBRATION_MONTHS)
+    rows = history.catch.tail(max(len(rows), LEAST_ERRORS))  # one row after a closure would show no error at all
     return with_evidence(rows, history).with_columns(observed="cpue", predicted=pl.col("cpue").mean(), lead=1)

@@ -1,15 +1,14 @@
 """The months and leads that a user asks for, checked against the data."""
 
-import re
 from collections.abc import Iterable
 from datetime import date
 
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.history import MAX_LEAD, History
 from fishgrounds.forecast.keys import month_name, month_number
+from fishgrounds.years import Years, months_of, parse_years
 
 Month = str | date
-Years = str | int | tuple[int, int]
 
 _LEAST_MONTHS, _MONTHS_PAST_TODAY = 12, 6
 
@@ -22,6 +21,10 @@ def forecast_months(history: History, start: Month | None, end: Month | None, to
         raise InputError(
             f"--from {month_name(first)} leaves nothing to learn from: the catch data starts in "
             f"{month_name(history.first_month)}. Choose a later month."
+        )
+    if origin > month_number(today):
+        raise InputError(
+            f"The catch data runs to {month_name(origin)}, which has not yet come. Correct its dates, or --date-order."
         )
     if end is not None:
         last = _parse_month(end, "--to")
@@ -44,7 +47,7 @@ def forecast_months(history: History, start: Month | None, end: Month | None, to
 def backtest_months(history: History, years: Years, leads: list[int]) -> range:
     """The months of those years up to the end of the data."""
     tested = parse_years(years, "--test-years")
-    start, stop = (tested.start - 1970) * 12, (tested.stop - 1970) * 12
+    start, stop = months_of(tested).start, months_of(tested).stop
     given = f"{tested[0]}-{tested[-1]}" if len(tested) > 1 else tested[0]
     span = f"the catch data runs from {month_name(history.first_month)} to {month_name(history.origin)}"
     if history.rows_before(start) == history.rows_before(stop):
@@ -56,14 +59,6 @@ def backtest_months(history: History, years: Years, leads: list[int]) -> range:
             "Choose shorter --leads or later years."
         )
     return months
-
-
-def parse_years(years: Years, option: str) -> range:
-    text = "-".join(map(str, years)) if isinstance(years, tuple) else str(years)
-    found = re.fullmatch(r"\s*(\d{4})(?:\s*-\s*(\d{4}))?\s*", text)
-    if not found or int(found[1]) > int(found[2] or found[1]):
-        raise InputError(f"{option} {years!r} is not a year or a rising range of years, as in 2013-2018.")
-    return range(int(found[1]), int(found[2] or found[1]) + 1)
 
 
 def parse_leads(leads: str | int | Iterable[int]) -> list[int]:

@@ -24,6 +24,7 @@ FORMAT, FORMAT_VERSION = "fishgrounds forecast model", 1
 _HEADER, _CELLS, _STATE = "header", "cells", "state."
 _REFIT = "Fit it again with `fishgrounds forecast --save-model`."
 _MOST_NEW_CELLS = 0.5
+_DAMAGE = (OSError, EOFError, KeyError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,18 @@ class Subject:
         return cls(table.species, table.cpue_unit, table.grid.size, history.ocean.names if history.ocean else [])
 
 
+def check_replaceable(path: Path) -> None:
+    """A model may take the place of an earlier one, and of nothing else."""
+    try:
+        if path.exists():
+            with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+                _read_header(path, archive)
+    except _DAMAGE:
+        raise InputError(f"{path}: is not a forecast model. Move it, or choose another --save-model.") from None
+
+
 def save_forecaster(path: Path, forecaster: Forecaster, subject: Subject, history: History) -> None:
+    check_replaceable(path)
     header = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -62,8 +74,7 @@ def load_forecaster(path: Path, subject: Subject, history: History, level: float
     """Read a model, and refuse it unless it suits this data."""
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            header = json.loads(archive[_HEADER].item())
-            _check_format(path, header)
+            header = _read_header(path, archive)
             cells = archive[_CELLS]
             state = {name.removeprefix(_STATE): archive[name] for name in archive if name.startswith(_STATE)}
         model, intervals = create_model(header["model"]), header["intervals"]
@@ -74,7 +85,7 @@ def load_forecaster(path: Path, subject: Subject, history: History, level: float
         forecaster = Forecaster(
             header["model"], model, header["origin"], header["level"], Intervals(**intervals), skill, ocean_range
         )
-    except (OSError, EOFError, KeyError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGE as error:
         raise InputError(f"{path}: is damaged, or is not a forecast model. {_REFIT}") from error
     _check_suits(path, fitted_to, subject)
     if forecaster.level != level:
@@ -89,7 +100,8 @@ def load_forecaster(path: Path, subject: Subject, history: History, level: float
     return forecaster
 
 
-def _check_format(path: Path, header: dict[str, Any]) -> None:
+def _read_header(path: Path, archive: Any) -> dict[str, Any]:
+    header = json.loads(archive[_HEADER].item())
     if header["format"] != FORMAT:
         raise ValueError("another kind of file")
     if header["format_version"] > FORMAT_VERSION:
@@ -97,6 +109,7 @@ def _check_format(path: Path, header: dict[str, Any]) -> None:
             f"{path}: is in format {header['format_version']}, from a newer fishgrounds; this one reads up to "
             f"{FORMAT_VERSION}. Upgrade fishgrounds, or fit the model again."
         )
+    return header
 
 
 def _check_suits(path: Path, fitted_to: Subject, given: Subject) -> None:

@@ -87,7 +87,7 @@ def month_numbers(months: pl.Series) -> np.ndarray:
 
 
 def read_ocean(
-    paths: Paths,
+    paths: Paths | Ocean,
     variables: Iterable[str] | None = None,
     names: Mapping[str, str] | None = None,
     progress: Progress = silent,
@@ -95,11 +95,15 @@ def read_ocean(
     """Find what the files and folders hold, without reading the grids' values.
 
     Args:
-        paths: NetCDF files, ERDDAP CSV files and NOAA index files, or folders of them.
+        paths: NetCDF files, ERDDAP CSV files and NOAA index files, or folders of them. An `Ocean` is returned as it is.
         variables: Those wanted, such as `sst` or `temp_150`. By default, all of the studies' that the files can give.
         names: Our name, or a new one, for a file's variable that is not recognised: `{"sst": "WTMP"}`.
         progress: Told how many files have been opened.
     """
+    if isinstance(paths, Ocean):
+        if variables or names:
+            raise InputError("This ocean data is already read. Give `variables` and `names` to the first `read_ocean`.")
+        return paths
     names = dict(names or {})
     places = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
     files = list(ocean_files(places))
