@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from fishgrounds.catch.commissions import COMMISSIONS, WCPFC_PLACE
-from fishgrounds.catch.plain import POSITION, YEAR, plain_records, plain_schemas, settle_month
+from fishgrounds.catch.plain import YEAR, plain_records, plain_schemas, settle_month
+from fishgrounds.catch.positions import POSITION
 from fishgrounds.catch.records import Records, Request
 from fishgrounds.errors import InputError
 from fishgrounds.tables import Column, ReadOptions, Schema, Source, read_blocks, read_table
@@ -24,7 +25,7 @@ REFUSED = {
 
 
 def read_records(source: Source, request: Request, options: ReadOptions) -> Records:
-    known = (*(commission.schema for commission in COMMISSIONS), *plain_schemas(request.species))
+    known = (*(commission.schema for commission in COMMISSIONS), *plain_schemas(request, options))
     try:
         first = next(read_blocks(source, *known, options=options))
     except InputError:

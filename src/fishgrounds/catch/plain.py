@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.catch.cell_size import Positions
+from fishgrounds.catch.logbook import complete_sets, count_unknown
+from fishgrounds.catch.positions import POSITION, POSITION_PARTS, with_whole_positions
 from fishgrounds.catch.records import (
     Records,
     Request,
@@ -16,8 +18,8 @@ from fishgrounds.catch.records import (
     unit_name,
 )
 from fishgrounds.errors import InputError
-from fishgrounds.tables import Column, Schema, Table, header_key
-from fishgrounds.tables.schema import LATITUDE_SPELLINGS, LONGITUDE_SPELLINGS, header_unit
+from fishgrounds.tables import Column, ReadOptions, Schema, Table, header_key
+from fishgrounds.tables.schema import header_unit
 
 # Each header that is understood, and the unit that it implies.
 EFFORT_HEADERS = {
@@ -33,6 +35,7 @@ CATCH_HEADERS = {
     **dict.fromkeys(("kg", "catch_kg", "weight_kg"), "kg"),
     **dict.fromkeys(("tonnes", "catch_t", "catch_mt"), "tonnes"),
 }
+MEASURE_UNITS = {"number": ("fish",), "weight": ("kg", "tonnes")}
 COUNTS = ("n", "no", "number", "count", "枚", "个")
 SPECIES_SPELLINGS = (
     *("species_code", "species_name", "species_id", "sp", "spp", "sp_code", "fao_code", "taxon", "common_name"),
@@ -41,20 +44,25 @@ SPECIES_SPELLINGS = (
 MONTH_NAMES = "january february march april may june july august september october november december"
 YEAR = Column("year", "number", ("yy", "年", "年份"))
 MONTH = Column("month", "text", ("mm", "year_month", "月", "月份", "年月"))
+DAY = Column("day", "text", ("dd", "日"), required=False)
 MONTH_NUMBERS = {
     spelling: number
     for number, name in enumerate(MONTH_NAMES.split(), start=1)
     for spelling in (name, name[:3], f"{number}", f"{number:02}", f"{number}.0", f"{number}月")
 }
-POSITION = (Column("lon", "longitude", LONGITUDE_SPELLINGS), Column("lat", "latitude", LATITUDE_SPELLINGS))
 _ADVICE = "It needs month or date, lon, lat, catch and effort. Rename a column, or name it as in --column catch=HEADER."
 
 
-def plain_schemas(species: str) -> tuple[Schema, ...]:
+def plain_schemas(request: Request, options: ReadOptions) -> tuple[Schema, ...]:
     """With a date, with a month, and with a time. `settle_month` says how a month is to be read."""
+    measured = [name for name, unit in CATCH_HEADERS.items() if unit in MEASURE_UNITS.get(request.measure or "", ())]
+    # A table may have a column for each species, and beside them one for all.
+    own = () if "catch" in options.columns else (Column("species_catch", "number", (request.species,), required=False),)
     shared = (
         *POSITION,
-        Column("catch", "number", (*CATCH_HEADERS, species)),  # a table may have a column for each species
+        *POSITION_PARTS,
+        Column("catch", "number", (*measured, *CATCH_HEADERS, request.species)),
+        *own,
         Column("effort", "number", tuple(EFFORT_HEADERS)),
         Column("species", "id", SPECIES_SPELLINGS, required=False),
         Column("effort_unit", "text", ("effort_units", "effort_type"), required=False),
@@ -69,7 +77,7 @@ def plain_schemas(species: str) -> tuple[Schema, ...]:
 
     return (
         schema(Column("date", "time", ("set_date", "haul_date", "日期", "作业日期"))),
-        schema(MONTH, replace(YEAR, required=False)),
+        schema(MONTH, replace(YEAR, required=False), DAY),
         schema(Column("date", "time", ("time", "datetime", "timestamp", "时间"))),
     )
 
@@ -85,28 +93,48 @@ def settle_month(sample: Table) -> Schema:
 
 
 def plain_records(table: Table, request: Request) -> Records:
+    table = _with_own_catch(with_whole_positions(table))
     check_positions(table, "lon", "lat")
     check_amounts(table, ["catch", "effort"])
     rows = _with_months(table, request)
     placed = rows.drop_nulls(["month", "lon", "lat"])
     if placed.is_empty():
         raise InputError(f"{request.source}: every row has no date or position. Fill them in.")
-    is_monthly = placed["when"].n_unique() == placed["month"].n_unique()
+    is_monthly = placed.select(pl.selectors.matches("^(when|day)$")).n_unique() == placed["month"].n_unique()
     if is_monthly and "year" not in rows.columns:
         _refuse_longer_periods(placed["month"], request)
     size = _cell_size(placed, is_monthly, request)
 
     rows, species = _with_species(rows, request)
-    if "effort_unit" not in rows.columns:
-        stated = _unit_in(table.headers["effort"], EFFORT_HEADERS) or request.effort_unit
-        rows = rows.with_columns(effort_unit=pl.lit(stated and unit_name(stated), pl.String))
-    rows, notes = _account_for_absence(rows, species, are_sets=not (size and is_monthly))
+    stated = _unit_in(table.headers["effort"], EFFORT_HEADERS)
+    if "effort_unit" in rows.columns:
+        rows = rows.with_columns(pl.col("effort_unit").fill_null(stated))
+    else:
+        rows = rows.with_columns(effort_unit=pl.lit(unit_name(stated or request.effort_unit or "")))
+    if size and is_monthly:
+        notes = count_unknown(rows, species)
+    else:
+        rows, notes = complete_sets(table, rows, species, request)
     if "species" not in table.rows.columns and header_key(table.headers["catch"]) != header_key(species):
-        notes += (f"The table names no species, so all its catch is taken to be {species}.",)
+        notes.append(f"The table names no species, so all its catch is taken to be {species}.")
     if is_monthly and not size and not request.cell:
-        notes += ("The positions are not the centres of any grid, so they are taken for single sets.",)
-    rows = rows.with_columns(size=pl.lit(size), flaw=pl.lit(None, pl.String))
-    return Records(rows, species, _catch_unit(table, rows.filter(species=species), request), notes)
+        notes.append("The positions are not the centres of any grid, so they are taken for single sets.")
+    is_unfilled = (pl.col("lon") == 0) & (pl.col("lat") == 0) & (not is_monthly)
+    rows = rows.with_columns(size=pl.lit(size), flaw=pl.when(is_unfilled).then(pl.lit("their position is (0, 0)")))
+    unit = _catch_unit(table, rows.filter(species=species), request)
+    if any(unit in units for measure, units in MEASURE_UNITS.items() if request.measure not in (None, measure)):
+        raise InputError(
+            f"{request.source}: its catch is in {unit}. Leave out --measure, or add --column catch=HEADER."
+        )
+    return Records(rows, species, unit, tuple(notes))
+
+
+def _with_own_catch(table: Table) -> Table:
+    """A column named after the species comes before a total, unless each row names its species."""
+    if "species_catch" not in table.rows.columns or "species" in table.rows.columns:
+        return table
+    rows = table.rows.drop("catch").rename({"species_catch": "catch"})
+    return replace(table, rows=rows, headers=table.headers | {"catch": table.headers["species_catch"]})
 
 
 def _with_months(table: Table, request: Request) -> pl.DataFrame:
@@ -155,26 +183,6 @@ def _cell_size(rows: pl.DataFrame, is_monthly: bool, request: Request) -> float:
             "square cells counted from (0, 0), or a --cell to pool them into."
         )
     return 0.0
-
-
-def _account_for_absence(rows: pl.DataFrame, species: str, *, are_sets: bool) -> tuple[pl.DataFrame, tuple[str, ...]]:
-    """Logbooks list what a set caught, so a set that lists only other species caught none of this one.
-
-    Leaving such sets out would raise CPUE. A table of cells may simply lack the figure, so there it stays missing.
-    """
-    event = [name for name in ("when", "lon", "lat", "vessel", "set", "gear") if name in rows.columns]
-    others = rows.filter(pl.col("species") != species).drop_nulls(["when", "lon", "lat"])
-    without = others.join(rows.filter(species=species), on=event, how="anti", nulls_equal=True)
-    without = without.unique([*event, "effort"] if are_sets else event, maintain_order=True)
-    if without.is_empty():
-        return rows, ()
-    if not are_sets:
-        return rows, (
-            f"{len(without):,} records list other species only and are left out. Add a row of 0 for a true zero.",
-        )
-    zeros = without.with_columns(species=pl.lit(species), catch=0.0).drop("catch_unit", strict=False)
-    note = f"{len(zeros):,} sets list other species only, and count as catching no {species}."
-    return pl.concat([rows, zeros], how="diagonal"), (note,)
 
 
 def _catch_unit(table: Table, rows: pl.DataFrame, request: Request) -> str:

@@ -65,7 +65,7 @@ def read_catch(
         cell: The size to pool into. By default a table keeps its own cells, and single sets go into 1 degree.
         effort_unit: Which rows to use where a table mixes units, or the unit of a table that names none.
         gear: Which rows to use where a table has several gears.
-        measure: `number` or `weight`, where a commission gives both. By default numbers, where most rows have them.
+        measure: `number` or `weight`, where a table gives both. By default numbers, where most rows have them.
         options: The time zone, the order of day and month, and headers of other names.
         progress: Told how far a download has come.
     """

@@ -20,7 +20,7 @@ class CatchOptions:
     gear: str | None = None
     """Which rows to use where the table has several gears."""
     measure: Literal["number", "weight"] | None = None
-    """Where a commission reports both."""
+    """Where the table gives both."""
     column: list[str] | None = None
     """Name a column of the catch table that is not recognised, as in catch=KILOS. Repeat for more."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
