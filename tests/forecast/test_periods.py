@@ -44,6 +44,10 @@ def test_catch_dated_in_the_future_is_refused():
         forecast_months(HISTORY, None, None, date(2018, 9, 30))
 
 
+def test_by_default_the_last_three_years_are_tested():
+    assert backtest_months(HISTORY, None, [1]) == range(month("2015-11"), month("2018-11"))
+
+
 def test_test_years_end_with_the_data():
     assert backtest_months(HISTORY, (2018, 2030), [36]) == range(month("2018-01"), month("2018-11"))
 

@@ -131,7 +131,7 @@ def forecast_cpue(
 def backtest_cpue(
     catch: Source,
     species: str,
-    test_years: Years,
+    test_years: Years | None = None,
     leads: str | int | Iterable[int] = (1, 3, 12),
     out: PathLike | None = None,
     *,
@@ -150,7 +150,7 @@ def backtest_cpue(
     """Forecast every fished cell-month of past years with only what was known at each lead, and score the results.
 
     Args:
-        test_years: Such as `"2013-2018"` or `(2013, 2018)`.
+        test_years: Such as `"2013-2018"` or `(2013, 2018)`. By default the last 36 months of the data.
         leads: In months, from 1 to 36.
         out: A folder for predictions.csv, scores.csv and report.html. By default nothing is written.
         models: Names. Climatology and last value are always added.
@@ -191,6 +191,7 @@ def backtest_cpue(
         if folder:
             from fishgrounds.report.backtest import write_backtest_report
 
+            record |= {"from": month_name(months[0]), "to": month_name(months[-1])}
             write_csv(predictions, folder / "predictions.csv", _decimals(table.rows))
             write_csv(result.scores, folder / "scores.csv", _decimals(table.rows))
             for name, rows in vars(explanation).items() if explanation else ():

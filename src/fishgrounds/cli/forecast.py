@@ -72,8 +72,8 @@ def backtest(
     /,
     *,
     species: str,
-    test_years: str,
     out: Path,
+    test_years: str | None = None,
     leads: str = "1,3,12",
     model: list[str] | None = None,
     no_explanation: bool = False,
@@ -85,8 +85,8 @@ def backtest(
     Args:
         catch: A WCPFC, IATTC or IOTC download, or a table of month or date, lon, lat, catch and effort.
         species: As the table names it, such as ALB.
-        test_years: Such as 2013-2018.
         out: The folder for predictions.csv, scores.csv and report.html.
+        test_years: Such as 2013-2018. By default the last 36 months of the data.
         leads: How many months old the newest catch is, from 1 to 36.
         model: A model's name; by default auto. Repeat for more. Climatology and last value are always shown.
         no_explanation: Save time by leaving out what each model's forecasts rest on.

@@ -10,7 +10,7 @@ from fishgrounds.years import Years, months_of, parse_years
 
 Month = str | date
 
-_LEAST_MONTHS, _MONTHS_PAST_TODAY = 12, 6
+_LEAST_MONTHS, _MONTHS_PAST_TODAY, _TEST_MONTHS = 12, 6, 36
 
 
 def forecast_months(history: History, start: Month | None, end: Month | None, today: date) -> tuple[int, range]:
@@ -44,18 +44,19 @@ def forecast_months(history: History, start: Month | None, end: Month | None, to
     return origin, range(first, last + 1)
 
 
-def backtest_months(history: History, years: Years, leads: list[int]) -> range:
-    """The months of those years up to the end of the data."""
-    tested = parse_years(years, "--test-years")
-    start, stop = months_of(tested).start, months_of(tested).stop
-    given = f"{tested[0]}-{tested[-1]}" if len(tested) > 1 else tested[0]
+def backtest_months(history: History, years: Years | None, leads: list[int]) -> range:
+    """The months of those years up to the end of the data, or else its last three years."""
+    start, stop, given = history.origin + 1 - _TEST_MONTHS, history.origin + 1, "the test years"
+    if years is not None:
+        tested = months_of(parse_years(years, "--test-years"))
+        start, stop, given = tested.start, tested.stop, f"--test-years {years}"
     span = f"the catch data runs from {month_name(history.first_month)} to {month_name(history.origin)}"
     if history.rows_before(start) == history.rows_before(stop):
-        raise InputError(f"--test-years {given} has no fishing: {span}. Choose years within it.")
+        raise InputError(f"{given} has no fishing: {span}. Choose years within it.")
     months = range(max(start, history.first_month), min(stop, history.origin + 1))
     if history.rows_before(history.first_month + max(leads)) >= history.rows_before(months.stop):
         raise InputError(
-            f"No month of --test-years {given} has data from {max(leads)} months before it: {span}. "
+            f"No month of {given} has data from {max(leads)} months before it: {span}. "
             "Choose shorter --leads or later years."
         )
     return months

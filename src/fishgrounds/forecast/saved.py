@@ -45,7 +45,7 @@ def check_replaceable(path: Path) -> None:
     """A model may take the place of an earlier one, and of nothing else."""
     try:
         if path.exists():
-            with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+            with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
                 _read_header(path, archive)
     except _DAMAGE:
         raise InputError(f"{path}: is not a forecast model. Move it, or choose another --save-model.") from None
