@@ -118,6 +118,13 @@ def test_only_cells_that_overlap_a_zone_are_ranked(catch, tmp_path):
         forecast_cpue(catch, SPECIES, zones=zone_file(tmp_path / "far.geojson", far=(0, 0, 1, 1)))
 
 
+def test_it_says_that_closed_zones_are_ranked_too(catch, tmp_path):
+    zones = zone_file(tmp_path / "zones.geojson", nursery=(175, -20, 180, -15))
+    zones.write_text(zones.read_text().replace('"name"', '"closed_from": "2020-01-01", "name"'))
+    notes = forecast_cpue(catch, SPECIES, zones=zones, model="climatology", end="2021-01").basis.notes
+    assert "the cells of nursery are ranked even while it is closed" in " ".join(notes)
+
+
 def test_starting_within_the_data_hides_the_rest(tmp_path):
     tables = []
     for number, stock in enumerate([small_stock(), with_another_future(small_stock(), date(2020, 3, 1))]):

@@ -1,5 +1,6 @@
 import json
 import pickle
+import zipfile
 from datetime import date
 from pathlib import Path
 
@@ -78,10 +79,19 @@ def test_a_damaged_file(saved, tmp_path, damage):
         forecast_cpue(CATCH, "ALB", model=tmp_path / "bad")
 
 
-def test_a_file_from_a_newer_version(tmp_path):
-    np.savez(tmp_path / "new.npz", header=json.dumps({"format": "fishgrounds forecast model", "format_version": 2}))
-    with pytest.raises(InputError, match="format 2, from a newer fishgrounds"):
+@pytest.mark.parametrize(("version", "message"), [(2, "format 2"), (1, "the model 'next'")])
+def test_a_file_from_a_newer_version(tmp_path, version, message):
+    header = {"format": "fishgrounds forecast model", "format_version": version, "model": "next"}
+    np.savez(tmp_path / "new.npz", header=json.dumps(header))
+    with pytest.raises(InputError, match=f"{message}, from a newer fishgrounds"):
         forecast_cpue(CATCH, "ALB", model=tmp_path / "new.npz")
+
+
+def test_a_file_that_claims_more_than_memory_holds(tmp_path):
+    with zipfile.ZipFile(tmp_path / "vast", "w") as archive, archive.open("header.npy", "w") as member:
+        np.lib.format.write_array_header_1_0(member, {"descr": "<f8", "fortran_order": False, "shape": (10**17,)})
+    with pytest.raises(InputError, match="vast: is damaged"):
+        forecast_cpue(CATCH, "ALB", model=tmp_path / "vast")
 
 
 def test_it_replaces_only_an_earlier_model(saved, tmp_path):

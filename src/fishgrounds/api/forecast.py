@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from fishgrounds.catch.records import Measure
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.backtest import backtest
 from fishgrounds.forecast.basis import assemble
-from fishgrounds.forecast.cells import cells_in_zones, cells_to_forecast, fished_cells
+from fishgrounds.forecast.cells import cells_in_zones, cells_to_forecast, closure_notes, fished_cells
 from fishgrounds.forecast.explain import Explainer, Explanation
 from fishgrounds.forecast.forecaster import Forecaster, ranked
 from fishgrounds.forecast.history import History
@@ -109,7 +109,11 @@ def forecast_cpue(
         origin, months = forecast_months(history, start, end, today)
         history = history.until(origin)
         cells = cells_to_forecast(history, None if region is None else Region.parse(region))
-        zoned = None if zones is None else cells_in_zones(cells, table.grid, read_zones(zones))
+        zoned = None
+        if zones is not None:
+            polygons = read_zones(zones)
+            zoned = cells_in_zones(cells, table.grid, polygons)
+            table = replace(table, notes=(*table.notes, *closure_notes(polygons)))
         basis = assemble(table, history, data, cells, origin + 1, progress)
 
         subject = Subject.of(table, basis.history)

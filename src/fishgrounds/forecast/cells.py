@@ -50,6 +50,12 @@ def cells_in_zones(cells: pl.DataFrame, grid: Grid, zones: Zones) -> pl.DataFram
     return pairs.group_by("lon", "lat").agg(pl.col("zone").sort().str.join("; "))
 
 
+def closure_notes(zones: Zones) -> list[str]:
+    """The same file may serve `effort`, where a zone with dates is a place to keep out of."""
+    closing = ", ".join(zones.names.gather(zones.closed["zone"].unique().sort()))
+    return [f"Closures are not applied: the cells of {closing} are ranked even while it is closed."] if closing else []
+
+
 def _has_sea(cells: pl.DataFrame, size: float) -> np.ndarray:
     has_sea = ~is_land(cells["lon"].to_numpy(), cells["lat"].to_numpy())
     probes = _shifted(cells.filter(~has_sea), size * ((np.arange(_PROBES) + 0.5) / _PROBES - 0.5))

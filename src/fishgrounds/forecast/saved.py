@@ -16,7 +16,7 @@ from fishgrounds.forecast.forecaster import Forecaster
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.intervals import Intervals
 from fishgrounds.forecast.keys import month_name
-from fishgrounds.forecast.model import create_model
+from fishgrounds.forecast.model import MODELS, create_model
 from fishgrounds.forecast.ocean_range import OceanRange
 from fishgrounds.tables import output_file
 
@@ -24,7 +24,17 @@ FORMAT, FORMAT_VERSION = "fishgrounds forecast model", 1
 _HEADER, _CELLS, _STATE = "header", "cells", "state."
 _REFIT = "Fit it again with `fishgrounds forecast --save-model`."
 _MOST_NEW_CELLS = 0.5
-_DAMAGE = (OSError, EOFError, KeyError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    KeyError,
+    TypeError,
+    ValueError,
+    RuntimeError,
+    MemoryError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 @dataclass(frozen=True)
@@ -109,6 +119,8 @@ def _read_header(path: Path, archive: Any) -> dict[str, Any]:
             f"{path}: is in format {header['format_version']}, from a newer fishgrounds; this one reads up to "
             f"{FORMAT_VERSION}. Upgrade fishgrounds, or fit the model again."
         )
+    if header["model"] not in MODELS:
+        raise InputError(f"{path}: holds the model {header['model']!r}, from a newer fishgrounds. Upgrade fishgrounds.")
     return header
 
 
