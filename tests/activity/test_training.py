@@ -186,3 +186,8 @@ def test_real_danish_trawlers_left_out_of_training(real_data):
     scores = score_calls(tracks, model.classify(tracks).fishing, left_out)
     assert scores["accuracy"] > 0.96
     assert abs(scores["effort_error"]) < 0.03
+
+
+def test_labels_under_another_name_are_not_taken_for_a_haul_log():
+    with pytest.raises(InputError, match="call it `fishing`"):
+        tracks_of(potter("A"), labels(("01:00", "03:00", 1), ("04:00", "05:00", 0)).rename({"fishing": "mode"}))

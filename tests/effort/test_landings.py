@@ -89,3 +89,24 @@ def test_from_simulated_positions_and_landings_to_the_best_ground(tmp_path):
     forecast = forecast_cpue(tmp_path / "effort" / "catch.csv", "prawn").table
     best = forecast.filter(lead=1).top_k(5, by="predicted")
     assert distance_km(best["lon"].to_numpy(), best["lat"].to_numpy(), *BEST_GROUND).max() < 30
+
+
+def test_a_trip_that_began_before_the_data_takes_no_landing():
+    rows, result = catch(trip(1, 123.25)[2:], land(("A", "2021-09-01", "cod", 40)))
+    assert (rows, result.unmatched_landings["reason"].to_list()) == ([], ["the trip was only partly tracked"])
+
+
+def test_the_landing_of_a_trip_with_no_fishing_seen_does_not_go_to_the_trip_before():
+    tracks = [trip(1, 123.25), trip(2, 123.35).with_columns(fishing=pl.lit(0, pl.Int64))]
+    rows, result = catch(tracks, land(("A", "2021-09-01", "cod", 40), ("A", "2021-09-02", "cod", 80)))
+    assert sum(row[3] for row in rows) == 40
+    assert result.unmatched_landings.select("kg", "reason").rows() == [(80, "no fishing was seen on the trip")]
+
+
+def test_monthly_landings_and_copied_files_are_refused(tmp_path):
+    with pytest.raises(InputError, match="is a month"):
+        catch(trip(1, 123.25), land(("A", "2021-09", "cod", 40)))
+    for name in ("a.csv", "copy.csv"):
+        land(("A", "2021-09-01", "cod", 40)).write_csv(tmp_path / name)
+    with pytest.raises(InputError, match="repeats the landing"):
+        catch(trip(1, 123.25), tmp_path)

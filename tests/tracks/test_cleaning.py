@@ -143,3 +143,54 @@ def test_a_column_option_names_any_header():
     with pytest.raises(InputError, match=r"no column for vessel.*--column"):
         map_effort(track)
     assert total(map_effort(track, model="labels", options=ReadOptions(columns={"vessel": "kennung"}))) == 8
+
+
+def test_files_that_know_a_vessel_by_different_columns():
+    by_name = trawl_day().rename({"vessel": "船名"})
+    files = [by_name, by_name.with_columns(终端号=pl.lit("123"))]
+    with pytest.raises(InputError, match="--column vessel=船名"):
+        map_effort(files)
+    assert total(map_effort(files, options=ReadOptions(columns={"vessel": "船名"}))) == 8
+
+
+@pytest.mark.parametrize("hours", [4, 6])
+def test_a_shared_id_is_seen_at_sparse_pings_too(hours):
+    here, there = (
+        sail((days * 24, 1, 180), minutes=120 * hours, **where)
+        for days, where in ((5, {}), (3, {"at": (127.5, 36), "start": f"2021-09-01 {hours:02}:00"}))
+    )
+    assert list(rejected(map_effort([here, there]))) == ["id shared with another vessel"]
+
+
+def test_a_stray_ping_in_a_sparse_track_spreads_no_effort():
+    track = sail((24, 3), minutes=120)
+    assert map_effort(changed(track, 6, lat=36.8), model="speed:2-4").effort["lat"].max() == 36.05
+
+
+def test_a_false_port_can_be_struck_out():
+    track, no_port = (
+        sail((30, 0), at=YANTAI),
+        pl.DataFrame({"name": "x", "lon": YANTAI[0], "lat": YANTAI[1], "radius_km": 0}),
+    )
+    assert (total(map_effort(track), "port_hours"), total(map_effort(track, ports=no_port), "port_hours")) == (30, 0)
+
+
+def test_exports_that_would_lose_most_rows_are_refused(tmp_path):
+    track = sail((72, 3))
+    with pytest.raises(InputError, match="days without a clock"):
+        map_effort(track.with_columns(pl.col("time").dt.date()))
+    with pytest.raises(InputError, match="432 with no vessel id"):
+        map_effort(track.with_columns(pl.when(pl.int_range(pl.len()) == 0).then("vessel")))
+    track[:200].write_csv(tmp_path / "1.csv")
+    track[200:].write_csv(tmp_path / "2.csv", include_header=False)
+    with pytest.raises(InputError, match=r"2\.csv.*has no column"):
+        map_effort(tmp_path)
+
+
+def test_an_untidy_pandas_frame():
+    frame = trawl_day().to_pandas().assign(vessel=7, notes=lambda rows: [object(), "x"] + [1] * (len(rows) - 2))
+    frame = frame.assign(date=frame.time.dt.normalize(), time=frame.time - frame.time.dt.normalize())
+    frame["vessel"] = frame["vessel"].astype(object).where(frame.index > 5, "7")
+    assert map_effort(frame.set_index("vessel", drop=False)).hours.select("vessel", "fishing_hours").rows() == [
+        ("7", 8)
+    ]

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from fishgrounds.errors import InputError
 from fishgrounds.tables import Column, ReadOptions, Schema, Source, read_table
+from fishgrounds.tracks.fleet import Fleet
 from fishgrounds.tracks.layouts import FISHING, VESSEL
 from fishgrounds.tracks.prepare import NO_TRIP, Tracks
 from fishgrounds.tracks.read import UNLABELLED
@@ -16,9 +18,18 @@ _LAYOUT = Schema(
         VESSEL,
         Column("start", "time", ("start_time", "from", "begin", "shoot_time", "开始时间", "放网时间")),
         Column("end", "time", ("end_time", "to", "stop", "haul_time", "结束时间", "起网时间")),
-        FISHING,
+        replace(FISHING, spellings=(*FISHING.spellings, "label")),
     ),
+    others="text",
 )
+
+
+def labelled_part(fleet: Fleet, labels: Source | None, options: ReadOptions) -> Tracks:
+    """The vessels that have labels, in a file or else in the positions' own column."""
+    if labels is None:
+        return fleet.labelled_tracks()
+    intervals = read_labels(labels, replace(options, timezone=fleet.positions.timezone))
+    return with_labels(fleet.labelled_tracks(intervals["vessel"]), intervals)
 
 
 def read_labels(source: Source, options: ReadOptions) -> pl.DataFrame:
@@ -26,7 +37,20 @@ def read_labels(source: Source, options: ReadOptions) -> pl.DataFrame:
     table = read_table(source, _LAYOUT, options=replace(options, columns={}))
     is_whole = pl.col("vessel").is_not_null() & (pl.col("start") <= pl.col("end"))
     table.require(table.rows.select(is_whole), "a label needs a vessel, and a start no later than its end")
-    labels = table.rows.with_row_index("row").drop_nulls().sort("vessel", "start", "end")
+    if "fishing" in table.rows:
+        table.require(table.rows["fishing"].is_not_null(), "`fishing` is empty, so it is neither a label nor a haul")
+    for name, header in table.headers.items():
+        if (
+            "fishing" not in table.rows
+            and set(table.rows[name].unique().cast(pl.String)) == {"0", "1"}
+            and name != "vessel"
+        ):
+            raise InputError(
+                f"{table.place(0)}: if the 1 and 0 of {header!r} are the labels, call it `fishing`. "
+                "If this is a haul log, remove it."
+            )
+    labels = table.rows.select(column.name for column in _LAYOUT.columns if column.name in table.rows)
+    labels = labels.with_row_index("row").sort("vessel", "start", "end")
     if "fishing" in labels:
         ends = [
             pl.when(pl.col("fishing") == value).then("end").cum_max().forward_fill().over("vessel")

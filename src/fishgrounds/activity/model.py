@@ -12,7 +12,7 @@ from fishgrounds.tracks.read import UNLABELLED
 from fishgrounds.tracks.steps import Flags, Ints, km_between
 
 INLAND_KM = 0.3  # the shoreline is true to about this
-_MAX_FISHING_KNOTS = 25.0
+_MAX_FISHING_KNOTS = 13.0
 _CHANNEL_KM, _CHANNEL_HOURS = 3.0, 1.0
 
 

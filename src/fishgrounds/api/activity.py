@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from fishgrounds.activity.evaluation import COMPARED, Evaluation, evaluate
-from fishgrounds.activity.labels import read_labels, with_labels
+from fishgrounds.activity.labels import labelled_part
 from fishgrounds.activity.methods import check_method, fit_and_score
 from fishgrounds.activity.saved import check_replaceable, save_model
 from fishgrounds.activity.study import StudyModel
@@ -76,7 +75,4 @@ def labelled_tracks(
     options = options or ReadOptions()
     check_exists([] if labels is None else as_list(labels))
     with open_fleet(positions, options, ports=ports, progress=progress) as fleet:
-        if labels is None:
-            return fleet.labelled_tracks()
-        intervals = read_labels(labels, replace(options, timezone=fleet.positions.timezone))
-        return with_labels(fleet.labelled_tracks(intervals["vessel"]), intervals)
+        return labelled_part(fleet, labels, options)

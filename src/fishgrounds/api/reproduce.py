@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from importlib import import_module
 from inspect import signature
@@ -126,19 +126,14 @@ def _trawl_study(
     ports: Source | None = None,
     cell: float | str = 0.1,
 ) -> "TrawlEffort":
-    from fishgrounds.activity.labels import read_labels, with_labels
+    from fishgrounds.activity.labels import labelled_part
     from fishgrounds.studies import trawl_effort
     from fishgrounds.tracks.fleet import open_fleet
 
     grid, rules = Grid.parse(cell), trawl_effort.RULES
     record |= {"cell": grid.size, **asdict(rules)}
     with open_fleet(positions, options, vessels=vessels, ports=ports, rules=rules, progress=progress) as fleet:
-        if labels is None:
-            tracks = fleet.labelled_tracks()
-        else:
-            intervals = read_labels(labels, replace(options, timezone=fleet.positions.timezone))
-            tracks = with_labels(fleet.labelled_tracks(intervals["vessel"]), intervals)
-        return trawl_effort.run(fleet, tracks, grid, seed, progress)
+        return trawl_effort.run(fleet, labelled_part(fleet, labels, options), grid, seed, progress)
 
 
 STUDIES: dict[str, Callable[..., Any]] = {

@@ -8,7 +8,7 @@ import polars as pl
 
 from fishgrounds.activity.model import ActivityModel, Calls
 from fishgrounds.effort import ledger as books
-from fishgrounds.effort.allocate import BY_DAY, allocate, whole_steps
+from fishgrounds.effort.allocate import AT_LAST_PING, BY_DAY, allocate, whole_steps
 from fishgrounds.effort.calendar import Calendar
 from fishgrounds.effort.cells import KEYS, sum_effort
 from fishgrounds.effort.closures import fishing_while_closed
@@ -112,6 +112,8 @@ def _add_zones(outcome: Outcome, tracks: Tracks, state: States, power: pl.Series
     spans, zone = within_zones(tracks, whole_steps(tracks, (state >= STEAMING) & (state <= UNJUDGED)), job.zones)
     vessel, span_state = tracks.vessel[spans.ping], state[spans.ping]
     key, cut = (zone << 20 | vessel) << 3 | span_state, np.full(len(zone), BY_DAY, np.int8)
+    if job.settings.interval_rule == "end":
+        cut[span_state == FISHING] = AT_LAST_PING
     pieces = allocate(tracks, spans, key, cut, job.calendar, job.settings.grid)
     span = pieces["span"].to_numpy()
     ledger = books.with_dates(pieces, job.calendar).with_columns(
@@ -124,7 +126,8 @@ def _add_zones(outcome: Outcome, tracks: Tracks, state: States, power: pl.Series
 
 
 def _add_catch(outcome: Outcome, tracks: Tracks, fishing: pl.DataFrame, landings: pl.DataFrame, job: Job) -> None:
-    shares, outcome.tables["unmatched_landings"] = share_landings(tracks, fishing, landings, job.calendar)
+    shares, unmatched, outcome.counts["daily_kg"] = share_landings(tracks, fishing, landings, job.calendar)
+    outcome.tables["unmatched_landings"] = unmatched
     outcome.totals["catch"] = shares.filter(job.settings.is_mapped()).group_by(KEYS).agg(pl.sum("amount"))
     for name, rows in (("matched_kg", shares), ("mapped_kg", outcome.totals["catch"])):
         outcome.counts[name] = rows.filter(pl.col("group") != EFFORT_GROUP)["amount"].sum()

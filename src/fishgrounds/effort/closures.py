@@ -15,7 +15,7 @@ from fishgrounds.errors import InputError
 from fishgrounds.geo.sphere import wrap_longitude
 from fishgrounds.geo.zones import Zones
 from fishgrounds.tables import ReadOptions
-from fishgrounds.tables.times import parse_times
+from fishgrounds.tables.times import MONTH_ONLY, parse_times
 from fishgrounds.tables.values import UnclearValueError
 from fishgrounds.tracks.prepare import Tracks, to_datetimes
 from fishgrounds.tracks.steps import MS_PER_HOUR, Ints
@@ -55,9 +55,15 @@ def _windows(
         spans_new_year = last + last_day <= first
         pairs = [(_in_year(first, year), _in_year(last, year + spans_new_year) + last_day) for year in years]
     else:
-        texts = pl.Series([closed_from or "1970-01-02", closed_to or "2100-01-01"])
+        texts = pl.Series([closed_from or "1970-01-02", closed_to or "2100-01-01"]).str.replace("时$", "时00分")
         first, last = parse_times(texts, replace(options, assume_year=None))[0]
-        if any(yearly) or first is None or last is None or last + last_day <= first:
+        if (
+            any(yearly)
+            or texts.str.contains(MONTH_ONLY).any()
+            or first is None
+            or last is None
+            or last + last_day <= first
+        ):
             raise ValueError
         pairs = [(first, last.astimezone(zone) + last_day)]
     return [(round(first.timestamp() * 1000), round(last.timestamp() * 1000)) for first, last in pairs]

@@ -77,9 +77,14 @@ def monthly_returns(ledger: pl.DataFrame, power_kw: pl.Series, *keys: str) -> pl
     returns = (
         ledger.filter(AT_SEA)
         .group_by("vessel", "month", *keys)
-        .agg(days_at_sea=pl.col("day").n_unique(), fishing_hours=pl.when(was_judged).then(hours_when(IS_FISHING)))
+        .agg(
+            days_at_sea=pl.col("day").n_unique(),
+            fishing_hours=pl.when(was_judged).then(hours_when(IS_FISHING)),
+            unjudged_hours=hours_when(pl.col("state") == UNJUDGED),
+        )
     )
-    return returns.with_columns(kw_hours=pl.col("fishing_hours") * power_kw.gather(returns["vessel"]))
+    kw_hours = (pl.col("fishing_hours") * power_kw.gather(returns["vessel"])).alias("kw_hours")
+    return returns.select(pl.exclude("unjudged_hours"), kw_hours, "unjudged_hours")
 
 
 def _cutting_across_land(tracks: Tracks, chosen: Flags) -> Ints:

@@ -14,7 +14,6 @@ from fishgrounds.effort.batch import Job, Task, work_on
 from fishgrounds.effort.calendar import Calendar
 from fishgrounds.effort.cells import EFFORT_SUMS, CellTotals
 from fishgrounds.effort.closures import closed_windows
-from fishgrounds.effort.landings import DAYS_TO_LAND
 from fishgrounds.effort.overlay import index_edges
 from fishgrounds.effort.result import Effort
 from fishgrounds.effort.settings import EffortSettings
@@ -133,6 +132,7 @@ def _zone_tables(tables: dict[str, pl.DataFrame], zones: Zones) -> dict[str, pl.
             ),
             vessels=(hours > 0).sum(),
             hours_without_power=hours.filter(kwh.is_null()).sum(),
+            unjudged_hours=pl.sum("unjudged_hours"),
         )
     )
     return named
@@ -142,7 +142,7 @@ def _unmatched(without_fishing: pl.DataFrame, landings: pl.DataFrame, tracked: p
     untracked = landings.filter(~pl.col("vessel").is_in(tracked.implode())).drop("group")
     return pl.concat(
         [
-            without_fishing.with_columns(reason=pl.lit(f"no fishing ended on that day or the {DAYS_TO_LAND} before")),
+            without_fishing,
             untracked.with_columns(reason=pl.lit("the vessel has no positions")),
         ]
     )

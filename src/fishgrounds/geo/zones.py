@@ -21,8 +21,10 @@ _ATTRIBUTES = Schema(
     "zone file",
     (
         Column("name", "id", ("zone", "zone_name", "geoname", "名称", "渔区", "渔场", "id")),
-        Column("closed_from", "text", ("closed_fro",), required=False),  # a shapefile cuts names at ten letters
-        Column("closed_to", "text", required=False),
+        Column(
+            "closed_from", "text", ("closed_fro", "休渔开始", "禁渔开始"), required=False
+        ),  # a shapefile cuts names at ten letters
+        Column("closed_to", "text", ("休渔结束", "禁渔结束"), required=False),
     ),
     advice="Give each polygon an attribute called name.",
 )

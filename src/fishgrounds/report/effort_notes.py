@@ -4,6 +4,7 @@ import polars as pl
 
 from fishgrounds.effort.result import Effort
 from fishgrounds.report.language import _
+from fishgrounds.tables import header_key
 from fishgrounds.tracks.clean import SHARED_ID
 
 
@@ -149,6 +150,14 @@ def cautions(result: Effort) -> list[str]:
                 count=facts["misreporting_vessels"],
             )
         )
+    if len(set(map(header_key, positions.id_columns))) > 1:
+        text = _("The files have different id columns ({names}). A vessel with two ids counts as two vessels.")
+        lines.append(text.format(names=", ".join(positions.id_columns)))
+    if facts.get("daily_kg"):
+        text = _(
+            "{kg:,.0f} kg went to one day's fishing each, because the track shows no port. That suits only day trips."
+        )
+        lines.append(text.format(kg=facts["daily_kg"]))
     if positions.skipped:
         names = ", ".join(positions.skipped[:5])
         lines.append(

@@ -53,7 +53,7 @@ def pieces_of_part(part: Part, matcher: Matcher) -> Iterator[Piece]:
 
 def pieces_of_frame(name: str, frame: Source, matcher: Matcher) -> Iterator[Piece]:
     if not isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        frame = pl.from_pandas(frame.reset_index(drop=not any(frame.index.names)).rename(columns=str))
+        frame = _from_pandas(frame, matcher)
     lazy = frame.lazy()
     match = matcher(lazy.collect_schema().names())
     if match.missing:
@@ -61,6 +61,20 @@ def pieces_of_frame(name: str, frame: Source, matcher: Matcher) -> Iterator[Piec
         return
     for start in range(0, lazy.select(pl.len()).collect().item() or 1, BLOCK_ROWS):
         yield Piece(name, match, start + 1, _take_columns(lazy.slice(start, BLOCK_ROWS), match))
+
+
+def _from_pandas(frame: Source, matcher: Matcher) -> pl.DataFrame:
+    """Only the wanted columns are converted, since the others may hold any Python object."""
+    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame.columns])
+    headers = [*map(str, frame.columns)]
+    wanted = {place for _, place in matcher(headers).places}
+    columns = [frame.iloc[:, place] if place in wanted else None for place in range(len(headers))]
+    return pl.DataFrame(
+        pl.repeat(None, len(frame), eager=True).alias(header)
+        if column is None
+        else pl.Series(header, column.astype("string") if column.dtype == object else column, nan_to_null=True)
+        for header, column in zip(headers, columns, strict=True)
+    )
 
 
 def split_text(text: bytes, separator: str, match: Match) -> pl.DataFrame:

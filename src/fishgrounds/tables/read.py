@@ -1,6 +1,7 @@
 """Reading a user's table into typed columns under our names."""
 
 import lzma
+import re
 import zipfile
 import zlib
 from bisect import bisect_right
@@ -35,7 +36,7 @@ from fishgrounds.tables.schema import (
     match_header,
 )
 from fishgrounds.tables.sources import Source, as_list, describe_source, is_frame, list_parts
-from fishgrounds.tables.times import UnclearDateOrderError, join_date_and_clock, parse_times
+from fishgrounds.tables.times import MONTH_ONLY, UnclearDateOrderError, join_date_and_clock, parse_times
 
 ROW = "row number"
 MAX_TABLE_ROWS = 50_000_000
@@ -58,6 +59,7 @@ class Table:
     """For each column that has any, the rows whose cell held something that could not be read."""
     example: str = ""
     """The first of those cells, as a message."""
+    all_headers: tuple[str, ...] = ()
 
     def require(self, holds: pl.DataFrame | pl.Series, rule: str) -> None:
         """Refuse the table at the first row for which `holds` is not true."""
@@ -154,8 +156,10 @@ def _pieces(
                 raise _damaged(name, error) from None
             done += part.size if part else 0
         misfits.sort(key=lambda piece: -len(piece.match.places))
-        if misfits and (not found or _is_near_miss(misfits[0].match)):
+        if misfits and not found:
             raise _no_header(misfits[0])
+        for piece in filter(lambda piece: _is_near_miss(piece.match), misfits):
+            raise _no_header(piece)
         if not found:
             raise InputError(f"{describe_source(one)}: holds no table. Give CSV, Excel or Parquet files.")
         for piece in misfits:
@@ -164,8 +168,10 @@ def _pieces(
 
 
 def _is_near_miss(match: Match) -> bool:
-    """Skipping a file that lacks just one column of several would lose its rows unnoticed."""
-    return len(match.missing) == 1 and sum(column.required for column, _ in match.places) >= 3
+    """Whether skipping a file would lose rows unnoticed: it lacks just one column of several, or only its header."""
+    lacks_one = len(match.missing) == 1 and sum(column.required for column, _ in match.places) >= 3
+    numbers = sum(bool(re.fullmatch(r"\s*-?\d+[.,]\d+\s*", cell)) for cell in match.headers)
+    return lacks_one or (numbers >= 2 and len(match.headers) >= len(match.missing))
 
 
 def _damaged(name: str, error: Exception) -> InputError:
@@ -259,7 +265,9 @@ def _interpret(pieces: list[Piece], options: ReadOptions, orders: set[str]) -> T
             raw = join_date_and_clock(cells[date_column(column).name], raw)
         try:
             if column.kind == "time":
-                typed, order = parse_times(raw, _time_options(header, match.schema, options))
+                if column.needs_day and len(months := raw.cast(pl.String).str.contains(MONTH_ONLY).arg_true()):
+                    raise values.UnclearValueError(months[0], f"{raw[months[0]]!r} is a month. Give the day")
+                typed, order = parse_times(raw, time_options(header, match.schema, options))
                 orders.update([order] if order else [])
                 bad = _lost(raw, typed)
             else:
@@ -275,10 +283,11 @@ def _interpret(pieces: list[Piece], options: ReadOptions, orders: set[str]) -> T
     if SURPLUS in cells and len(long_rows := _lost(cells[SURPLUS], cells[SURPLUS].clear(len(cells)))):
         unreadable[SURPLUS] = long_rows
         example = f"{place(long_rows[0])}: has more cells than the header, so some value holds a {separator!r}"
-    return Table(pl.DataFrame(rows), match.schema, {name: headers[name] for name in rows}, place, unreadable, example)
+    written = {name: headers[name] for name in rows}
+    return Table(pl.DataFrame(rows), match.schema, written, place, unreadable, example, match.headers)
 
 
-def _time_options(header: str, schema: Schema, options: ReadOptions) -> ReadOptions:
+def time_options(header: str, schema: Schema, options: ReadOptions) -> ReadOptions:
     says_utc = header_key(header).endswith("utc") or header_unit(header) in ("utc", "gmt")
     timezone = "UTC" if says_utc else schema.timezone or options.timezone or schema.default_timezone
     return replace(options, timezone=timezone, date_order=options.date_order or schema.date_order)

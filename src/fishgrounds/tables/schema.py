@@ -48,6 +48,8 @@ class Column:
     """The key of each unit that the header may name in brackets, and its factor to ours."""
     date_spellings: tuple[str, ...] = ()
     """For a time: the headers under which its date may stand apart from its clock."""
+    needs_day: bool = False
+    """For a time: whether a bare month is refused, instead of standing for its first day."""
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,6 @@ class Part:
     name: str
     size: int
     open_stored: Callable[[], IO[bytes]]
-    named_by_user: bool
 
     @property
     def format(self) -> str:
@@ -69,13 +68,13 @@ def check_exists(sources: list[Source]) -> None:
             raise InputError(f"{source}: no such file or folder.")
 
 
-def list_parts(path: Path, named_by_user: bool = True) -> list[Part]:
+def list_parts(path: Path) -> list[Part]:
     if path.is_dir():
-        return [part for file in _files_under(path) for part in list_parts(file, named_by_user=False)]
+        return [part for file in _files_under(path) for part in list_parts(file)]
     check_exists([path])
     if path.suffix.lower() == ".zip":
         return _zip_parts(path)
-    return [Part(str(path), path.stat().st_size, lambda: path.open("rb"), named_by_user)]
+    return [Part(str(path), path.stat().st_size, lambda: path.open("rb"))]
 
 
 def check_unpacked_size(name: str, archive: zipfile.ZipFile, limit: int) -> None:
@@ -125,5 +124,5 @@ def _zip_parts(path: Path) -> list[Part]:
         if _format(name) in _TABLES:
             if member.flag_bits & 1:
                 raise InputError(f"{name}: needs a password. Unpack the zip and give its folder.")
-            parts.append(Part(name, member.file_size, partial(archive.open, member), named_by_user=False))
+            parts.append(Part(name, member.file_size, partial(archive.open, member)))
     return parts

@@ -11,6 +11,8 @@ from fishgrounds.tables.values import UnclearValueError, tidy
 
 UTC_TIME = pl.Datetime("us", "UTC")
 
+MONTH_ONLY = r"^\s*(\d{4}[-/.年]\d\d?月?|\d\d?[-/.]\d{4}|\d{6}|[A-Za-z]{3,9}[-/ ]\d{4})\s*$"
+
 _MAX_SPELLINGS = 200
 _CLOCK = re.compile(
     r"(?P<lead>T|,? +|_|(?<=日))\d{1,2}(?P<mark>[:.时])\d\d?"
@@ -46,9 +48,9 @@ class UnclearDateOrderError(UnclearValueError):
 def parse_times(cells: pl.Series, options: ReadOptions) -> tuple[pl.Series, str | None]:
     """The times, and the order of day and month if these values show it."""
     zone = options.timezone or "UTC"
-    if cells.dtype.is_temporal():
+    if cells.dtype in (pl.Date, pl.Datetime):
         return _to_utc(cells.cast(pl.Datetime("us")) if cells.dtype == pl.Date else cells, zone), None
-    text = cells.cast(pl.String)
+    text = (cells.dt.to_string() if cells.dtype.is_temporal() else cells).cast(pl.String)
     if options.date_order:
         times = _parse(text, options)
         _refuse_other_order(text, times, options)
@@ -70,6 +72,8 @@ def parse_times(cells: pl.Series, options: ReadOptions) -> tuple[pl.Series, str 
 
 def join_date_and_clock(date: pl.Series, clock: pl.Series) -> pl.Series:
     """One text per row from separate columns. A clock column that holds whole times stands as it is."""
+    if clock.dtype == pl.Duration:
+        clock = clock.dt.total_nanoseconds().cast(pl.Time, strict=False)
     day, time = pl.col("date"), pl.col("clock")
     # A workbook gives a bare date the clock 00:00:00, and a bare clock a date in 1899.
     bare_clock = time.str.strip_chars().str.replace(r"^1899-12-3[01] ", "")

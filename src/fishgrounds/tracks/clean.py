@@ -13,11 +13,11 @@ from fishgrounds.tracks.gears import UNNAMED
 from fishgrounds.tracks.read import OUT_OF_RANGE, REJECTED, UNITS_PER_DEGREE
 from fishgrounds.tracks.steps import MS_PER_HOUR, Flags, Ints, km_between
 
-MAX_KNOTS = 40.0
+MAX_KNOTS, MAX_KNOTS_AFTER_AN_HOUR = 40.0, 22.0
 SHARED_ID = "id shared with another vessel"
 
 _SLACK_KM = 0.5  # position error, and times rounded to the minute
-_KM_PER_MS = MAX_KNOTS * KM_PER_NAUTICAL_MILE / MS_PER_HOUR
+_KM_PER_MS = MAX_KNOTS_AFTER_AN_HOUR * KM_PER_NAUTICAL_MILE / MS_PER_HOUR
 _LOOKBACK = 32
 _PINGS_OF_A_TRACK = 4
 _REASONS = (OUT_OF_RANGE, "duplicate", "second position at the same time", "impossible jump", SHARED_ID)
@@ -130,7 +130,9 @@ def _in_order(batch: Batch) -> tuple[Pings, Flags]:
 
 @kernel
 def _can_reach(time: Ints, lon: Floats, lat: Floats, earlier: int, later: int) -> bool:
-    return km_between(lon, lat, earlier, later) <= _SLACK_KM + (time[later] - time[earlier]) * _KM_PER_MS
+    hours = (time[later] - time[earlier]) / MS_PER_HOUR
+    miles = MAX_KNOTS * min(hours, 1) + MAX_KNOTS_AFTER_AN_HOUR * max(hours - 1, 0)
+    return km_between(lon, lat, earlier, later) <= _SLACK_KM + miles * KM_PER_NAUTICAL_MILE
 
 
 @kernel
@@ -178,7 +180,7 @@ def _name_second_tracks(
         if fault[ping] != _JUMP:
             continue
         last = latest[(run - 1) % _PINGS_OF_A_TRACK]
-        follows = vessel[last] == vessel[ping] and time[ping] - time[last] < 6 * MS_PER_HOUR
+        follows = vessel[last] == vessel[ping] and time[ping] - time[last] < 26 * MS_PER_HOUR
         if not (follows and _can_reach(time, lon, lat, last, ping)):
             run = 0
         latest[run % _PINGS_OF_A_TRACK] = ping

@@ -109,15 +109,22 @@ def open_fleet(
         register = read_vessels(vessels, positions.vessels, positions.headers["vessel"], by)
         batches = _batches(positions, register, spill.slices(BATCH_PINGS))
         stops, samples, speed_hours, spans = [], [], np.zeros((len(GEAR_KINDS), SPEED_BINS)), []
-        for found, sample, hours, span in workers.map(
+        kept = 0
+        for found, sample, hours, span, pings in workers.map(
             _survey_batch, batches, rules, partial(progress, "Finding ports")
         ):
             stops.append(found)
             samples.append(sample)
             speed_hours += hours
             spans += span
+            kept += pings
         if not spans:
             raise InputError(f"{describe_source(source)}: every longitude is 181, which in AIS means no position.")
+        if not speed_hours.any() and positions.rows > 4 * kept and rules.max_gap_hours is None:
+            raise InputError(
+                f"{describe_source(source)}: the column {positions.headers['time']!r} seems to hold days without "
+                "a clock. Name the one with the clock, as in --column time=HEADER."
+            )
         _refuse_swapped(pl.concat(samples), source)
         survey = Survey(find_ports(pl.concat(stops), listed), speed_hours.round(6), min(spans), max(spans))
         yield Fleet(positions, batches, survey, rules, workers, register)
@@ -152,7 +159,7 @@ def _batches(positions: Positions, register: pl.DataFrame, parts: Iterable[Slice
     ]
 
 
-def _survey_batch(batch: Batch, rules: TrackRules) -> tuple[pl.DataFrame, pl.DataFrame, Floats, list[int]]:
+def _survey_batch(batch: Batch, rules: TrackRules) -> tuple[pl.DataFrame, pl.DataFrame, Floats, list[int], int]:
     motion = measure_motion(clean(batch)[0], rules.max_gap_hours)
     sizes = np.diff(motion.starts)
     rows = (motion.starts[:-1, None] + sizes[:, None] * np.arange(1, 8) // 8)[sizes >= 20].ravel()
@@ -160,7 +167,7 @@ def _survey_batch(batch: Batch, rules: TrackRules) -> tuple[pl.DataFrame, pl.Dat
         {"vessel": motion.names.gather(motion.vessel[rows]), "lon": motion.lon[rows], "lat": motion.lat[rows]}
     )
     span = [int(motion.time.min()), int(motion.time.max())] if len(motion) else []
-    return find_stops(motion), sample, hours_by_gear_and_speed(motion), span
+    return find_stops(motion), sample, hours_by_gear_and_speed(motion), span, len(motion)
 
 
 def _refuse_swapped(sample: pl.DataFrame, source: Source) -> None:

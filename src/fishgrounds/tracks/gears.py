@@ -21,5 +21,13 @@ _UNNAMED = re.compile(r"|0+|300?|100[12]0?|fishing(vessel|boat)?|unknown|undefin
 def gear_kinds(names: pl.Series) -> NDArray[np.int8]:
     keys = [header_key(name.replace("(", " ").replace("（", " ")) for name in names.fill_null("")]
     return np.array(
-        [UNNAMED if _UNNAMED.fullmatch(key) else TRAWL if _TRAWL.search(key) else OTHER for key in keys], np.int8
+        [
+            UNNAMED
+            if _UNNAMED.fullmatch(key)
+            else TRAWL
+            if _TRAWL.search(key) and not key.startswith(("非", "non"))
+            else OTHER
+            for key in keys
+        ],
+        np.int8,
     )

@@ -18,7 +18,7 @@ _CHINESE_IDS = (
     "渔船名称",
     "船名号",
 )
-_CHINESE_TIMES = ("定位时间", "时间", "报位时间", "上报时间", "北京时间")
+_CHINESE_TIMES = ("定位时间", "时间", "报位时间", "上报时间", "北京时间", "时刻")
 _KNOTS_PER_UNIT = dict.fromkeys(["kn", "kt", "kts", "knot", "knots", "nmh", "节", "nudos"], 1.0) | {
     **dict.fromkeys(["kmh", "kph", "公里小时", "千米小时"], 1 / KM_PER_NAUTICAL_MILE),
     **dict.fromkeys(["ms", "米秒"], 3.6 / KM_PER_NAUTICAL_MILE),

@@ -37,6 +37,7 @@ _LAYOUT = Schema(
         LONGITUDE,
         LATITUDE,
         Column("radius_km", "number", ("radius", "range", "半径"), False, {"km": 1, "m": 0.001, "nm": 1.852}),
+        Column("listed", "flag", required=False),
     ),
 )
 
@@ -76,8 +77,10 @@ class Ports:
 def read_ports(source: Source) -> pl.DataFrame:
     table = read_table(source, _LAYOUT)
     radius = pl.col("radius_km").fill_null(LISTED_RADIUS_KM) if "radius_km" in table.rows else LISTED_RADIUS_KM
-    ports = table.rows.with_columns(radius_km=radius, listed=True)
-    fits = pl.col("lon").is_between(-180, 360) & (pl.col("lat").abs() <= 90) & pl.col("radius_km").is_between(0.01, 100)
+    ports = table.rows.with_columns(
+        radius_km=radius, listed=pl.col("listed").fill_null(True) if "listed" in table.rows else True
+    )
+    fits = pl.col("lon").is_between(-180, 360) & (pl.col("lat").abs() <= 90) & pl.col("radius_km").is_between(0, 100)
     table.require(
         ports.select(fits & pl.col("name").is_not_null()), "a port needs a name, degrees, and a radius up to 100 km"
     )
@@ -114,8 +117,12 @@ def find_ports(stops: pl.DataFrame, listed: pl.DataFrame | None) -> Ports:
         .len()
         .sort("len", "lon", "lat", descending=True)
     )
+    listed = PLACES.to_frame() if listed is None else listed
+    if len(struck_out := listed.filter(radius_km=0)):
+        no_ports = Ports(struck_out.with_columns(radius_km=_SAME_PORT_KM))
+        berths = berths.filter(no_ports.locate(berths["lon"].to_numpy(), berths["lat"].to_numpy()) < 0)
     found = berths.select(name=_name_by_busiest(berths), lon="lon", lat="lat", radius_km=FOUND_RADIUS_KM, listed=False)
-    return Ports(pl.concat([PLACES.to_frame() if listed is None else listed, found.head(len(berths)).cast(PLACES)]))
+    return Ports(pl.concat([listed.filter(pl.col("radius_km") > 0), found.head(len(berths)).cast(PLACES)]))
 
 
 def _name_by_busiest(berths: pl.DataFrame) -> pl.Series:

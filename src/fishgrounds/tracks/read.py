@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import polars as pl
 
 from fishgrounds.errors import InputError
 from fishgrounds.progress import Progress, silent
-from fishgrounds.tables import ReadOptions, Source, Table, describe_source, read_blocks
+from fishgrounds.tables import ReadOptions, Source, Table, describe_source, header_key, read_blocks
 from fishgrounds.tables.cells import SURPLUS
+from fishgrounds.tables.read import time_options
 from fishgrounds.tables.spill import Spill
 from fishgrounds.tracks.layouts import POSITION_LAYOUTS
 
@@ -52,6 +54,8 @@ class Positions:
     layouts: dict[str, str] = field(default_factory=dict)
     """Each layout met, and the zone in which it took unmarked times."""
     headers: dict[str, str] = field(default_factory=dict)
+    id_columns: dict[str, set[str]] = field(default_factory=dict)
+    """Each header that gave vessel ids, and the keys of all headers beside it."""
     skipped: list[str] = field(default_factory=list)
     first_unreadable: str = ""
     timezone: str = "UTC"
@@ -74,7 +78,9 @@ def read_positions(source: Source, options: ReadOptions, pings: Spill, progress:
         _note_layout(positions, block, options)
         _check_coordinates(block)
         _store(positions, _set_aside(positions, block))
-    unreadable = positions.rejected.filter(pl.col("reason").str.contains("unreadable|cells"))["rows"].sum()
+    unreadable = positions.rejected.filter(pl.col("reason").str.contains("unreadable|cells|no vessel|no time"))[
+        "rows"
+    ].sum()
     if unreadable > max(len(pings), 2) or not len(pings):
         reasons = positions.rejected.group_by("reason").agg(pl.sum("rows")).sort("rows", "reason", descending=True)
         cause = positions.first_unreadable or "; ".join(f"{rows:,} with {reason}" for reason, rows in reasons.rows())
@@ -97,10 +103,24 @@ def _one_ahead(blocks: Iterator[Table]) -> Iterator[Table]:
 def _note_layout(positions: Positions, block: Table, options: ReadOptions) -> None:
     layout = block.schema
     positions.timezone = options.timezone or layout.default_timezone or positions.timezone
-    positions.layouts[layout.name] = layout.timezone or options.timezone or layout.default_timezone or "UTC"
+    positions.layouts[layout.name] = time_options(block.headers["time"], layout, options).timezone or "UTC"
+    _check_id_column(positions, block)
     positions.headers |= block.headers
     positions.first_unreadable = positions.first_unreadable or block.example
     positions.rows += len(block.rows)
+
+
+def _check_id_column(positions: Positions, block: Table) -> None:
+    """A vessel known by its name in one file and by its terminal in another would count twice, also in public/."""
+    header, keys = block.headers["vessel"], set(map(header_key, block.all_headers))
+    for other, other_keys in positions.id_columns.items():
+        common = other if header_key(other) in keys else header if header_key(header) in other_keys else None
+        if common and header_key(other) != header_key(header):
+            raise InputError(
+                f"{block.place(0)}: vessels go by {header!r} here, but by {other!r} in an earlier file. "
+                f"Choose the column that all files have, with --column vessel={common}."
+            )
+    positions.id_columns.setdefault(header, set()).update(keys)
 
 
 def _check_coordinates(block: Table) -> None:
@@ -130,6 +150,7 @@ def _set_aside(positions: Positions, block: Table) -> pl.DataFrame:
         "unreadable time": unreadable("time"),
         "no time": pl.col("time").is_null(),
         "time before 1980": pl.col("time").to_physical() < _EARLIEST_MS * 1000,
+        "time in the future": pl.col("time") > datetime.now(UTC) + timedelta(days=366),
         "unreadable position": unreadable("lon", "lat"),
         "no position": lon.is_null() | lat.is_null(),
         OUT_OF_RANGE: (lat.abs() > 90) | (lon < -180) | (lon > 360),

@@ -1,5 +1,6 @@
 """The vessel file: engine power, gear, and anything else to group effort by."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -19,6 +20,10 @@ _POWER_SPELLINGS = (
     "engine_power",
     "主机功率",
     "主机总功率",
+    "总功率",
+    "主机功率kW",
+    "功率kW",
+    "主机功率千瓦",
     "功率",
 )
 _COLUMNS = (VESSEL, Column("power_kw", "number", _POWER_SPELLINGS, False, _KW_PER_UNIT), GEAR)
@@ -30,11 +35,16 @@ def read_vessels(source: Source | None, tracked: pl.Series, id_header: str, by: 
     listed = pl.Schema({"vessel": pl.String, "power_kw": pl.Float64, "gear": pl.String, "group": pl.String}).to_frame()
     if source is None and by:
         raise InputError(f"--by {by} names a column of the vessel file. Give that file with --vessels.")
+    if by in ("month", "lon", "lat", "ms", "vessels", "fishing_hours", "kw_hours"):
+        raise InputError(f"--by {by} would clash with a column of the results. Rename it in the vessel file.")
     if source is not None:
         listed = pl.concat([listed, _read(source, id_header, by)], how="diagonal")
         if not listed["vessel"].is_in(tracked.implode()).any():
             example = f"Its first is {listed['vessel'][0]!r}; the positions have {tracked[0]!r}." if len(listed) else ""
-            raise InputError(f"{describe_source(source)}: none of its vessels is in the positions. {example}")
+            raise InputError(
+                f"{describe_source(source)}: none of its vessels is in the positions. {example} "
+                "If they have several kinds of id, choose one with --column vessel=HEADER."
+            )
     return fleet.join(listed, on="vessel", how="left", maintain_order="left").drop("vessel")
 
 
@@ -46,6 +56,10 @@ def with_id_like(id_header: str) -> Column:
 def _read(source: Source, id_header: str, by: str | None) -> pl.DataFrame:
     table = read_table(source, Schema("vessel file", (with_id_like(id_header), *_COLUMNS[1:]), others="text"))
     rows = table.rows
+    if "power_kw" not in rows and (
+        like := [h for h in table.headers.values() if re.search("power|kw|hp|功率|马力", h.lower())]
+    ):
+        raise InputError(f"{describe_source(source)}: if {like[0]!r} is engine power, call it power_kw, or power (hp).")
     if by:
         names = {header_key(text): name for name, header in table.headers.items() for text in (name, header)}
         if header_key(by) not in names:
