@@ -1,4 +1,4 @@
-"""Ranges of years, as options give them."""
+"""Ranges of years as users type them, and months as we write them."""
 
 import re
 from collections.abc import Sequence
@@ -26,3 +26,12 @@ def parse_years(years: Years, option: str) -> range:
 def months_of(years: range) -> range:
     """Counted from January 1970, as NumPy counts them."""
     return range((years.start - 1970) * 12, (years.stop - 1970) * 12)
+
+
+def month_name(months_since_1970: int) -> str:
+    """
+    >>> month_name(620)
+    '2021-09'
+    """
+    year, month = divmod(int(months_since_1970), 12)
+    return f"{1970 + year}-{month + 1:02}"

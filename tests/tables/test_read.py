@@ -194,3 +194,10 @@ def test_flags():
     assert flags == [True, False, True, True, False, None, None, True, False, None, None]
     with pytest.raises(InputError, match="'2' is not 1, 0 or empty"):
         read_table(pl.DataFrame({"row": 1, "fishing": [2]}), schema)
+
+
+def test_a_header_named_exactly_wins_over_one_that_differs_in_its_brackets():
+    frame = pd.DataFrame({"ALB (n)": [1], "ALB (kg)": [20], "month": pd.period_range("2021-09", periods=1, freq="M")})
+    schema = Schema("catch", (Column("catch", "number"), Column("month", "time")))
+    table = read_table(frame, schema, options=ReadOptions(columns={"catch": "ALB (kg)"}))
+    assert table.rows.rows() == [(20, datetime(2021, 9, 1, tzinfo=UTC))]

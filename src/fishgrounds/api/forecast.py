@@ -20,7 +20,7 @@ from fishgrounds.forecast.cells import cells_in_zones, cells_to_forecast, closur
 from fishgrounds.forecast.explain import Explainer, Explanation
 from fishgrounds.forecast.forecaster import Forecaster, ranked
 from fishgrounds.forecast.history import History
-from fishgrounds.forecast.keys import month_name, month_start
+from fishgrounds.forecast.keys import month_start
 from fishgrounds.forecast.model import BASELINES, MODELS, model_name
 from fishgrounds.forecast.periods import Month, backtest_months, forecast_months, parse_leads
 from fishgrounds.forecast.results import Backtest, Forecast
@@ -32,7 +32,7 @@ from fishgrounds.progress import Progress, silent
 from fishgrounds.report.language import use_language
 from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder, write_csv
 from fishgrounds.tables.sources import as_list
-from fishgrounds.years import Years
+from fishgrounds.years import Years, month_name
 
 if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean

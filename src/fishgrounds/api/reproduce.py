@@ -21,10 +21,10 @@ from fishgrounds.tables.sources import as_list
 
 if TYPE_CHECKING:
     from fishgrounds.catch.records import Measure
-    from fishgrounds.forecast.periods import Years
     from fishgrounds.ocean import Ocean
     from fishgrounds.studies.nowcast import Nowcasts
     from fishgrounds.studies.trawl_effort import TrawlEffort
+    from fishgrounds.years import Years
 
 PathLike = str | os.PathLike[str]
 
@@ -99,9 +99,9 @@ def _cpue_study(
     measure: "Measure | None" = None,
 ) -> "Nowcasts":
     from fishgrounds.catch import read_catch
-    from fishgrounds.forecast.periods import parse_years
     from fishgrounds.ocean import Ocean, read_ocean
     from fishgrounds.studies.stock import REGION, SPECIES, Stock
+    from fishgrounds.years import parse_years
 
     study = import_module(f"fishgrounds.studies.{module}")
     box = REGION if region is None else Region.parse(region)

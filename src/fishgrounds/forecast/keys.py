@@ -23,10 +23,6 @@ def month_start(number: int) -> date:
     return date(1970 + number // 12, number % 12 + 1, 1)
 
 
-def month_name(number: int) -> str:
-    return f"{month_start(number):%Y-%m}"
-
-
 def cell_key(grid: Grid) -> pl.Expr:
     column, row = grid.index(pl.col("lon") % 360), grid.index(pl.col("lat")) + _ROWS // 2
     return (column * _ROWS + row).cast(pl.Int64).alias("cell")

@@ -5,8 +5,8 @@ from datetime import date
 
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.history import MAX_LEAD, History
-from fishgrounds.forecast.keys import month_name, month_number
-from fishgrounds.years import Years, months_of, parse_years
+from fishgrounds.forecast.keys import month_number
+from fishgrounds.years import Years, month_name, months_of, parse_years
 
 Month = str | date
 

@@ -15,10 +15,10 @@ from fishgrounds.errors import InputError
 from fishgrounds.forecast.forecaster import Forecaster
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.intervals import Intervals
-from fishgrounds.forecast.keys import month_name
 from fishgrounds.forecast.model import MODELS, create_model
 from fishgrounds.forecast.ocean_range import OceanRange
 from fishgrounds.tables import output_file
+from fishgrounds.years import month_name
 
 FORMAT, FORMAT_VERSION = "fishgrounds forecast model", 1
 _HEADER, _CELLS, _STATE = "header", "cells", "state."

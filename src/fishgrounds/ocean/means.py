@@ -15,8 +15,9 @@ import polars as pl
 
 from fishgrounds.errors import InputError
 from fishgrounds.ocean.fields import Field
-from fishgrounds.ocean.months import ABOUT_A_MONTH, Timing, month_name
+from fishgrounds.ocean.months import ABOUT_A_MONTH, Timing
 from fishgrounds.ocean.pixels import Spans
+from fishgrounds.years import month_name
 
 BLOCK = 4_000_000
 """The most values that are read at once."""

@@ -16,6 +16,7 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.errors import InputError
+from fishgrounds.years import month_name
 
 ABOUT_A_MONTH = (0.85, 1.3)
 MONTH_COUNTS = [[first + month for month in range(12)] for first in (0, 0.5, 1)]
@@ -41,10 +42,6 @@ class Steps:
     table: pl.DataFrame
     """`step, stamp, month, share`: a row for each month that a step touches, with the share of that month that it
     covers where the file says so. A climatology's months are 0 to 11."""
-
-
-def month_name(month: int) -> str:
-    return str(np.datetime64(int(month), "M"))
 
 
 def name_months(months: Iterable[int], most: int = 6) -> str:

@@ -72,7 +72,7 @@ def _from_pandas(frame: Source, matcher: Matcher) -> pl.DataFrame:
     return pl.DataFrame(
         pl.repeat(None, len(frame), eager=True).alias(header)
         if column is None
-        else pl.Series(header, column.astype("string") if column.dtype == object else column, nan_to_null=True)
+        else pl.Series(header, column.astype("string") if column.dtype.kind == "O" else column, nan_to_null=True)
         for header, column in zip(headers, columns, strict=True)
     )
 

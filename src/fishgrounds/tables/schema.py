@@ -121,7 +121,12 @@ def _match(headers: tuple[str, ...], schema: Schema, renames: Mapping[str, str])
 
     def find(spellings: Sequence[str]) -> int | None:
         taken = {place for _, place in places}
-        found = (keys.index(key) for key in map(header_key, spellings) if key in keys)
+        # Headers that differ only in their brackets share a key, so one spelled exactly goes first.
+        found = (
+            headers.index(spelling) if spelling in headers else keys.index(header_key(spelling))
+            for spelling in spellings
+            if header_key(spelling) in keys
+        )
         return next((place for place in found if place not in taken), None)
 
     for column in sorted(schema.columns, key=lambda column: column.name not in renames):

@@ -13,7 +13,7 @@ from fishgrounds.errors import InputError
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import ReadOptions, Source, Table, describe_source, header_key, read_blocks
 from fishgrounds.tables.cells import SURPLUS
-from fishgrounds.tables.read import time_options
+from fishgrounds.tables.interpret import time_options
 from fishgrounds.tables.spill import Spill
 from fishgrounds.tracks.layouts import POSITION_LAYOUTS
 
