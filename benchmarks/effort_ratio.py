@@ -20,6 +20,7 @@ def main(pings: str, vessels: str, model: str, *other: str) -> None:
             "200 zones": [*effort, "--zones", write_zones(Path(scratch) / "zones.geojson")],
             "other program": other,
         }
+        measure(effort)  # so that every run finds the file in the disk cache
         results = {name: measure(command) for name, command in runs.items()}
     for name, (seconds, gigabytes) in results.items():
         print(f"| {name} | {seconds:.1f} s | {gigabytes:.2f} GB | {results['other program'][0] / seconds:.1f} |")
