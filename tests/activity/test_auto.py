@@ -42,7 +42,7 @@ def test_drifting_or_steaming_alone_is_not_fishing(knots):
 
 def test_a_night_at_anchor_between_tows_is_idle():
     result = map_effort(sail((2, 9), (6, 3, 0), (8, 0), (6, 3, 180), (2, 9, 270), seed=1))
-    assert total(result, "idle_hours") >= 6
+    assert total(result, "idle_hours") >= 7.6
 
 
 @pytest.mark.parametrize("named_in", ["positions", "vessels"])

@@ -110,7 +110,7 @@ class AutoTrawl:
             / np.bincount(owner)[owner]
         )
         handling_hours = np.clip(_HANDLING_SHARE * (usual_hours - _UNHANDLED_HOURS), 0, _MOST_HANDLING_HOURS)
-        fishing = _with_handling(towing, first, last, handling_hours, hours, slow)
+        fishing = _with_handling(towing, first, last, handling_hours, hours, slow, tracks.knots < _ANCHORED_KNOTS)
         return Hauls(fishing | _pauses(tracks, first, last, usual_hours, slow), towing, slow, odds)
 
     def _unlike_trawlers(self, tracks: Tracks, towing: Flags, slow: Flags) -> Flags:
@@ -206,16 +206,20 @@ def _slow_passages(
 
 
 @kernel
-def _with_handling(towing: Flags, first: Ints, last: Ints, allowance: Floats, hours: Floats, slow: Flags) -> Flags:
+def _with_handling(
+    towing: Flags, first: Ints, last: Ints, allowance: Floats, hours: Floats, slow: Flags, still: Flags
+) -> Flags:
     """Add the shooting and hauling on either side of each tow, which take longer the longer it is."""
     fishing = towing.copy()
     for tow in range(len(first)):
         for ping, way in ((first[tow] - 1, -1), (last[tow] + 1, 1)):
-            spent, fast, reached = 0.0, 0.0, ping
+            spent, fast, stopped, reached = 0.0, 0.0, 0.0, ping
             while 0 <= ping < len(hours) and hours[ping] > 0 and spent + hours[ping] / 2 < allowance[tow]:
                 spent += hours[ping]
                 fast += 0 if slow[ping] else hours[ping]
-                if fast > _EVIDENCE_HOURS:  # a burst of speed pays out the warps; more is leaving the ground
+                stopped = stopped + hours[ping] if still[ping] else 0
+                # A burst of speed pays out the warps, and a stop lands the net. More is leaving, or anchoring.
+                if fast > _EVIDENCE_HOURS or stopped > 1.5 * _EVIDENCE_HOURS:
                     break
                 ping += way
                 while slow[ping - way] and reached != ping:

@@ -1,7 +1,9 @@
 """Fitting our model to labelled tracks."""
 
+import os
 from bisect import bisect_left
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -95,19 +97,19 @@ def _fit_expert(
     features = np.hstack(matrices)
     fishing = np.concatenate([tracks.label[rows] == 1 for (tracks, _), rows in zip(copies, chosen, strict=True)])
     fold = np.concatenate([fold[rows] for (_, fold), rows in zip(copies, chosen, strict=True)])
+    folds = [fold == number for number in np.unique(fold) if (fold != number).any()]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        usable = [np.ones(len(fold), bool), *(~left_out for left_out in folds)]
+        trees, *others = pool.map(lambda rows: _grow(features, fishing, rows, seed), usable)
     held_out = np.zeros(len(fold))
-    for left_out in np.unique(fold):
-        if (fold != left_out).any():
-            held_out[fold == left_out] = _grow(features, fishing, fold != left_out, seed).log_odds(
-                features[:, fold == left_out]
-            )
-    odds = [np.full(len(rows), IMPOSSIBLE) for rows in chosen]
-    for target, rows, values in zip(
-        odds, chosen, np.split(held_out, np.cumsum([rows.sum() for rows in chosen])), strict=False
-    ):
-        target[rows] = values
-    pairs = [(tracks, values) for (tracks, _), values in zip(copies, odds, strict=True)]
-    expert = Expert(minutes, uses_speed, _grow(features, fishing, np.ones(len(fold), bool), seed), _unbiased(pairs))
+    for left_out, unseeing in zip(folds, others, strict=True):
+        held_out[left_out] = unseeing.log_odds(features[:, left_out])
+    pairs = []
+    for (tracks, _), rows in zip(copies, chosen, strict=True):
+        odds = np.full(len(tracks), IMPOSSIBLE)
+        odds[rows], held_out = np.split(held_out, [rows.sum()])
+        pairs.append((tracks, odds))
+    expert = Expert(minutes, uses_speed, trees, _unbiased(pairs))
     # Scores leave the bias out, since it was chosen on these same labels.
     return expert, [into_hauls(tracks, values) for tracks, values in pairs]
 
