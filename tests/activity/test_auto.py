@@ -85,3 +85,9 @@ def test_real_trawlers(real_data, name, least_mcc, effort_error):
 def test_real_creel_boats_yield_no_trawl_effort(real_data):
     result = map_effort(real_data / "tracks/labelled/scottish_creels.csv.gz")
     assert total(result) == 0 < total(result, "of_which_unjudged")
+
+
+def test_a_terminal_that_repeats_its_last_fix():
+    is_fresh = pl.int_range(pl.len()) % 2 == 0
+    track = trawl_day(4.5).with_columns(pl.when(is_fresh).then(pl.col("lon", "lat")).forward_fill())
+    assert total(map_effort(track)) == pytest.approx(8, abs=0.2)

@@ -83,8 +83,7 @@ class AutoTrawl:
 
     def find_hauls(self, tracks: Tracks, eligible: Flags) -> Hauls:
         hours = tracks.hours * (tracks.observed & eligible)
-        # Over a short step, positions give a steadier speed than the log does. A long one cuts the track's corners.
-        bins = speed_bins(np.where(tracks.observed & (tracks.hours < _SHORT_STEP_HOURS), tracks.implied, tracks.knots))
+        bins = speed_bins(_steadiest_knots(tracks))
         spell_starts = _spells(tracks.starts, tracks.time)
         owner = tracks.vessel[spell_starts[:-1]]
         vessels = fit_modes(_hours_by_speed(tracks.starts, bins, hours), np.tile(self.fleet, (len(tracks.names), 1)))
@@ -119,6 +118,13 @@ class AutoTrawl:
         working = sum_runs(hours * (towing | slow & (tracks.knots >= STILL_KNOTS)), *vessels)
         towed = sum_runs(hours * towing, *vessels)
         return (working >= _HOURS_TO_JUDGE) & (towed < _LEAST_TOWED_SHARE * working)
+
+
+def _steadiest_knots(tracks: Tracks) -> Floats:
+    """Over a short step, positions give a steadier speed than the log does. A long one cuts the track's corners."""
+    is_stale = (tracks.km == 0) & (tracks.speed > _STOPPED_KNOTS)  # some terminals repeat their last fix
+    is_short = tracks.observed & (tracks.hours < _SHORT_STEP_HOURS)
+    return np.where(is_short & ~is_stale & ~(np.roll(is_stale & is_short, 1)), tracks.implied, tracks.knots)
 
 
 def _pauses(tracks: Tracks, first: Ints, last: Ints, usual_hours: Floats, slow: Flags) -> Flags:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from fishgrounds.compiled import kernel
-from fishgrounds.geo.sphere import Floats
+from fishgrounds.geo.sphere import KM_PER_NAUTICAL_MILE, Floats
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.read import UNLABELLED
 from fishgrounds.tracks.steps import Flags, Ints, km_between
@@ -60,7 +60,7 @@ class SpeedRule:
 
 def could_fish(tracks: Tracks) -> Flags:
     """Steps that neither start nor end in port, at a pace that a fishing vessel can make."""
-    is_leap = tracks.observed & (tracks.implied > _MAX_FISHING_KNOTS) & (tracks.km > _CHANNEL_KM)
+    is_leap = tracks.observed & (tracks.km > _CHANNEL_KM + _MAX_FISHING_KNOTS * KM_PER_NAUTICAL_MILE * tracks.hours)
     leaves_port = np.roll(tracks.in_port, 1) & tracks.observed
     return ~tracks.in_port & ~leaves_port & ~is_leap
 
