@@ -97,7 +97,7 @@ def test_labels_of_other_vessels_and_other_days_are_kept(start, labels_path):
     [
         ("vessel,start,end\nA,2021-09-01 00:00,2021-09-01 01:00\n", "columns are not exactly"),
         ("vessel,start,end,fishing,note\nA,2021-09-01 00:00,2021-09-01 01:00,1,torn net\n", "columns are not exactly"),
-        (HEADER + "A,2021-09-01 00:00,2021-09-01 01:00,\n", "neither 1 nor 0"),
+        (HEADER + "A,2021-09-01 00:00,2021-09-01 01:00,\n", "`fishing` is empty"),
         (HEADER + "A,2021-09-01 02:00,2021-09-01 01:00,1\n", "line 2"),
     ],
 )

@@ -65,10 +65,8 @@ class LabelFile:
                 f"{self.path}, line 1: the columns are not exactly {','.join(_COLUMNS)}, so saving labels here would "
                 "destroy something. Choose another --out."
             )
-        filled = sum(any(cells) for cells in csv.reader(text[1:]))
+        filled = any(any(cells) for cells in csv.reader(text[1:]))
         rows = read_labels(self.path, self._options) if filled else pl.DataFrame(schema=_COLUMNS)
-        if len(rows) < filled:
-            raise InputError(f"{self.path}: has rows whose `fishing` is neither 1 nor 0. Fill them in or remove them.")
         return rows.select(_COLUMNS.names()).cast(_COLUMNS)
 
 
