@@ -50,7 +50,6 @@ class Pings:
     lon: Floats
     lat: Floats
     speed: NDArray[np.float32]
-    course: NDArray[np.float32]
     gear: NDArray[np.int8]
     """One of GEAR_KINDS."""
     label: NDArray[np.int8]
@@ -118,14 +117,11 @@ def _in_order(batch: Batch) -> tuple[Pings, Flags]:
     order[tied] = order[tied][np.lexsort(values)]
     records, vessel = records.take(order), key >> 43
     lon, lat = records["lon"] / UNITS_PER_DEGREE, records["lat"] / UNITS_PER_DEGREE
-    time, speed, course, label = (records[name].copy() for name in ("time", "speed", "course", "label"))
+    time, speed, label, at_181 = (records[name].copy() for name in ("time", "speed", "label", "at_181"))
     gear = batch.gears[records["gear"]]
     if batch.listed_gears.any():
         gear = np.where(gear == UNNAMED, batch.listed_gears[records["vessel"] - batch.pings.first], gear)
-    others = speed, course, gear, label
-    return Pings(batch.vessels.sort(), _starts(vessel, len(rank)), vessel, time, lon, lat, *others), records[
-        "at_181"
-    ].copy()
+    return Pings(batch.vessels.sort(), _starts(vessel, len(rank)), vessel, time, lon, lat, speed, gear, label), at_181
 
 
 @kernel
