@@ -19,7 +19,9 @@ ROWS, FEATURES = 6287, 32
 
 def main() -> None:
     random = np.random.default_rng(0)
-    features = np.maximum(random.normal(size=(ROWS, 6)) @ random.normal(size=(6, FEATURES)), 0).astype(np.float32)
+    features = np.maximum(
+        random.normal(size=(ROWS, 6)) @ random.normal(size=(6, FEATURES)), 0
+    ).astype(np.float32)
     answers = (0.1 + features[:, :4].sum(axis=1)) * random.gamma(5, size=ROWS)
     answers = (answers / answers.max()).astype(np.float32)
     fold = random.permutation(ROWS) % FOLDS
@@ -30,14 +32,16 @@ def main() -> None:
     ours = time.process_time() - start
 
     rows = xgboost.DMatrix(features, answers)
-    splits = [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(FOLDS)]
+    splits = [
+        (np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(FOLDS)
+    ]
     seconds, scores = [], []
     for step in path:
         start = time.process_time()
         scores.append(
-            xgboost.cv({**step.setting, "nthread": 1}, rows, ROUNDS, folds=splits, as_pandas=False)["test-rmse-mean"][
-                -1
-            ]
+            xgboost.cv({**step.setting, "nthread": 1}, rows, ROUNDS, folds=splits, as_pandas=False)[
+                "test-rmse-mean"
+            ][-1]
         )
         seconds.append(time.process_time() - start)
 
@@ -46,8 +50,12 @@ def main() -> None:
     print(
         f"{len(path)} steps, {is_new.sum()} settings. Scores differ by at most {difference:.1%}, through row sampling."
     )
-    print(f"fishgrounds takes {ours:.1f} s and the loop {sum(seconds):.1f} s: {sum(seconds) / ours:.1f}x")
-    print(f"If the loop too skipped the settings that it had scored: {np.dot(seconds, is_new) / ours:.1f}x")
+    print(
+        f"fishgrounds takes {ours:.1f} s and the loop {sum(seconds):.1f} s: {sum(seconds) / ours:.1f}x"
+    )
+    print(
+        f"If the loop too skipped the settings that it had scored: {np.dot(seconds, is_new) / ours:.1f}x"
+    )
 
 
 if __name__ == "__main__":

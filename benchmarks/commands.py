@@ -39,8 +39,16 @@ def position_cases(folder: Path, scale: int) -> Iterator[Case]:
             pass
 
     yield "effort", f"effort {pings}", lambda out: fg.map_effort(pings, out)
-    yield "activity train", f"activity train {labelled}", lambda out: fg.train_activity(labelled, out)
-    yield "activity evaluate", f"activity evaluate {labelled}", lambda out: fg.evaluate_activity(labelled, out)
+    yield (
+        "activity train",
+        f"activity train {labelled}",
+        lambda out: fg.train_activity(labelled, out),
+    )
+    yield (
+        "activity evaluate",
+        f"activity evaluate {labelled}",
+        lambda out: fg.evaluate_activity(labelled, out),
+    )
     yield "activity label", "", start_labelling  # the command serves until it is stopped
     yield (
         "reproduce trawl-effort",
@@ -55,12 +63,20 @@ def catch_cases(folder: Path, scale: int) -> Iterator[Case]:
     stock.catch.write_csv(catch)
     stock.ocean.to_netcdf(sst)
     given = f"{catch} --species ALB"
-    yield "ocean match", f"ocean match {given} --ocean {sst}", lambda out: fg.match_ocean(catch, "ALB", sst, out)
+    yield (
+        "ocean match",
+        f"ocean match {given} --ocean {sst}",
+        lambda out: fg.match_ocean(catch, "ALB", sst, out),
+    )
     yield "forecast", f"forecast {given}", lambda out: fg.forecast_cpue(catch, "ALB", out)
     yield "backtest", f"backtest {given}", lambda out: fg.backtest_cpue(catch, "ALB", out=out)
     for study in ("cnn-sa-xgboost", "cnn-gru-attention"):
         arguments = f"reproduce {study} {catch} --ocean {sst}"
-        yield f"reproduce {study}", arguments, lambda out, study=study: fg.reproduce(study, catch, out, ocean=sst)
+        yield (
+            f"reproduce {study}",
+            arguments,
+            lambda out, study=study: fg.reproduce(study, catch, out, ocean=sst),
+        )
 
 
 def fetch_cases(server: Server, scale: int) -> Iterator[Case]:
@@ -76,7 +92,11 @@ def fetch_cases(server: Server, scale: int) -> Iterator[Case]:
     )
     region, url = f"110,{110 + 10 * scale},-30,-20", f"{server.url}/erddap"
     arguments = f"ocean fetch sst --region={region} --years 2020-2020 --server {url}"
-    yield "ocean fetch", arguments, lambda out: fg.fetch_ocean("sst", region, "2020-2020", out, server=url)
+    yield (
+        "ocean fetch",
+        arguments,
+        lambda out: fg.fetch_ocean("sst", region, "2020-2020", out, server=url),
+    )
 
 
 def main(*names: str) -> None:
@@ -87,12 +107,18 @@ def main(*names: str) -> None:
         for scale in (1, 10):
             folder = Path(scratch) / f"inputs-{scale}"
             folder.mkdir()
-            cases = [*position_cases(folder, scale), *catch_cases(folder, scale), *fetch_cases(server, scale)]
+            cases = [
+                *position_cases(folder, scale),
+                *catch_cases(folder, scale),
+                *fetch_cases(server, scale),
+            ]
             for name, arguments, call in cases + [("demo", "demo", fg.run_demo)] * (scale == 1):
                 if names and name not in names:
                     continue
                 command = (
-                    f"{measure([*FISHGROUNDS, *arguments.split(), '--out', next(outs)])[0]:.1f}" if arguments else ""
+                    f"{measure([*FISHGROUNDS, *arguments.split(), '--out', next(outs)])[0]:.1f}"
+                    if arguments
+                    else ""
                 )
                 started = time.perf_counter()
                 call(next(outs))

@@ -13,7 +13,15 @@ from measure import FISHGROUNDS, measure
 
 def main(pings: str, vessels: str, model: str, *other: str) -> None:
     with TemporaryDirectory() as scratch:
-        effort = [*FISHGROUNDS, "effort", pings, "--vessels", vessels, "--out", Path(scratch) / "out"]
+        effort = [
+            *FISHGROUNDS,
+            "effort",
+            pings,
+            "--vessels",
+            vessels,
+            "--out",
+            Path(scratch) / "out",
+        ]
         runs = {
             "default": effort,
             "trained model": [*effort, "--model", model],
@@ -23,7 +31,9 @@ def main(pings: str, vessels: str, model: str, *other: str) -> None:
         measure(effort)  # so that every run finds the file in the disk cache
         results = {name: measure(command) for name, command in runs.items()}
     for name, (seconds, gigabytes) in results.items():
-        print(f"| {name} | {seconds:.1f} s | {gigabytes:.2f} GB | {results['other program'][0] / seconds:.1f} |")
+        print(
+            f"| {name} | {seconds:.1f} s | {gigabytes:.2f} GB | {results['other program'][0] / seconds:.1f} |"
+        )
 
 
 if __name__ == "__main__":

@@ -12,13 +12,17 @@ from measure import FISHGROUNDS, measure
 
 
 def main(pings: str = "4800000", *names: str) -> None:
-    print(f"| shape | {int(pings):,} pings | ten times as many | ratio of times |\n|---|---|---|---|")
+    print(
+        f"| shape | {int(pings):,} pings | ten times as many | ratio of times |\n|---|---|---|---|"
+    )
     for name in names or SHAPES:
         results = []
         for size in (int(pings), 10 * int(pings)):
             with TemporaryDirectory() as scratch:
                 arguments = SHAPES[name](Path(scratch), size)
-                results.append(measure([*FISHGROUNDS, "effort", *arguments, "--out", Path(scratch) / "out"]))
+                results.append(
+                    measure([*FISHGROUNDS, "effort", *arguments, "--out", Path(scratch) / "out"])
+                )
         cells = " | ".join(f"{seconds:.1f} s, {gigabytes:.2f} GB" for seconds, gigabytes in results)
         print(f"| {name} | {cells} | {results[1][0] / results[0][0]:.1f} |", flush=True)
 

@@ -21,7 +21,17 @@ def forecast(cells: int, folder: Path) -> tuple[float, float]:
     rows = round((cells / 2) ** 0.5)
     region = Region(-170, -170 + CELL * (cells // rows), -40, -40 + CELL * rows)
     simulate_stock(date(2020, 12, 1), 120, region, CELL).catch.write_csv(folder / "catch.csv")
-    return measure([*FISHGROUNDS, "forecast", folder / "catch.csv", "--species", "ALB", "--out", folder / "out"])
+    return measure(
+        [
+            *FISHGROUNDS,
+            "forecast",
+            folder / "catch.csv",
+            "--species",
+            "ALB",
+            "--out",
+            folder / "out",
+        ]
+    )
 
 
 if __name__ == "__main__":

@@ -25,10 +25,15 @@ def _pattern() -> pl.DataFrame:
 def _copies(pings: int) -> Iterator[tuple[pl.DataFrame, int]]:
     """One fleet of about half a million pings, again and again under other names."""
     for number, start in enumerate(range(0, pings, len(_pattern()))):
-        yield _pattern().head(pings - start).with_columns(vessel=pl.col("vessel") + f"-{number}"), number
+        yield (
+            _pattern().head(pings - start).with_columns(vessel=pl.col("vessel") + f"-{number}"),
+            number,
+        )
 
 
-def _csv(folder: Path, pings: int, change: Change = lambda rows, _: rows, encoding: str = "utf-8") -> Path:
+def _csv(
+    folder: Path, pings: int, change: Change = lambda rows, _: rows, encoding: str = "utf-8"
+) -> Path:
     with (folder / "pings.csv").open("wb") as file:
         for rows, number in _copies(pings):
             text = change(rows, number).write_csv(
@@ -43,7 +48,9 @@ def plain(folder: Path, pings: int) -> list[str | Path]:
 
 
 def shuffled(folder: Path, pings: int) -> list[str | Path]:
-    return [_csv(folder, pings, lambda rows, number: rows.sample(fraction=1, shuffle=True, seed=number))]
+    return [
+        _csv(folder, pings, lambda rows, number: rows.sample(fraction=1, shuffle=True, seed=number))
+    ]
 
 
 def keep_pings(folder: Path, pings: int) -> list[str | Path]:
@@ -65,7 +72,10 @@ def parquet(folder: Path, pings: int) -> list[str | Path]:
 
 
 def gzipped(folder: Path, pings: int) -> list[str | Path]:
-    with _csv(folder, pings).open("rb") as source, gzip.open(folder / "pings.csv.gz", "wb", compresslevel=1) as target:
+    with (
+        _csv(folder, pings).open("rb") as source,
+        gzip.open(folder / "pings.csv.gz", "wb", compresslevel=1) as target,
+    ):
         shutil.copyfileobj(source, target)
     return [folder / "pings.csv.gz"]
 
@@ -97,17 +107,28 @@ def one_vessel(folder: Path, pings: int) -> list[str | Path]:
 def many_vessels(folder: Path, pings: int) -> list[str | Path]:
     """100,000 of them."""
     stretch = pl.int_range(pl.len()).over("vessel") // max(pings // 100_000, 1)
-    return [_csv(folder, pings, lambda rows, _: rows.with_columns(vessel=pl.format("{}-{}", "vessel", stretch)))]
+    return [
+        _csv(
+            folder,
+            pings,
+            lambda rows, _: rows.with_columns(vessel=pl.format("{}-{}", "vessel", stretch)),
+        )
+    ]
 
 
 def worldwide(folder: Path, pings: int) -> list[str | Path]:
     """Each vessel in a sea of its own, mapped at 0.01 degrees."""
-    seas = np.array([(-170, -110, -50, 45), (-30, -18, -50, 5), (55, 95, -50, 0), (150, 179, 12, 40)])
+    seas = np.array(
+        [(-170, -110, -50, 45), (-30, -18, -50, 5), (55, 95, -50, 0), (150, 179, 12, 40)]
+    )
 
     def change(rows: pl.DataFrame, number: int) -> pl.DataFrame:
         random, vessel = np.random.default_rng(number), rows["vessel"].rank("dense").to_numpy() - 1
         west, east, south, north = seas[random.integers(len(seas), size=vessel.max() + 1)].T
-        lon, lat = random.uniform(west, east)[vessel] - 122, random.uniform(south, north)[vessel] - 38
+        lon, lat = (
+            random.uniform(west, east)[vessel] - 122,
+            random.uniform(south, north)[vessel] - 38,
+        )
         return rows.with_columns(pl.col("lon") + lon, pl.col("lat") + lat)
 
     return [_csv(folder, pings, change), "--cell", "0.01"]
@@ -120,8 +141,12 @@ def zones(folder: Path, pings: int) -> list[str | Path]:
 def write_zones(path: Path) -> Path:
     """200 zones of about 2,000 vertices that tile the northern Yellow Sea. Every fifth closes each year."""
     sea = shapely.box(120.5, 37.4, 124.2, 39.3)
-    seeds = shapely.multipoints(np.random.default_rng(0).uniform(sea.bounds[:2], sea.bounds[2:], (200, 2)))
-    tiles = shapely.segmentize(shapely.get_parts(shapely.voronoi_polygons(seeds, extend_to=sea)) & sea, 0.0004)
+    seeds = shapely.multipoints(
+        np.random.default_rng(0).uniform(sea.bounds[:2], sea.bounds[2:], (200, 2))
+    )
+    tiles = shapely.segmentize(
+        shapely.get_parts(shapely.voronoi_polygons(seeds, extend_to=sea)) & sea, 0.0004
+    )
     tiles = shapely.transform(tiles, lambda points: points + 0.004 * np.sin(150 * points[:, ::-1]))
     features = [
         {

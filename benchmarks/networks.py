@@ -29,7 +29,12 @@ def time_ours(folder: Path, epochs: int) -> tuple[float, float]:
     patches = random.uniform(0.1, 1, (len(months), 25, 6)).astype(np.float32)
     samples = Samples((patches,), 0.1 + 0.6 * patches[:, 12, 3] ** 2, months)
     network = CnnGru(random, 6, attends=True)
-    rows = {"patches": patches, "answers": samples.answers, "months": months, "untrained": apply(network, (patches,))}
+    rows = {
+        "patches": patches,
+        "answers": samples.answers,
+        "months": months,
+        "untrained": apply(network, (patches,)),
+    }
     np.savez(folder / "problem.npz", *jax.tree.leaves(network), **rows)
 
     seconds = []
@@ -47,28 +52,50 @@ def time_torch(folder: Path, epochs: int) -> float:
 
     torch.set_num_threads(1)  # idle threads would spin, and count against it
     problem = np.load(folder / "problem.npz")
-    weights = [torch.tensor(problem[name], requires_grad=True) for name in problem if name.startswith("arr_")]
+    weights = [
+        torch.tensor(problem[name], requires_grad=True)
+        for name in problem
+        if name.startswith("arr_")
+    ]
     c1, c1_bias, c2, c2_bias, dense, dense_bias, gru, gru_bias, gates, candidate, *top = weights
     key, key_bias, context, last, last_bias, output, output_bias = top
     for at in (0, 2):  # into PyTorch's own layout of filter, channel and step
-        weights[at] = weights[at].detach().reshape(3, -1, weights[at].shape[1]).permute(2, 1, 0).contiguous()
+        weights[at] = (
+            weights[at].detach().reshape(3, -1, weights[at].shape[1]).permute(2, 1, 0).contiguous()
+        )
     c1, c2 = weights[0].requires_grad_(), weights[2].requires_grad_()
 
     def network(patches: torch.Tensor, training: bool) -> torch.Tensor:
-        pooled = functional.max_pool1d(functional.conv1d(patches.transpose(1, 2), c1, c1_bias, padding=1).relu(), 4)
-        steps = functional.conv1d(pooled, c2, c2_bias, padding=1).relu().permute(2, 0, 1) @ dense + dense_bias
+        pooled = functional.max_pool1d(
+            functional.conv1d(patches.transpose(1, 2), c1, c1_bias, padding=1).relu(), 4
+        )
+        steps = (
+            functional.conv1d(pooled, c2, c2_bias, padding=1).relu().permute(2, 0, 1) @ dense
+            + dense_bias
+        )
         state, states = torch.zeros(len(patches), 6), []
-        for driven in steps @ gru + gru_bias:  # nn.GRU puts the reset gate elsewhere than the paper does
+        for driven in (
+            steps @ gru + gru_bias
+        ):  # nn.GRU puts the reset gate elsewhere than the paper does
             update, reset = torch.sigmoid(driven[:, :12] + state @ gates).chunk(2, dim=1)
-            state = torch.lerp(state, torch.tanh(driven[:, 12:] + (reset * state) @ candidate), update)
+            state = torch.lerp(
+                state, torch.tanh(driven[:, 12:] + (reset * state) @ candidate), update
+            )
             states.append(state)
         stacked = torch.stack(states)
-        summary = (torch.softmax(torch.tanh(stacked @ key + key_bias) @ context, dim=0) * stacked).sum(dim=0)
-        return torch.sigmoid(functional.dropout(summary @ last + last_bias, 0.2, training) @ output + output_bias)[:, 0]
+        summary = (
+            torch.softmax(torch.tanh(stacked @ key + key_bias) @ context, dim=0) * stacked
+        ).sum(dim=0)
+        return torch.sigmoid(
+            functional.dropout(summary @ last + last_bias, 0.2, training) @ output + output_bias
+        )[:, 0]
 
     patches, answers = torch.tensor(problem["patches"]), torch.tensor(problem["answers"])
     np.testing.assert_allclose(network(patches, False).detach(), problem["untrained"], atol=1e-5)
-    sizes, optimiser = np.bincount(problem["months"]).tolist(), torch.optim.Adam(weights, 1e-3, eps=1e-7)
+    sizes, optimiser = (
+        np.bincount(problem["months"]).tolist(),
+        torch.optim.Adam(weights, 1e-3, eps=1e-7),
+    )
     start = time.process_time()
     for _ in range(epochs):
         total = 0.0
@@ -79,7 +106,9 @@ def time_torch(folder: Path, epochs: int) -> float:
             optimiser.step()
             total += loss.item() * len(batch)
     seconds = time.process_time() - start
-    print(f"PyTorch {torch.__version__}: {epochs} epochs end at a loss of {total / len(answers):.5f}")
+    print(
+        f"PyTorch {torch.__version__}: {epochs} epochs end at a loss of {total / len(answers):.5f}"
+    )
     return seconds
 
 
@@ -96,13 +125,21 @@ def main() -> None:
         compiling, ours = time_ours(Path(name), arguments.epochs)
         sys.stdout.flush()
         subprocess.run(
-            [arguments.torch_python, __file__, f"--as-torch={name}", f"--epochs={arguments.epochs}"], check=True
+            [
+                arguments.torch_python,
+                __file__,
+                f"--as-torch={name}",
+                f"--epochs={arguments.epochs}",
+            ],
+            check=True,
         )
         plain = float((Path(name) / "seconds").read_text())
     print(
         f"An epoch takes {ours / arguments.epochs:.3f} s against {plain / arguments.epochs:.3f} s: {plain / ours:.1f}x"
     )
-    print(f"With {compiling:.1f} s of compiling, once in a process: {plain / (ours + compiling):.1f}x")
+    print(
+        f"With {compiling:.1f} s of compiling, once in a process: {plain / (ours + compiling):.1f}x"
+    )
 
 
 if __name__ == "__main__":

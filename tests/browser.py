@@ -12,7 +12,9 @@ _LOCAL = ("file:", "data:", "blob:", "http://127.0.0.1:")
 def browser_tabs(expected=()):
     """Yields a function that opens an address in a new tab. Console errors that hold an `expected` text are allowed."""
     playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    chromium = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
     if chromium is None:
         pytest.skip("there is no chromium on PATH")
     faults = []
@@ -31,7 +33,9 @@ def browser_tabs(expected=()):
         context = browser.new_context(viewport={"width": 1366, "height": 768})
         context.route(lambda url: not url.startswith(_LOCAL), refuse)
         context.on("weberror", lambda error: faults.append(error.error.stack))
-        context.on("console", lambda line: line.type in ("error", "warning") and faults.append(line.text))
+        context.on(
+            "console", lambda line: line.type in ("error", "warning") and faults.append(line.text)
+        )
         try:
             yield open_tab
         finally:
@@ -49,4 +53,6 @@ def drag(tab, start, end):
 
 def settle(tab):
     """Wait until what has changed is drawn."""
-    tab.evaluate("async () => { for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame); }")
+    tab.evaluate(
+        "async () => { for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame); }"
+    )

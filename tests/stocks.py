@@ -32,7 +32,9 @@ def history_of(stock, folder=None):
         return history
     folder.mkdir(exist_ok=True)
     stock.ocean.to_netcdf(folder / "sst.nc")
-    record = OceanRecord(read_ocean(folder), stock.truth, history.grid, history.first_month, history.origin)
+    record = OceanRecord(
+        read_ocean(folder), stock.truth, history.grid, history.first_month, history.origin
+    )
     return history.with_ocean(record)
 
 
@@ -51,7 +53,9 @@ def with_another_future(stock, origin):
 def tiny_history(*rows):
     """From rows of month, lon, lat, catch and effort, on 5 degree cells."""
     table = pl.DataFrame(rows, ["month", "lon", "lat", "catch", "effort"], orient="row")
-    table = table.with_columns(pl.col("month").str.to_date("%Y-%m"), pl.col("catch", "effort").cast(float))
+    table = table.with_columns(
+        pl.col("month").str.to_date("%Y-%m"), pl.col("catch", "effort").cast(float)
+    )
     return History.of(table.with_columns(cpue=pl.col("catch") / pl.col("effort")), Grid(5))
 
 

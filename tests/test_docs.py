@@ -13,12 +13,17 @@ from fishgrounds.geo.sphere import distance_km
 from fishgrounds.simulate.fleet import BEST_GROUND
 
 ROOT = Path(__file__).parents[1]
-PAGES = {page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+PAGES = {
+    page.name: page.read_text("utf-8")
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+}
 COMMANDS = [
     command
     for text in PAGES.values()
     for block in re.findall(r"^```\w*\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
-    for command in re.findall(r"^(?:uv run )?fishgrounds (.*)", block.replace("\\\n", ""), re.MULTILINE)
+    for command in re.findall(
+        r"^(?:uv run )?fishgrounds (.*)", block.replace("\\\n", ""), re.MULTILINE
+    )
 ]
 
 
@@ -33,14 +38,18 @@ def after_demo(tmp_path_factory):
 
 def test_the_demo_finds_the_simulated_fishing_and_says_that_it_is_simulated(after_demo):
     true_hours = pl.read_csv("demo/inputs/simulated_positions.csv")["fishing"].sum() / 6
-    assert pl.read_csv("demo/effort/effort.csv")["fishing_hours"].sum() == pytest.approx(true_hours, rel=0.1)
+    assert pl.read_csv("demo/effort/effort.csv")["fishing_hours"].sum() == pytest.approx(
+        true_hours, rel=0.1
+    )
     for report in ("effort/report.html", "effort/public/report.html", "forecast/report.html"):
         assert "are simulated" in (after_demo / "demo" / report).read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", ["effort.md", "zones.md", "activity.md", "forecast.md"])
 def test_commands_on_the_demos_inputs_run(after_demo, page):
-    commands = [line for line in COMMANDS if line in PAGES[page] and re.search("demo/|with-catch/", line)]
+    commands = [
+        line for line in COMMANDS if line in PAGES[page] and re.search("demo/|with-catch/", line)
+    ]
     assert [run(shlex.split(command)) for command in commands] == [0] * max(len(commands), 1)
     if page == "zones.md":
         best = pl.read_csv("prawns/forecast.csv").filter(lead=1).top_k(3, by="predicted")
@@ -58,12 +67,18 @@ def test_the_python_example_runs(after_demo):
 
 @pytest.mark.parametrize("command", sorted(set(COMMANDS)))
 def test_every_documented_command_parses(command):
-    function, *_ = app.parse_args(shlex.split(command, comments=True), exit_on_error=False, print_error=False)
+    function, *_ = app.parse_args(
+        shlex.split(command, comments=True), exit_on_error=False, print_error=False
+    )
     assert function.__module__.startswith("fishgrounds.cli")
 
 
 def test_links_lead_somewhere_and_every_public_name_exists():
     for name, text in PAGES.items():
         folder = ROOT if name == "README.md" else ROOT / "docs"
-        assert [link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (folder / link).exists()] == []
+        assert [
+            link
+            for link in re.findall(r"\]\((?!http)([^)#]+)", text)
+            if not (folder / link).exists()
+        ] == []
     assert all(getattr(fishgrounds, name) for name in fishgrounds.__all__)

@@ -22,13 +22,17 @@ def sail(*legs, vessel="A", start="2021-09-01", at=OPEN_SEA, minutes=10, seed=No
             lon += degrees * np.sin(np.radians(bearing)) / np.cos(np.radians(lat))
             lat += degrees * np.cos(np.radians(bearing))
             time += timedelta(minutes=minutes)
-            rows.append((vessel, time, float((lon + 180) % 360 - 180), float(lat), float(speed), fishing))
+            rows.append(
+                (vessel, time, float((lon + 180) % 360 - 180), float(lat), float(speed), fishing)
+            )
     return pl.DataFrame(rows, ["vessel", "time", "lon", "lat", "speed", "fishing"], orient="row")
 
 
 def pings(*rows, vessel="A"):
     """Rows of (time, lon, lat), all labelled fishing unless a fourth value says otherwise."""
-    rows = [(vessel, time, float(lon), float(lat), *(label or [1])) for time, lon, lat, *label in rows]
+    rows = [
+        (vessel, time, float(lon), float(lat), *(label or [1])) for time, lon, lat, *label in rows
+    ]
     return pl.DataFrame(rows, ["vessel", "time", "lon", "lat", "fishing"], orient="row")
 
 

@@ -52,7 +52,9 @@ def public_address(url: str) -> str:
     return re.sub(r"^(\w+://)[^/]*@|[?#].*", r"\1", url)
 
 
-def download(url: str, path: Path, limit: int, read: Callable[[Path], _T], progress: Progress = silent) -> _T:
+def download(
+    url: str, path: Path, limit: int, read: Callable[[Path], _T], progress: Progress = silent
+) -> _T:
     """Save at most `limit` bytes to `path`, and return what `read` makes of them.
 
     `read` raises `BusyError` for a file that is not whole, which is then asked for again.
@@ -64,32 +66,47 @@ def download(url: str, path: Path, limit: int, read: Callable[[Path], _T], progr
             return read(path)
         except BusyError as error:
             if not pauses or error.pause > LONGEST_PAUSE:
-                raise BusyError(f"{public_address(url)}: {error}. Run the command again later.", error.pause) from error
+                raise BusyError(
+                    f"{public_address(url)}: {error}. Run the command again later.", error.pause
+                ) from error
             time.sleep(max(pauses.pop(0), error.pause))
 
 
 def _save(url: str, path: Path, limit: int, progress: Progress) -> None:
     address, headers = public_address(url), {"User-Agent": f"fishgrounds/{version('fishgrounds')}"}
     try:
-        with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT) as reply, path.open("wb") as file:
+        with (
+            requests.get(url, headers=headers, stream=True, timeout=TIMEOUT) as reply,
+            path.open("wb") as file,
+        ):
             if reply.status_code != 200:
                 raise _refusal(reply, address)
             promised = reply.headers.get("Content-Length", "")
             total = int(promised) if promised.isdigit() else 0
             for chunk in reply.iter_content(1 << 18):
                 if not file.tell() and re.match(rb"\s*(<|Error \{)", chunk):
-                    raise DownloadError(f"{address}: sent a page instead of data ({_gist(chunk)}). Check the address.")
+                    raise DownloadError(
+                        f"{address}: sent a page instead of data ({_gist(chunk)}). Check the address."
+                    )
                 file.write(chunk)
                 if max(file.tell(), total) > limit:
-                    raise DownloadError(f"{address}: is larger than the limit of {limit / 1e6:,.0f} MB for this file.")
+                    raise DownloadError(
+                        f"{address}: is larger than the limit of {limit / 1e6:,.0f} MB for this file."
+                    )
                 progress("Downloading", file.tell(), total)
     except requests.exceptions.SSLError as error:
-        raise DownloadError(f"{address}: its certificate is not trusted. Check the address and any proxy.") from error
+        raise DownloadError(
+            f"{address}: its certificate is not trusted. Check the address and any proxy."
+        ) from error
     except ValueError as error:
-        raise DownloadError(f"{address}: is not a web address. It should start with https://.") from error
+        raise DownloadError(
+            f"{address}: is not a web address. It should start with https://."
+        ) from error
     except requests.RequestException as error:
         host = urlsplit(url).hostname
-        raise BusyError(f"the connection to {host} failed or was cut ({type(error).__name__})") from error
+        raise BusyError(
+            f"the connection to {host} failed or was cut ({type(error).__name__})"
+        ) from error
 
 
 def _refusal(reply: requests.Response, address: str) -> DownloadError:
@@ -106,5 +123,7 @@ def _gist(body: bytes) -> str:
     """The words of ERDDAP's `Error {...}` text or of an HTML page."""
     text = body[:4096].decode(errors="replace")
     message = re.search(r'message="(.*)"', text, re.DOTALL)
-    words = message[1] if message else re.sub(r"(?is)<(style|script).*?(</\1>|$)|<[^>]*>?", " ", text)
+    words = (
+        message[1] if message else re.sub(r"(?is)<(style|script).*?(</\1>|$)|<[^>]*>?", " ", text)
+    )
     return "".join(filter(str.isprintable, " ".join(words.split())))[:200] or "no reason given"

@@ -14,7 +14,11 @@ def parse_years(years: Years, option: str) -> range:
     >>> parse_years("2013-2018", "--years")
     range(2013, 2019)
     """
-    text = str(years) if isinstance(years, str) or not isinstance(years, Sequence) else "-".join(map(str, years))
+    text = (
+        str(years)
+        if isinstance(years, str) or not isinstance(years, Sequence)
+        else "-".join(map(str, years))
+    )
     found = re.fullmatch(r"\s*(\d{4})(?:\s*-\s*(\d{4}))?\s*", text)
     if not found or not 1850 <= int(found[1]) <= int(found[2] or found[1]) <= 2100:
         raise InputError(

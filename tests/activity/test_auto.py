@@ -30,8 +30,13 @@ def test_auto_adapts_to_the_fleets_own_speeds(towing, steaming):
 
 
 def test_each_vessel_has_its_own_speeds():
-    slow, fast = ((2, 9), (6, 2.2, 0), (2, 9, 270), (6, 2.2, 180)), ((2, 11), (6, 4.6, 0), (2, 11, 270), (6, 4.6, 180))
-    fleet = [sail(*slow * 4, vessel=name, seed=1) for name in "ABC"] + [sail(*fast * 4, vessel="D", seed=2)]
+    slow, fast = (
+        ((2, 9), (6, 2.2, 0), (2, 9, 270), (6, 2.2, 180)),
+        ((2, 11), (6, 4.6, 0), (2, 11, 270), (6, 4.6, 180)),
+    )
+    fleet = [sail(*slow * 4, vessel=name, seed=1) for name in "ABC"] + [
+        sail(*fast * 4, vessel="D", seed=2)
+    ]
     assert map_effort(fleet).hours["fishing_hours"].to_list() == pytest.approx([48] * 4, abs=1)
 
 
@@ -50,7 +55,11 @@ def test_another_gear_is_not_passed_off_as_trawling(named_in):
     track, gear = trawl_day(), pl.DataFrame({"vessel": ["A"], "gear": ["刺网"]})
     inputs = (track.join(gear, on="vessel"), None) if named_in == "positions" else (track, gear)
     result = map_effort(inputs[0], vessels=inputs[1])
-    assert (total(result), total(result, "unobserved_hours"), total(result, "of_which_unjudged")) == (0, 12, 12)
+    assert (
+        total(result),
+        total(result, "unobserved_hours"),
+        total(result, "of_which_unjudged"),
+    ) == (0, 12, 12)
     assert result.vessel_months["fishing_hours"].to_list() == [None]
     assert total(map_effort(inputs[0], vessels=inputs[1], model="trawl")) == 8
 
@@ -73,12 +82,18 @@ def test_gear_names():
 
 
 @pytest.mark.parametrize(
-    ("name", "least_mcc", "effort_error"), [("danish_trawlers", 0.85, 0.05), ("iceland_survey", 0.8, 0.2)]
+    ("name", "least_mcc", "effort_error"),
+    [("danish_trawlers", 0.85, 0.05), ("iceland_survey", 0.8, 0.2)],
 )
 def test_real_trawlers(real_data, name, least_mcc, effort_error):
     path = real_data / f"tracks/labelled/{name}.csv.gz"
-    called, labelled = (map_effort(path, model=model, keep_pings=True) for model in ("auto", "labels"))
-    assert np.corrcoef(called.pings.collect()["fishing"], labelled.pings.collect()["fishing"])[0, 1] >= least_mcc
+    called, labelled = (
+        map_effort(path, model=model, keep_pings=True) for model in ("auto", "labels")
+    )
+    assert (
+        np.corrcoef(called.pings.collect()["fishing"], labelled.pings.collect()["fishing"])[0, 1]
+        >= least_mcc
+    )
     assert total(called) == pytest.approx(total(labelled), rel=effort_error)
 
 

@@ -8,7 +8,14 @@ import xgboost
 from sklearn.metrics import matthews_corrcoef
 from voyages import sail, total
 
-from fishgrounds import InputError, ReadOptions, evaluate_activity, load_model, map_effort, train_activity
+from fishgrounds import (
+    InputError,
+    ReadOptions,
+    evaluate_activity,
+    load_model,
+    map_effort,
+    train_activity,
+)
 from fishgrounds.activity.auto import AutoTrawl
 from fishgrounds.activity.features import FEATURES, feature_chunks
 from fishgrounds.activity.folds import assign_folds, only_labels
@@ -47,16 +54,22 @@ def model_file(fleet, tmp_path_factory):
 @pytest.mark.parametrize("minutes", [1 / 6, 2, 10, 60])
 @pytest.mark.parametrize("dropped", [["fishing"], ["fishing", "speed"]])
 def test_one_model_serves_any_ping_rate_with_or_without_speed(model_file, minutes, dropped):
-    assert total(map_effort(potter("Z", minutes=minutes).drop(dropped), model=model_file)) == pytest.approx(
-        12, rel=0.09
-    )
+    assert total(
+        map_effort(potter("Z", minutes=minutes).drop(dropped), model=model_file)
+    ) == pytest.approx(12, rel=0.09)
 
 
 def test_the_report_shows_the_model(model_file, tmp_path):
     map_effort(potter("Z"), tmp_path, model=model_file)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert all(
-        text in page for text in ("Trained on 435 labelled pings", "10.0, 30.0, 60.0, 120", "straightness", "MCC")
+        text in page
+        for text in (
+            "Trained on 435 labelled pings",
+            "10.0, 30.0, 60.0, 120",
+            "straightness",
+            "MCC",
+        )
     )
 
 
@@ -69,9 +82,9 @@ def test_the_studys_models_survive_saving(fleet, tmp_path, method):
 
 
 def test_a_model_of_format_1_still_opens():
-    assert total(map_effort(potter("Z"), model=Path(__file__).with_name("format_1.json"))) == pytest.approx(
-        12, rel=0.09
-    )
+    assert total(
+        map_effort(potter("Z"), model=Path(__file__).with_name("format_1.json"))
+    ) == pytest.approx(12, rel=0.09)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +112,9 @@ def test_our_tree_evaluation_equals_xgboosts():
     random = np.random.default_rng(0)
     features = random.normal(size=(5, 700)).astype(np.float32).round(1)
     data = xgboost.DMatrix(features.T, features[0] * features[1] > features[2])
-    booster = xgboost.train({"objective": "binary:logistic", "base_score": 0.5, "max_depth": 5}, data, 20)
+    booster = xgboost.train(
+        {"objective": "binary:logistic", "base_score": 0.5, "max_depth": 5}, data, 20
+    )
     assert Trees.from_booster(booster).log_odds(features) == pytest.approx(
         booster.predict(data, output_margin=True), abs=1e-5
     )
@@ -111,16 +126,22 @@ def test_window_features_against_a_plain_loop():
     ((pings, matrix),) = feature_chunks(tracks, AutoTrawl.adapted_to(tracks), 3, chosen)
     minutes, speed = tracks.time / 60_000, track["speed"].to_numpy()
     for place, ping in enumerate(pings):
-        steps = [step for step in range(1, ping + 1) if minutes[ping] - minutes[step - 1] <= 40] or [ping]
+        steps = [
+            step for step in range(1, ping + 1) if minutes[ping] - minutes[step - 1] <= 40
+        ] or [ping]
         mean = np.average(speed[steps], weights=tracks.hours[steps])
-        assert matrix[FEATURES.index("mean speed before (40 min)"), place] == pytest.approx(mean, abs=1e-3)
+        assert matrix[FEATURES.index("mean speed before (40 min)"), place] == pytest.approx(
+            mean, abs=1e-3
+        )
 
 
 def test_the_studys_seven_features():
     hours, km, coast_km, implied, speed, hour, month = study_features(
         tracks_of(sail((2, 6), start="2021-03-01 05:00"))
     )[6]
-    assert (hours, km, implied, speed, hour, month) == pytest.approx((1 / 6, 1.852, 6, 6, 6, 3), abs=1e-3)
+    assert (hours, km, implied, speed, hour, month) == pytest.approx(
+        (1 / 6, 1.852, 6, 6, 6, 3), abs=1e-3
+    )
     assert 100 < coast_km < 120
 
 
@@ -128,9 +149,9 @@ def test_scores_by_hand():
     tracks = tracks_of(sail((1, 3, 90, 1), (1, 9)))  # pings 1 to 6 of 13 are fishing
     called = np.isin(np.arange(13), [1, 2, 3, 4, 7])
     scores = score_calls(only_labels(tracks, np.arange(13) < 12), called)
-    assert [scores[name] for name in ("accuracy", "sensitivity", "specificity", "effort_error")] == pytest.approx(
-        [9 / 12, 4 / 6, 5 / 6, -1 / 6]
-    )
+    assert [
+        scores[name] for name in ("accuracy", "sensitivity", "specificity", "effort_error")
+    ] == pytest.approx([9 / 12, 4 / 6, 5 / 6, -1 / 6])
     assert scores["mcc"] == pytest.approx(matthews_corrcoef(tracks.label[:12], called[:12]))
 
 
@@ -139,13 +160,17 @@ def test_a_folds_model_never_sees_the_folds_labels(fleet):
         fishing=pl.when(pl.col("vessel") == "A").then(1 - pl.col("fishing")).otherwise("fishing")
     )
     tracks = tracks_of(fleet)
-    (left_out, honest), (_, other) = (next(fit_folds(one, "auto", 0)) for one in (tracks, tracks_of(flipped)))
+    (left_out, honest), (_, other) = (
+        next(fit_folds(one, "auto", 0)) for one in (tracks, tracks_of(flipped))
+    )
     assert set(tracks.vessel[left_out]) == {0}
     assert (honest.log_odds(tracks) == other.log_odds(tracks)).all()
 
 
 def test_evaluation_writes_every_method_side_by_side(fleet, tmp_path):
-    evaluate_activity(fleet.drop("speed").filter(pl.col("vessel") != "C"), tmp_path, methods=["auto", "elm"])
+    evaluate_activity(
+        fleet.drop("speed").filter(pl.col("vessel") != "C"), tmp_path, methods=["auto", "elm"]
+    )
     accuracy = dict(pl.read_csv(tmp_path / "scores.csv").select("model", "accuracy").rows())
     assert list(accuracy) == ["auto", "elm", "label-free", "speed:2.5-5.5"]
     assert accuracy["auto"] > 0.97
@@ -154,19 +179,25 @@ def test_evaluation_writes_every_method_side_by_side(fleet, tmp_path):
 
 
 def labels(*rows):
-    rows = [("A", f"2021-09-01 {start}", f"2021-09-01 {end}", *fishing) for start, end, *fishing in rows]
+    rows = [
+        ("A", f"2021-09-01 {start}", f"2021-09-01 {end}", *fishing) for start, end, *fishing in rows
+    ]
     return pl.DataFrame(rows, ["vessel", "start", "end", "fishing"][: len(rows[0])], orient="row")
 
 
 def test_time_that_no_label_covers_is_unlabelled():
-    tracks = tracks_of(sail((7, 3), minutes=60), labels(("01:00", "03:00", 1), ("03:00", "04:30", 0)))
+    tracks = tracks_of(
+        sail((7, 3), minutes=60), labels(("01:00", "03:00", 1), ("03:00", "04:30", 0))
+    )
     assert tracks.label.tolist() == [-1, 1, 1, 0, 0, -1, -1, -1]
 
 
 def test_a_haul_log_labels_only_the_trips_that_have_a_haul():
     trip = (2, 9), (2, 9, 270), (1, 0)
     ports = pl.DataFrame({"name": ["Home"], "lon": [123.0], "lat": [36.0]})
-    tracks = labelled_tracks(sail(*trip * 2, minutes=60), labels(("01:30", "02:30")), ports, None, silent)
+    tracks = labelled_tracks(
+        sail(*trip * 2, minutes=60), labels(("01:30", "02:30")), ports, None, silent
+    )
     assert tracks.label.tolist() == [-1, 0, 1, 0, 0, -1, -1, -1, -1, -1, -1]
 
 
@@ -190,4 +221,7 @@ def test_real_danish_trawlers_left_out_of_training(real_data):
 
 def test_labels_under_another_name_are_not_taken_for_a_haul_log():
     with pytest.raises(InputError, match="call it `fishing`"):
-        tracks_of(potter("A"), labels(("01:00", "03:00", 1), ("04:00", "05:00", 0)).rename({"fishing": "mode"}))
+        tracks_of(
+            potter("A"),
+            labels(("01:00", "03:00", 1), ("04:00", "05:00", 0)).rename({"fishing": "mode"}),
+        )

@@ -28,10 +28,14 @@ def test_a_saved_model_flags_a_heatwave_that_came_after_it_was_fitted(stock, oce
     fitted = forecast_cpue(stock.catch, "ALB", model="cnn-xgboost", save_model=saved, **given)
     assert_frame_equal(forecast_cpue(stock.catch, "ALB", model=saved, **given).table, fitted.table)
 
-    later = forecast_cpue(stock.catch, "ALB", tmp_path / "out", model=saved, ocean=ocean, end="2021-01")
+    later = forecast_cpue(
+        stock.catch, "ALB", tmp_path / "out", model=saved, ocean=ocean, end="2021-01"
+    )
     assert later.table.filter(lon=172.5, lat=-17.5)["ocean_out_of_range"].to_list() == ["sst"]
     assert fitted.table.filter(lon=172.5, lat=-17.5)["ocean_out_of_range"].is_null().all()
-    assert "outside the range that the model learnt from (sst)" in (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "outside the range that the model learnt from (sst)" in (
+        tmp_path / "out" / "report.html"
+    ).read_text("utf-8")
 
 
 def test_a_cnn_is_explained_in_the_original_variables(stock, ocean, tmp_path):
@@ -49,4 +53,7 @@ def test_three_months_in_one_cell_can_be_backtested_and_explained(catch, tmp_pat
     table = pl.DataFrame({"month": months, "lon": 2.5, "lat": 2.5, "catch": catch, "effort": 3})
     result = backtest_cpue(table, "X", 2020, 1, tmp_path, cell=5, models=["auto", "linear"])
     assert result.explanation.importance["origins"].unique().to_list() == [1]
-    assert backtest_cpue(table, "X", 2020, 1, cell=5, models="linear", explain=False).explanation is None
+    assert (
+        backtest_cpue(table, "X", 2020, 1, cell=5, models="linear", explain=False).explanation
+        is None
+    )

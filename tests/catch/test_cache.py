@@ -28,7 +28,9 @@ def test_a_zip_with_no_suffix_is_downloaded_once(server, url):
     assert first.source == f"{server.url}/file/download"
 
 
-@pytest.mark.parametrize("faults", [["cut"] * 4, ["cut quietly"] * 4, [(200, b"<html>Log in</html>")], [404]])
+@pytest.mark.parametrize(
+    "faults", [["cut"] * 4, ["cut quietly"] * 4, [(200, b"<html>Log in</html>")], [404]]
+)
 def test_a_failed_download_is_not_kept(server, url, faults):
     server.faults = list(faults)
     with pytest.raises(DownloadError):

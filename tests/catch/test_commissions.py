@@ -28,7 +28,9 @@ def zipped(path, members):
     return path
 
 
-@pytest.mark.parametrize("header", [WCPFC, "yy,mm,lat_short,lon_short,hhooks,alb_c,alb_n,yft_c,yft_n"])
+@pytest.mark.parametrize(
+    "header", [WCPFC, "yy,mm,lat_short,lon_short,hhooks,alb_c,alb_n,yft_c,yft_n"]
+)
 def test_wcpfc_labels_are_corners_and_hooks_are_hundreds(table, header):
     catch = read_catch(table(header, "2020,1,05S,180W,100,3.5,200,1,30"), "alb")
     assert catch.rows.rows() == [(JANUARY, -177.5, -2.5, 200, 10, 20)]
@@ -37,7 +39,9 @@ def test_wcpfc_labels_are_corners_and_hooks_are_hundreds(table, header):
 
 
 def test_wcpfc_zeros_are_confidential_but_zero_catch_is_observed(table):
-    catch = read_catch(table(WCPFC, "2020,1,05S,175E,0,0,0,0,0", "2020,1,00N,175E,50,0,0,0,0"), "ALB")
+    catch = read_catch(
+        table(WCPFC, "2020,1,05S,175E,0,0,0,0,0", "2020,1,00N,175E,50,0,0,0,0"), "ALB"
+    )
     assert catch.rows.select("lat", "cpue").rows() == [(2.5, 0)]
     assert "confidential" in catch.notes[0]
 
@@ -45,7 +49,10 @@ def test_wcpfc_zeros_are_confidential_but_zero_catch_is_observed(table):
 def test_weights_and_coarser_cells_on_request(table):
     path = table(WCPFC, "2020,1,00N,170E,10,1,200,0,0", "2020,1,05N,175E,30,2,200,0,0")
     catch = read_catch(path, "ALB", measure="weight", cell=10)
-    assert (catch.rows.rows(), catch.cpue_unit) == ([(JANUARY, 175, 5, 3, 4, 0.75)], "tonnes per 1000 hooks")
+    assert (catch.rows.rows(), catch.cpue_unit) == (
+        [(JANUARY, 175, 5, 3, 4, 0.75)],
+        "tonnes per 1000 hooks",
+    )
     with pytest.raises(InputError, match="do not fit whole into those of --cell 1"):
         read_catch(path, "ALB", cell=1)
 
@@ -60,8 +67,14 @@ def test_the_wcpfc_zip(tmp_path):
 
 
 def test_purse_seine_adds_its_kinds_of_set(table):
-    catch = read_catch(table("YY,MM,LAT5,LON5,DAYS,SETS_UNA,SKJ_C_UNA,SKJ_C_DFAD", "2020,1,03S,151E,4,9,30,50"), "SKJ")
-    assert (catch.rows.rows(), catch.cpue_unit) == ([(JANUARY, 151.5, -2.5, 80, 4, 20)], "tonnes per day")
+    catch = read_catch(
+        table("YY,MM,LAT5,LON5,DAYS,SETS_UNA,SKJ_C_UNA,SKJ_C_DFAD", "2020,1,03S,151E,4,9,30,50"),
+        "SKJ",
+    )
+    assert (catch.rows.rows(), catch.cpue_unit) == (
+        [(JANUARY, 151.5, -2.5, 80, 4, 20)],
+        "tonnes per day",
+    )
 
 
 def test_iattc_drops_a_flag_that_only_weighed_and_pools_the_rest(tmp_path, table):
@@ -81,7 +94,12 @@ def test_iattc_drops_a_flag_that_only_weighed_and_pools_the_rest(tmp_path, table
 
 @pytest.mark.parametrize(
     ("grid", "centre"),
-    [(6120060, (62.5, 22.5)), (5220060, (60.5, -20.5)), (6320060, (-62.5, -22.5)), (5400000, (-0.5, 0.5))],
+    [
+        (6120060, (62.5, 22.5)),
+        (5220060, (60.5, -20.5)),
+        (6320060, (-62.5, -22.5)),
+        (5400000, (-0.5, 0.5)),
+    ],
 )
 def test_iotc_grid_codes(table, grid, centre):
     assert read_catch(table(IOTC, iotc(grid)), "YFT").rows.select("lon", "lat").row(0) == centre
@@ -106,7 +124,10 @@ def test_mixed_units_need_a_choice(table):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        ((WCPFC.replace("MM", "QQ"), "2020,1,05S,180W,100,0,200,0,0"), "yearly or quarterly.*BY_YY_MM"),
+        (
+            (WCPFC.replace("MM", "QQ"), "2020,1,05S,180W,100,0,200,0,0"),
+            "yearly or quarterly.*BY_YY_MM",
+        ),
         ((IOTC, iotc(months="1,3")), "span a quarter or a year"),
         ((IOTC, iotc(6520060)), "line 2.*quadrant"),
         ((WCPFC, "2020,1,05W,180W,100,0,200,0,0"), "line 2.*corner"),
@@ -134,22 +155,32 @@ def test_real_wcpfc_longline(real_data):
 def test_real_iattc(real_data):
     path = real_data / "catch/PublicLLTunaBillfish.zip"
     raw = pd.read_csv(zipfile.Path(path, "PublicLLTunaBillfishNum.csv").open())
-    cells = raw[((raw.SWOn > 0) | (raw.SWOmt == 0)) & (raw.Hooks > 0)].groupby(["Year", "Month", "LonC5", "LatC5"])
-    np.testing.assert_allclose(read_catch(path, "SWO").rows["cpue"], 1000 * cells.SWOn.sum() / cells.Hooks.sum())
+    cells = raw[((raw.SWOn > 0) | (raw.SWOmt == 0)) & (raw.Hooks > 0)].groupby(
+        ["Year", "Month", "LonC5", "LatC5"]
+    )
+    np.testing.assert_allclose(
+        read_catch(path, "SWO").rows["cpue"], 1000 * cells.SWOn.sum() / cells.Hooks.sum()
+    )
 
 
 def test_real_excerpts(real_data):
     folder = real_data / "catch/layouts"
     seine = read_catch(folder / "WCPFC_S_PUBLIC_BY_YY_MM.csv", "SKJ").rows
-    assert seine.filter(month=date(2009, 1, 1), lon=127.5, lat=2.5)["cpue"].item() == approx((153.489 + 557.277) / 63)
+    assert seine.filter(month=date(2009, 1, 1), lon=127.5, lat=2.5)["cpue"].item() == approx(
+        (153.489 + 557.277) / 63
+    )
     longline = read_catch(folder / "IOTC-DATASETS-2023-04-24-CE-Longline_1950-2021.csv", "YFT").rows
     assert longline.rows()[:2] == [
         (date(1992, 2, 1), 142.5, -37.5, 3, 0.6, 5),
         (date(1992, 3, 1), 132.5, -37.5, 0, 0.9, 0),
     ]
-    coastal = read_catch(path := folder / "IOTC-2019-DATASETS-CECoastal.csv", "YFT", effort_unit="hooks")
+    coastal = read_catch(
+        path := folder / "IOTC-2019-DATASETS-CECoastal.csv", "YFT", effort_unit="hooks"
+    )
     raw = pd.read_csv(path).query("EffortUnits == 'HOOKS'")
-    assert coastal.rows.select("catch", "effort").sum().row(0) == approx((raw["YFT-MT"].sum(), raw.Effort.sum() / 1000))
+    assert coastal.rows.select("catch", "effort").sum().row(0) == approx(
+        (raw["YFT-MT"].sum(), raw.Effort.sum() / 1000)
+    )
     assert coastal.cpue_unit == "tonnes per 1000 hooks"
 
 

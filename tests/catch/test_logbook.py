@@ -15,18 +15,35 @@ FIRST, SECOND = "2020-01-03,1.21,1.37", "2020-01-04,1.3,1.3"
     [
         ((SETS, f"{FIRST},1,BET,6,1000", f"{FIRST},1,ALB,10,", f"{SECOND},2,BET,6,1000"), {}, 5),
         (
-            ("year,month,day,lon,lat,sp,catch,hooks", "2020,1,3,1.2,1.3,ALB,6,1000", "2020,1,4,1.2,1.3,BET,6,1000"),
+            (
+                "year,month,day,lon,lat,sp,catch,hooks",
+                "2020,1,3,1.2,1.3,ALB,6,1000",
+                "2020,1,4,1.2,1.3,BET,6,1000",
+            ),
             {},
             3,
         ),
         (("date,lon,lat,ALB,BET,catch,hooks", f"{FIRST},2,8,10,1000"), {}, 2),
         (("date,lon,lat,species,ALB,kg,hooks", f"{FIRST},ALB,1,40,1000"), {}, 40),
         (("date,lon,lat,ALB,BET,kg,hooks", f"{FIRST},2,8,300,1000"), {}, 2),
-        (("date,lon,lat,ALB,kg,hooks", f"{FIRST},2,40,1000"), {"options": ReadOptions(columns={"catch": "kg"})}, 40),
+        (
+            ("date,lon,lat,ALB,kg,hooks", f"{FIRST},2,40,1000"),
+            {"options": ReadOptions(columns={"catch": "kg"})},
+            40,
+        ),
         (("date,lon,lat,fish,kg,hooks", f"{FIRST},2,40,1000"), {"measure": "weight"}, 40),
         (("date,lon,lat,catch,hooks,effort_unit", f"{FIRST},2,1000,"), {}, 2),
         (("date,lon,lat,catch,hooks", f"{FIRST},2,1000", "2020-01-04,0,0,9,1000"), {}, 2),
-        (("date,lon,lat,ALB,hooks", f"{FIRST},2,1000", f"{SECOND},0,1000", "2020-01-05,1.3,1.3,,1000"), {}, 1),
+        (
+            (
+                "date,lon,lat,ALB,hooks",
+                f"{FIRST},2,1000",
+                f"{SECOND},0,1000",
+                "2020-01-05,1.3,1.3,,1000",
+            ),
+            {},
+            1,
+        ),
     ],
 )
 def test_cpue(table, lines, options, cpue):
@@ -52,10 +69,26 @@ def test_a_position_in_several_columns(table, header, position, cell):
 @pytest.mark.parametrize(
     ("lines", "options", "message"),
     [
-        ((SETS, f"{FIRST},1,ALB,6,1000", f"{FIRST},1,ALB,4,1000", f"{SECOND},2,ALB,1,900"), {}, "line 3.*count twice"),
-        ((SETS, f"{FIRST},1,BET,6,1000", ",,,,ALB,10,", f"{SECOND},2,ALB,6,1000"), {}, "line 3.*fill those down"),
-        (("date,lon,lat,ALB,BET,hooks", f"{FIRST},2,8,1000", f"{SECOND},,8,1000"), {}, "1 of 2 sets have a blank"),
-        (("date,lon,lat,fish,hooks", f"{FIRST},2,1000"), {"measure": "weight"}, "its catch is in fish"),
+        (
+            (SETS, f"{FIRST},1,ALB,6,1000", f"{FIRST},1,ALB,4,1000", f"{SECOND},2,ALB,1,900"),
+            {},
+            "line 3.*count twice",
+        ),
+        (
+            (SETS, f"{FIRST},1,BET,6,1000", ",,,,ALB,10,", f"{SECOND},2,ALB,6,1000"),
+            {},
+            "line 3.*fill those down",
+        ),
+        (
+            ("date,lon,lat,ALB,BET,hooks", f"{FIRST},2,8,1000", f"{SECOND},,8,1000"),
+            {},
+            "1 of 2 sets have a blank",
+        ),
+        (
+            ("date,lon,lat,fish,hooks", f"{FIRST},2,1000"),
+            {"measure": "weight"},
+            "its catch is in fish",
+        ),
         (("date,lon,lat,NS,fish,hooks", f"{FIRST},2,2,1000"), {}, "line 2.*not N or S"),
     ],
 )
@@ -66,7 +99,10 @@ def test_refusals(table, lines, options, message):
 
 def test_rows_that_may_be_one_set_are_pointed_out(table):
     path = table(
-        "date,lon,lat,species,catch,hooks", f"{FIRST},ALB,6,1000", f"{FIRST},ALB,4,1000", f"{SECOND},ALB,2,1000"
+        "date,lon,lat,species,catch,hooks",
+        f"{FIRST},ALB,6,1000",
+        f"{FIRST},ALB,4,1000",
+        f"{SECOND},ALB,2,1000",
     )
     catch = read_catch(path, "ALB")
     assert catch.rows["cpue"].item() == 4

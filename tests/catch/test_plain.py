@@ -18,17 +18,26 @@ JANUARY = date(2020, 1, 1)
 
 
 @pytest.mark.parametrize(
-    ("header", "options"), [("hooks", {}), ("effort (hooks)", {}), ("effort", {"effort_unit": "hooks"})]
+    ("header", "options"),
+    [("hooks", {}), ("effort (hooks)", {}), ("effort", {"effort_unit": "hooks"})],
 )
 def test_cpue_is_a_ratio_of_sums(table, header, options):
-    path = table(f"date,lon,lat,catch,{header}", "2020-01-03,150.21,-10.37,10,1000", "2020-01-29,150.9,-10.02,10,9000")
+    path = table(
+        f"date,lon,lat,catch,{header}",
+        "2020-01-03,150.21,-10.37,10,1000",
+        "2020-01-29,150.9,-10.02,10,9000",
+    )
     assert read_catch(path, "ALB", **options).rows.rows() == [(JANUARY, 150.5, -10.5, 20, 10, 2)]
 
 
-@pytest.mark.parametrize(("header", "hooks"), [("hooks (1000)", 2), ("钩数(千钩)", 2), ("Hooks (n)", 2000)])
+@pytest.mark.parametrize(
+    ("header", "hooks"), [("hooks (1000)", 2), ("钩数(千钩)", 2), ("Hooks (n)", 2000)]
+)
 def test_hooks_already_in_thousands_are_not_divided_again(table, header, hooks):
     assert (
-        read_catch(table(f"month,lon,lat,catch,{header}", f"2020-01,2.5,2.5,10,{hooks}"), "ALB").rows["cpue"].item()
+        read_catch(table(f"month,lon,lat,catch,{header}", f"2020-01,2.5,2.5,10,{hooks}"), "ALB")
+        .rows["cpue"]
+        .item()
         == 5
     )
 
@@ -41,7 +50,10 @@ def test_the_table_that_effort_writes_from_landings(table):
         "2020-01,120.25,38.25,hake,9,2",
     ]
     catch = read_catch(table("month,lon,lat,species,catch,effort", *lines), "cod")
-    assert catch.rows.rows() == [(JANUARY, 120.15, 38.25, 30, 4, 7.5), (JANUARY, 120.25, 38.25, 0, 2, 0)]
+    assert catch.rows.rows() == [
+        (JANUARY, 120.15, 38.25, 30, 4, 7.5),
+        (JANUARY, 120.25, 38.25, 0, 2, 0),
+    ]
     assert (catch.grid.size, catch.others["catch"].to_list(), catch.notes) == (0.1, [5, 9], ())
 
 
@@ -51,13 +63,23 @@ def test_the_table_that_effort_writes_from_landings(table):
     seed=st.integers(0, 9),
 )
 def test_a_table_of_cells_keeps_its_size(size, decimals, seed):
-    lon, lat = (np.random.default_rng(seed).uniform([-180, -60], [180, 60], (30, 2)).T // size + 0.5) * size
+    lon, lat = (
+        np.random.default_rng(seed).uniform([-180, -60], [180, 60], (30, 2)).T // size + 0.5
+    ) * size
     frame = pl.DataFrame(
-        {"month": JANUARY, "lon": lon.round(decimals), "lat": lat.round(decimals), "catch": 1, "effort": 1}
+        {
+            "month": JANUARY,
+            "lon": lon.round(decimals),
+            "lat": lat.round(decimals),
+            "catch": 1,
+            "effort": 1,
+        }
     )
     catch = read_catch(frame, "cod")
     assert catch.grid.size == approx(size)
-    assert sorted(catch.rows["lon"]) == approx(sorted(x for x, _ in set(zip(lon, lat, strict=True))), abs=1e-6)
+    assert sorted(catch.rows["lon"]) == approx(
+        sorted(x for x, _ in set(zip(lon, lat, strict=True))), abs=1e-6
+    )
 
 
 @given(seed=st.integers(0, 99), cell=st.sampled_from([None, "10min", 5]))
@@ -78,23 +100,36 @@ def test_a_set_that_lists_only_other_species_is_a_zero(table):
         "2020-01-04,1.3,1.3,BET,1,2",
         "2020-01-04,1.3,1.3,YFT,1,2",
     ]
-    assert read_catch(table("date,lon,lat,species,catch,effort", *lines), "ALB").rows.row(0)[3:] == (6, 3, 2)
+    assert read_catch(table("date,lon,lat,species,catch,effort", *lines), "ALB").rows.row(0)[
+        3:
+    ] == (6, 3, 2)
 
 
 def test_an_empty_set_is_a_zero_and_spellings_of_a_species_are_one(table):
-    lines = ["2020-01-03,1.21,1.37,ALB,6,1", "2020-01-04,1.3,1.3,,,2", "2020-01-05,1.3,1.3,ａｌｂ,2,1"]
-    assert read_catch(table("date,lon,lat,spp,catch,effort", *lines), "ALB").rows.row(0)[3:] == (8, 4, 2)
+    lines = [
+        "2020-01-03,1.21,1.37,ALB,6,1",
+        "2020-01-04,1.3,1.3,,,2",
+        "2020-01-05,1.3,1.3,ａｌｂ,2,1",
+    ]
+    assert read_catch(table("date,lon,lat,spp,catch,effort", *lines), "ALB").rows.row(0)[3:] == (
+        8,
+        4,
+        2,
+    )
 
 
 def test_a_cell_that_lists_only_other_species_is_unknown(table):
-    catch = read_catch(table(f"{CELLS},species", "2020-01,2.5,2.5,6,1,ALB", "2020-02,2.5,2.5,1,1,BET"), "ALB")
+    catch = read_catch(
+        table(f"{CELLS},species", "2020-01,2.5,2.5,6,1,ALB", "2020-02,2.5,2.5,1,1,BET"), "ALB"
+    )
     assert len(catch.rows) == 1
     assert "other species only" in catch.notes[0]
 
 
 def test_a_blank_catch_takes_its_effort_with_it(table):
     catch = read_catch(
-        table(CELLS, "2020-01,2.5,2.5,6,2", "2020-01,2.5,2.5,,7", "2020-01,2.5,2.5,5,", ",,,11,9"), "ALB"
+        table(CELLS, "2020-01,2.5,2.5,6,2", "2020-01,2.5,2.5,,7", "2020-01,2.5,2.5,5,", ",,,11,9"),
+        "ALB",
     )
     assert catch.rows["cpue"].item() == 3
     assert sum("set aside" in note for note in catch.notes) == 3
@@ -115,9 +150,9 @@ def test_other_spellings(table, lines):
 
 def test_months_are_counted_in_the_time_zone(table):
     path = table("time,lon,lat,catch,effort", "2021-08-31T16:30Z,1.23,1.23,1,1")
-    assert read_catch(path, "ALB", options=ReadOptions(timezone="Asia/Shanghai")).rows["month"].item() == date(
-        2021, 9, 1
-    )
+    assert read_catch(path, "ALB", options=ReadOptions(timezone="Asia/Shanghai")).rows[
+        "month"
+    ].item() == date(2021, 9, 1)
 
 
 def test_a_region_across_180_keeps_whole_cells(table):
@@ -129,7 +164,10 @@ def test_corners_need_saying(table):
     path = table(CELLS, "2020-01,150,-10,1,1", "2020-01,155,-5,1,1")
     with pytest.raises(InputError, match="south-west corners, add --cell 5"):
         read_catch(path, "ALB")
-    assert read_catch(path, "ALB", cell=5).rows.select("lon", "lat").rows() == [(152.5, -7.5), (157.5, -2.5)]
+    assert read_catch(path, "ALB", cell=5).rows.select("lon", "lat").rows() == [
+        (152.5, -7.5),
+        (157.5, -2.5),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +176,10 @@ def test_corners_need_saying(table):
         ((CELLS, *(f"2020-{month},2.5,2.5,1,1" for month in ("01", "04", "07"))), "quarterly"),
         ((CELLS, *(f"{year}-01,2.5,2.5,1,1" for year in (2018, 2019, 2020))), "yearly"),
         (("year,quarter,lon,lat,catch,effort", "2020,1,2.5,2.5,1,1"), "yearly or quarterly"),
-        ((f"{CELLS},effort_unit", "2020-01,2.5,2.5,1,1,days", "2020-01,2.5,2.5,1,1,Hooks"), "--effort-unit"),
+        (
+            (f"{CELLS},effort_unit", "2020-01,2.5,2.5,1,1,days", "2020-01,2.5,2.5,1,1,Hooks"),
+            "--effort-unit",
+        ),
         ((f"{CELLS},catch_unit", "2020-01,2.5,2.5,1,1,kg", "2020-01,2.5,2.5,1,1,t"), "kg and t"),
         ((f"{CELLS},species", "2020-01,2.5,2.5,1,1,cod"), "It has: cod"),
         ((CELLS, "2020-01,2.5,152.5,1,1"), "line 2.*swapped"),

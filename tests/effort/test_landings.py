@@ -34,7 +34,9 @@ def catch(tracks, landings, **options):
 
 
 def test_two_landings_for_one_trip_are_spread_over_its_fishing_time():
-    rows, _ = catch(trip(1, 123.25), land(("A", "2021-09-01", "cod", 100), ("A", "2021-09-01", "cod", 300)))
+    rows, _ = catch(
+        trip(1, 123.25), land(("A", "2021-09-01", "cod", 100), ("A", "2021-09-01", "cod", 300))
+    )
     assert rows == [(123.25, 36.05, "cod", 100, 1), (123.25, 36.15, "cod", 300, 3)]
 
 
@@ -61,7 +63,9 @@ def test_without_a_port_each_day_has_its_own_landing():
 
 
 def test_a_region_keeps_only_its_share_of_the_catch():
-    rows, result = catch(trip(1, 123.25), land(("A", "2021-09-01", "cod", 40)), region="123,124,36.1,37")
+    rows, result = catch(
+        trip(1, 123.25), land(("A", "2021-09-01", "cod", 40)), region="123,124,36.1,37"
+    )
     assert (rows, result.facts["matched_kg"]) == ([(123.25, 36.15, "cod", 30, 3)], 40)
 
 
@@ -72,13 +76,20 @@ def test_a_landing_without_weight_is_refused():
 
 @given(
     st.lists(
-        st.tuples(st.sampled_from("AB"), st.integers(1, 14), st.sampled_from("xyz"), st.integers(0, 999)), min_size=1
+        st.tuples(
+            st.sampled_from("AB"), st.integers(1, 14), st.sampled_from("xyz"), st.integers(0, 999)
+        ),
+        min_size=1,
     )
 )
 def test_kilograms_are_conserved(rows):
-    landings = land(*((vessel, f"2021-09-{day:02}", species, kg) for vessel, day, species, kg in rows))
+    landings = land(
+        *((vessel, f"2021-09-{day:02}", species, kg) for vessel, day, species, kg in rows)
+    )
     _, result = catch([trip(2, 123.25), trip(3, 123.35), trip(9, 123.25)], landings)
-    unmatched = [kg for vessel, day, _, kg in rows if vessel == "B" or day not in (2, 3, 4, 5, 9, 10, 11)]
+    unmatched = [
+        kg for vessel, day, _, kg in rows if vessel == "B" or day not in (2, 3, 4, 5, 9, 10, 11)
+    ]
     assert sorted(result.unmatched_landings["kg"]) == sorted(unmatched)
     assert result.catch["catch"].sum() + sum(unmatched) == pytest.approx(landings["kg"].sum())
 
@@ -93,14 +104,21 @@ def test_from_simulated_positions_and_landings_to_the_best_ground(tmp_path):
 
 def test_a_trip_that_began_before_the_data_takes_no_landing():
     rows, result = catch(trip(1, 123.25)[2:], land(("A", "2021-09-01", "cod", 40)))
-    assert (rows, result.unmatched_landings["reason"].to_list()) == ([], ["the trip was only partly tracked"])
+    assert (rows, result.unmatched_landings["reason"].to_list()) == (
+        [],
+        ["the trip was only partly tracked"],
+    )
 
 
 def test_the_landing_of_a_trip_with_no_fishing_seen_does_not_go_to_the_trip_before():
     tracks = [trip(1, 123.25), trip(2, 123.35).with_columns(fishing=pl.lit(0, pl.Int64))]
-    rows, result = catch(tracks, land(("A", "2021-09-01", "cod", 40), ("A", "2021-09-02", "cod", 80)))
+    rows, result = catch(
+        tracks, land(("A", "2021-09-01", "cod", 40), ("A", "2021-09-02", "cod", 80))
+    )
     assert sum(row[3] for row in rows) == 40
-    assert result.unmatched_landings.select("kg", "reason").rows() == [(80, "no fishing was seen on the trip")]
+    assert result.unmatched_landings.select("kg", "reason").rows() == [
+        (80, "no fishing was seen on the trip")
+    ]
 
 
 def test_monthly_landings_and_copied_files_are_refused(tmp_path):

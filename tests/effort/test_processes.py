@@ -39,28 +39,52 @@ def earlier(tmp_path, simulated):
     out.mkdir()
     (out / "effort.csv").write_text("earlier")
     (out / "run.json").write_text('{"command": "effort", "outputs": ["effort.csv"]}')
-    return lambda prepare: [sys.executable, "-c", RUN.format(prepare=prepare), tmp_path / "pings.csv", out], out
+    return lambda prepare: [
+        sys.executable,
+        "-c",
+        RUN.format(prepare=prepare),
+        tmp_path / "pings.csv",
+        out,
+    ], out
 
 
-def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(tmp_path, monkeypatch, simulated):
+def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(
+    tmp_path, monkeypatch, simulated
+):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr(fleet, "BATCH_PINGS", 1000)
     inputs = {"vessels": simulated.vessels, "landings": simulated.landings, "keep_pings": True}
     killed, modes = [], []
-    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, silence_logs=50) as cluster:
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--host=127.0.0.1"]
+    with distributed.LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address=None, silence_logs=50
+    ) as cluster:
+        command = [
+            sys.executable,
+            "-m",
+            "distributed.cli.dask_worker",
+            cluster.scheduler_address,
+            "--host=127.0.0.1",
+        ]
         command += ["--nthreads=1", "--no-nanny", "--no-dashboard", f"--local-directory={tmp_path}"]
         processes = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
 
         def kill_one_midway(stage, done, total):
             if stage == "Measuring effort" and done == 3:
-                modes.extend(path.stat().st_mode & 0o077 for path in (tmp_path / "cluster").rglob("tracks-*"))
+                modes.extend(
+                    path.stat().st_mode & 0o077 for path in (tmp_path / "cluster").rglob("tracks-*")
+                )
                 killed.append(processes[0].kill())
 
         try:
             cluster.wait_for_workers(2, timeout=60)
             address = cluster.scheduler_address
-            map_effort(simulated.positions, tmp_path / "cluster", scheduler=address, progress=kill_one_midway, **inputs)
+            map_effort(
+                simulated.positions,
+                tmp_path / "cluster",
+                scheduler=address,
+                progress=kill_one_midway,
+                **inputs,
+            )
         finally:
             for process in processes:
                 process.kill()
@@ -73,9 +97,13 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(tmp_path, m
     ]
     assert files[0] == files[1]
     for name in files[0]:
-        assert (tmp_path / "cluster" / name).read_bytes() == (tmp_path / "local" / name).read_bytes(), name
+        assert (tmp_path / "cluster" / name).read_bytes() == (
+            tmp_path / "local" / name
+        ).read_bytes(), name
     assert_frame_equal(
-        local.pings.select("vessel").unique(), simulated.vessels.lazy().select("vessel"), check_row_order=False
+        local.pings.select("vessel").unique(),
+        simulated.vessels.lazy().select("vessel"),
+        check_row_order=False,
     )
 
 
@@ -90,7 +118,9 @@ def test_a_bad_scheduler_address(tmp_path, monkeypatch, simulated):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_run_that_is_stopped_leaves_earlier_results(earlier, simulated, name):
     command, out = earlier
-    with subprocess.Popen(command(STALL), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command(STALL), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
         assert process.stdout.readline() == "stalled\n"
         time.sleep(0.1)
         process.send_signal(getattr(signal, name))
@@ -106,7 +136,9 @@ def test_a_run_that_is_stopped_leaves_earlier_results(earlier, simulated, name):
 
 
 @posix_only
-@pytest.mark.parametrize("limit", [100_000, 900_000])  # too little for the scratch file; and for the report
+@pytest.mark.parametrize(
+    "limit", [100_000, 900_000]
+)  # too little for the scratch file; and for the report
 def test_a_full_disk_leaves_earlier_results(earlier, limit):
     command, out = earlier
     prepare = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))"

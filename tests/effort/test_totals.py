@@ -23,23 +23,36 @@ def power(**kilowatts):
 
 def by_month(result):
     return {
-        f"{month:%Y-%m}": hours for month, hours in result.effort.group_by("month").agg(pl.sum("fishing_hours")).rows()
+        f"{month:%Y-%m}": hours
+        for month, hours in result.effort.group_by("month").agg(pl.sum("fishing_hours")).rows()
     }
 
 
 def test_a_fishing_ping_counts_the_time_before_it():
     times = "00:00", "00:10", "00:40", "01:40"
-    track = pings(*((f"2021-09-01 {time}", 123, 36, label) for time, label in zip(times, (0, 1, 1, 0), strict=True)))
+    track = pings(
+        *(
+            (f"2021-09-01 {time}", 123, 36, label)
+            for time, label in zip(times, (0, 1, 1, 0), strict=True)
+        )
+    )
     (row,) = map_effort(track, vessels=power(A=200), model="labels").effort.to_dicts()
     assert (row["fishing_hours"], row["kw_hours"]) == pytest.approx((40 / 60, 133.333333))
 
 
 def test_across_180():
     result = map_effort(
-        pings(("2021-09-01 00:00", 179.9, 0), ("2021-09-01 02:00", -179.9, 0)), model="labels", keep_pings=True
+        pings(("2021-09-01 00:00", 179.9, 0), ("2021-09-01 02:00", -179.9, 0)),
+        model="labels",
+        keep_pings=True,
     )
-    assert result.effort.select("lon", "lat", "fishing_hours").rows() == [(-179.95, 0.05, 1), (179.95, 0.05, 1)]
-    assert (result.trips["km"][0], result.pings.collect()["speed"][1]) == pytest.approx((22.24, 6), abs=0.01)
+    assert result.effort.select("lon", "lat", "fishing_hours").rows() == [
+        (-179.95, 0.05, 1),
+        (179.95, 0.05, 1),
+    ]
+    assert (result.trips["km"][0], result.pings.collect()["speed"][1]) == pytest.approx(
+        (22.24, 6), abs=0.01
+    )
 
 
 def test_an_interval_is_shared_between_months_unless_the_studys_rule_is_asked_for():
@@ -55,7 +68,9 @@ def test_an_interval_is_shared_between_months_unless_the_studys_rule_is_asked_fo
 
 def test_months_are_local():
     track = pings(("2021-08-31T16:30Z", 123, 36), ("2021-08-31T17:30Z", 123, 36))
-    assert by_month(map_effort(track, model="labels", options=ReadOptions(timezone="Asia/Shanghai"))) == {"2021-09": 1}
+    assert by_month(
+        map_effort(track, model="labels", options=ReadOptions(timezone="Asia/Shanghai"))
+    ) == {"2021-09": 1}
 
 
 def test_a_trip_over_new_year():
@@ -66,9 +81,15 @@ def test_a_trip_over_new_year():
 
 def test_a_period_and_a_region_cut_the_totals():
     track = pings(("2021-08-31 23:00", 123.0, 36), ("2021-09-01 01:00", 123.4, 36))
-    assert map_effort(track, model="labels", start="2021-09").effort["lon"].to_list() == [123.25, 123.35]
+    assert map_effort(track, model="labels", start="2021-09").effort["lon"].to_list() == [
+        123.25,
+        123.35,
+    ]
     assert total(map_effort(track, model="labels", end="2021-08-31")) == 1
-    assert by_month(map_effort(track, model="labels", region="123.1,124,35,37")) == {"2021-08": 0.5, "2021-09": 1}
+    assert by_month(map_effort(track, model="labels", region="123.1,124,35,37")) == {
+        "2021-08": 0.5,
+        "2021-09": 1,
+    }
     with pytest.raises(InputError, match="run from 2021-08-31 to 2021-09-01"):
         map_effort(track, start="2022-01")
 
@@ -93,17 +114,26 @@ def test_unknown_power_is_not_guessed():
 )
 def test_cell_edges(size, lon, lat, centre):
     track = pings(("2021-09-01 00:00", lon, lat), ("2021-09-01 01:00", lon, lat))
-    assert map_effort(track, model="labels", cell=size).effort.select("lon", "lat").rows() == [centre]
+    assert map_effort(track, model="labels", cell=size).effort.select("lon", "lat").rows() == [
+        centre
+    ]
 
 
 def test_a_long_step_round_a_headland_puts_no_effort_ashore():
     track = pings(("2021-09-01 00:00", 122.3, 37.6), ("2021-09-01 03:00", 122.3, 36.7))
-    assert map_effort(track, model="labels").effort.select("lat", "fishing_hours").rows() == [(36.75, 3)]
+    assert map_effort(track, model="labels").effort.select("lat", "fishing_hours").rows() == [
+        (36.75, 3)
+    ]
 
 
 def test_effort_by_a_column_of_the_vessel_file():
     register = pl.DataFrame({"vessel": ["A", "B"], "Length class": ["<12", "12-24"]})
-    result = map_effort([trawl_day(vessel=name) for name in "ABC"], vessels=register, by="length class", model="labels")
+    result = map_effort(
+        [trawl_day(vessel=name) for name in "ABC"],
+        vessels=register,
+        by="length class",
+        model="labels",
+    )
     hours = result.effort_by.group_by("length class").agg(pl.sum("fishing_hours").round(6))
     assert dict(hours.rows()) == {"<12": 8, "12-24": 8, None: 8}
 
@@ -122,13 +152,19 @@ def test_bad_vessel_files(register, message):
         map_effort(trawl_day(), vessels=register)
 
 
-steps = st.tuples(st.integers(1, 20_000), st.floats(-1, 1), st.floats(-1, 1), st.sampled_from([0, 1, 1, None]))
+steps = st.tuples(
+    st.integers(1, 20_000), st.floats(-1, 1), st.floats(-1, 1), st.sampled_from([0, 1, 1, None])
+)
 
 
 def wander(walk, at):
     time, (lon, lat), rows = datetime(2021, 8, 31, 12), at, []
     for seconds, east, north, label in walk:
-        time, lon, lat = time + timedelta(seconds=seconds), lon + east * seconds / 3e4, lat + north * seconds / 3e4
+        time, lon, lat = (
+            time + timedelta(seconds=seconds),
+            lon + east * seconds / 3e4,
+            lat + north * seconds / 3e4,
+        )
         rows.append((time, round((lon + 180) % 360 - 180, 5), round(lat, 5), label))
     return pings(*rows).cast({"fishing": pl.Int8})
 
@@ -142,7 +178,9 @@ def test_every_hour_is_accounted_for(walk, at, model):
     track = wander(walk, at)
     result = map_effort(track, model=model)
     elapsed = (track["time"][-1] - track["time"][0]).total_seconds() / 3600
-    assert result.hours.select(pl.sum_horizontal(pl.col("^.*_hours$"))).item() == pytest.approx(elapsed)
+    assert result.hours.select(pl.sum_horizontal(pl.col("^.*_hours$"))).item() == pytest.approx(
+        elapsed
+    )
     for table in (result.effort, result.vessel_months, result.trips):
         assert table["fishing_hours"].sum() == pytest.approx(total(result))
 
@@ -152,9 +190,15 @@ def test_cells_match_a_walk_second_by_second(walk):
     track = wander(walk, (179.9, -30))
     seconds = track["time"].dt.epoch("s").to_numpy()
     each = np.arange(seconds[0], seconds[-1]) + 0.5
-    lon, lat = Grid(0.1).snap(np.interp(each, seconds, track["lon"] % 360), np.interp(each, seconds, track["lat"]))
+    lon, lat = Grid(0.1).snap(
+        np.interp(each, seconds, track["lon"] % 360), np.interp(each, seconds, track["lat"])
+    )
     expected = pl.DataFrame({"lon": lon, "lat": lat}).group_by("lon", "lat").len()
-    found = map_effort(track, model="labels").effort.group_by("lon", "lat").agg(pl.sum("fishing_hours") * 3600)
+    found = (
+        map_effort(track, model="labels")
+        .effort.group_by("lon", "lat")
+        .agg(pl.sum("fishing_hours") * 3600)
+    )
     both = expected.join(found, on=["lon", "lat"], how="full").fill_null(0)
     assert (both["len"] - both["fishing_hours"]).abs().max() <= len(walk)
 
@@ -162,19 +206,30 @@ def test_cells_match_a_walk_second_by_second(walk):
 @pytest.fixture(scope="module")
 def simulated():
     made = simulate_fleet(vessels=6, days=20)
-    rivals = made.positions[::50].with_columns(pl.col("lon") + 0.001)  # second positions at the same time
+    rivals = made.positions[::50].with_columns(
+        pl.col("lon") + 0.001
+    )  # second positions at the same time
     positions = pl.concat([made.positions, rivals])
     return positions, made.vessels, map_effort(positions, vessels=made.vessels)
 
 
 @settings(max_examples=6)
-@given(seed=st.integers(0, 99), files=st.integers(1, 5), batch=st.sampled_from([1, 4000, 10**6]), twice=st.booleans())
-def test_order_splitting_repeats_and_batch_size_change_nothing(simulated, seed, files, batch, twice):
+@given(
+    seed=st.integers(0, 99),
+    files=st.integers(1, 5),
+    batch=st.sampled_from([1, 4000, 10**6]),
+    twice=st.booleans(),
+)
+def test_order_splitting_repeats_and_batch_size_change_nothing(
+    simulated, seed, files, batch, twice
+):
     positions, vessels, expected = simulated
     rows = positions.sample(fraction=1, shuffle=True, seed=seed) if seed else positions.reverse()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fleet, "BATCH_PINGS", batch)
         patch.setattr(cells, "_CHUNK_ROWS", max(batch // 40, 50))
-        result = map_effort([rows[first::files] for first in range(files)] * (1 + twice), vessels=vessels)
+        result = map_effort(
+            [rows[first::files] for first in range(files)] * (1 + twice), vessels=vessels
+        )
         for name in TABLES:
             assert_frame_equal(getattr(result, name), getattr(expected, name), rel_tol=1e-12)

@@ -26,23 +26,36 @@ def write_zones(folder, *zones):
         }
         for shape, *rest in zones
     ]
-    (folder / "zones.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    (folder / "zones.geojson").write_text(
+        json.dumps({"type": "FeatureCollection", "features": features})
+    )
     return folder / "zones.geojson"
 
 
 def zone_hours(track, path):
     return dict(
-        map_effort(track, model="labels", zones=path).zones.group_by("zone").agg(pl.sum("fishing_hours")).rows()
+        map_effort(track, model="labels", zones=path)
+        .zones.group_by("zone")
+        .agg(pl.sum("fishing_hours"))
+        .rows()
     )
 
 
 def test_an_interval_is_cut_at_boundaries_and_zones_may_overlap(tmp_path):
-    path = write_zones(tmp_path, (box(122, 35, 123.1, 37), "west"), (box(123.05, 35, 123.3, 37), "烟威渔场"))
+    path = write_zones(
+        tmp_path, (box(122, 35, 123.1, 37), "west"), (box(123.05, 35, 123.3, 37), "烟威渔场")
+    )
     result = map_effort(
-        EASTWARD, model="labels", zones=path, vessels=pl.DataFrame({"vessel": ["A"], "power_kw": [100]})
+        EASTWARD,
+        model="labels",
+        zones=path,
+        vessels=pl.DataFrame({"vessel": ["A"], "power_kw": [100]}),
     )
     september = date(2021, 9, 1)
-    assert result.zones[:, :4].rows() == [("west", september, 0.5, 50), ("烟威渔场", september, 1.25, 125)]
+    assert result.zones[:, :4].rows() == [
+        ("west", september, 0.5, 50),
+        ("烟威渔场", september, 1.25, 125),
+    ]
     assert result.vessel_months.select("zone", "fishing_hours").rows() == [
         ("west", 0.5),
         ("烟威渔场", 1.25),
@@ -52,7 +65,8 @@ def test_an_interval_is_cut_at_boundaries_and_zones_may_overlap(tmp_path):
 
 def test_a_zone_with_a_hole(tmp_path):
     assert zone_hours(
-        EASTWARD, write_zones(tmp_path, (box(122, 35, 124, 37) - box(123.1, 35.9, 123.2, 36.1), "ring"))
+        EASTWARD,
+        write_zones(tmp_path, (box(122, 35, 124, 37) - box(123.1, 35.9, 123.2, 36.1), "ring")),
     ) == {"ring": 1.5}
 
 
@@ -72,7 +86,8 @@ def test_a_zone_across_180_however_it_is_drawn(tmp_path, shape, way):
 
 def test_a_track_along_a_shared_boundary_counts_once(tmp_path):
     assert zone_hours(
-        EASTWARD, write_zones(tmp_path, (box(122, 35, 124, 36), "south"), (box(122, 36, 124, 37), "north"))
+        EASTWARD,
+        write_zones(tmp_path, (box(122, 35, 124, 36), "south"), (box(122, 36, 124, 37), "north")),
     ) == {"north": 2}
 
 
@@ -82,7 +97,12 @@ def test_a_projected_file(tmp_path, suffix):
     shape = shapely.transform(box(123.1, 35.9, 123.2, 36.1), to_utm, interleaved=False)
     path = tmp_path / f"zones{suffix}"
     pyogrio.raw.write(
-        path, shapely.to_wkb([shape]), [np.array(["utm"], object)], ["NAME"], geometry_type="Polygon", crs="EPSG:32651"
+        path,
+        shapely.to_wkb([shape]),
+        [np.array(["utm"], object)],
+        ["NAME"],
+        geometry_type="Polygon",
+        crs="EPSG:32651",
     )
     assert zone_hours(EASTWARD, path) == {"utm": pytest.approx(0.5, abs=1e-4)}
 
@@ -94,7 +114,8 @@ def test_zones_that_tile_the_sea_conserve_hours_and_agree_with_shapely(tmp_path_
     tiles = (
         shapely.get_parts(
             shapely.voronoi_polygons(
-                shapely.multipoints(random.uniform((122.9, 35.9), (123.1, 36.1), (6, 2))), extend_to=sea
+                shapely.multipoints(random.uniform((122.9, 35.9), (123.1, 36.1), (6, 2))),
+                extend_to=sea,
             )
         )
         & sea
@@ -102,7 +123,10 @@ def test_zones_that_tile_the_sea_conserve_hours_and_agree_with_shapely(tmp_path_
     points = random.uniform((122.8, 35.8), (123.2, 36.2), (12, 2)).round(5)
     track = pings(*((f"2021-09-01 {hour:02}:00", *point) for hour, point in enumerate(points)))
     found = zone_hours(
-        track, write_zones(tmp_path_factory.mktemp("zones"), *((tile, str(n)) for n, tile in enumerate(tiles)))
+        track,
+        write_zones(
+            tmp_path_factory.mktemp("zones"), *((tile, str(n)) for n, tile in enumerate(tiles))
+        ),
     )
     steps = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
     expected = [(shapely.length(steps & tile) / shapely.length(steps)).sum() for tile in tiles]
@@ -120,9 +144,13 @@ def test_zones_that_tile_the_sea_conserve_hours_and_agree_with_shapely(tmp_path_
     ],
 )
 def test_a_closure_over_new_year(tmp_path, closed, start, hours):
-    path = write_zones(tmp_path, (box(120, 20, 130, 40), "closed", *closed), (box(120, 20, 130, 40), "open"))
+    path = write_zones(
+        tmp_path, (box(120, 20, 130, 40), "closed", *closed), (box(120, 20, 130, 40), "open")
+    )
     track = sail((96, 2, 180, 1), start="2021-12-30")
-    result = map_effort(track, model="labels", zones=path, options=ReadOptions(timezone="Asia/Shanghai"))
+    result = map_effort(
+        track, model="labels", zones=path, options=ReadOptions(timezone="Asia/Shanghai")
+    )
     (lead,) = result.closure_leads.to_dicts()
     assert (lead["vessel"], lead["zone"], lead["start"], lead["apparent_fishing_hours"]) == (
         "A",

@@ -19,7 +19,9 @@ class Spy:
         self.fitted_to = history.catch["month_number"].max()
 
     def predict(self, history, targets):
-        assert history.catch["month_number"].max() <= (targets["month_number"] - targets["lead"]).min()
+        assert (
+            history.catch["month_number"].max() <= (targets["month_number"] - targets["lead"]).min()
+        )
         return np.full(len(targets), self.fitted_to if self.answer is None else self.answer)
 
 
@@ -34,11 +36,15 @@ def history():
     return history_of(small_stock(180))
 
 
-def test_every_fished_cell_month_is_forecast_at_every_lead_by_a_model_under_a_year_old(history, spy):
+def test_every_fished_cell_month_is_forecast_at_every_lead_by_a_model_under_a_year_old(
+    history, spy
+):
     result = backtest(history, "spy", range(month("2019-01"), month("2021-01")), [1, 36])
     assert result["lead"].value_counts()["count"].to_list() == [len(history.recent(24))] * 2
     assert set(result["month_number"] - result["lead"] - result["predicted"]) == set(range(12))
-    np.testing.assert_array_equal(result["observed"], history.cpue_at(result["cell"], result["month_number"]))
+    np.testing.assert_array_equal(
+        result["observed"], history.cpue_at(result["cell"], result["month_number"])
+    )
 
 
 def test_a_short_history_is_refitted_as_it_grows(history, spy):
@@ -56,6 +62,10 @@ def test_an_impossible_forecast_stops_the_run(history, spy, monkeypatch, answer)
 
 @pytest.mark.parametrize("level", [0.5, 0.8, 0.95])
 def test_intervals_cover_what_they_claim_at_each_lead(history, level):
-    result = backtest(history, "last-value", range(month("2013-01"), month("2021-01")), [1, 6], level=level)
-    covered = result.group_by("lead").agg(pl.col("observed").is_between("lower", "upper").mean())["observed"]
+    result = backtest(
+        history, "last-value", range(month("2013-01"), month("2021-01")), [1, 6], level=level
+    )
+    covered = result.group_by("lead").agg(pl.col("observed").is_between("lower", "upper").mean())[
+        "observed"
+    ]
     assert covered.to_list() == pytest.approx([level] * 2, abs=0.04)

@@ -34,19 +34,30 @@ def model(name, history):
 
 def every_cell(past, leads=(1, 2, 12, MAX_LEAD)):
     months = pl.DataFrame({"month": [month_start(past.origin + lead) for lead in leads]})
-    return past.targets(months.join(past.catch.select("lon", "lat").unique(maintain_order=True), how="cross"))
+    return past.targets(
+        months.join(past.catch.select("lon", "lat").unique(maintain_order=True), how="cross")
+    )
 
 
 def test_nothing_after_the_origin_changes_a_forecast_or_its_interval(name, history, tmp_path):
     origin = date(2020, 9, 1)
     other = history_of(with_another_future(small_stock(), origin), tmp_path)
-    first, second = (backtest(one, name, range(month("2020-10"), month("2021-01")), [1, 3]) for one in (history, other))
+    first, second = (
+        backtest(one, name, range(month("2020-10"), month("2021-01")), [1, 3])
+        for one in (history, other)
+    )
     is_early = pl.col("month_number") - pl.col("lead") <= month("2020-09")
 
     columns = ["month", "lead", "lon", "lat", "predicted", "lower", "upper"]
-    assert_frame_equal(first.filter(is_early)[columns], second.filter(is_early)[columns], check_exact=True)
-    assert not first.filter(~is_early)["upper"].equals(second.filter(~is_early)["upper"]), "the change must be real"
-    assert first.select(((pl.col("lower") >= 0) & pl.col("predicted").is_between("lower", "upper")).all()).item()
+    assert_frame_equal(
+        first.filter(is_early)[columns], second.filter(is_early)[columns], check_exact=True
+    )
+    assert not first.filter(~is_early)["upper"].equals(second.filter(~is_early)["upper"]), (
+        "the change must be real"
+    )
+    assert first.select(
+        ((pl.col("lower") >= 0) & pl.col("predicted").is_between("lower", "upper")).all()
+    ).item()
 
 
 def test_it_forecasts_every_lead_on_the_scale_of_the_data(model, history):
@@ -67,7 +78,9 @@ def test_a_restored_model_gives_the_same_forecast(name, model, history):
     assert all(isinstance(array, np.ndarray) and array.dtype != object for array in state.values())
     restored, past = create_model(name), history.until(ORIGIN)
     restored.restore(state)
-    np.testing.assert_array_equal(ask(restored, past, every_cell(past)), ask(model, past, every_cell(past)))
+    np.testing.assert_array_equal(
+        ask(restored, past, every_cell(past)), ask(model, past, every_cell(past))
+    )
 
 
 def test_a_cell_never_fished_and_without_ocean_data_gets_a_forecast(model, history):

@@ -18,7 +18,9 @@ MONTHS = range(month("2020-01"), month("2021-01"))
 
 
 def sst(history, targets):
-    expected = history.ocean.expected(targets["cell"].to_numpy(), targets["month_number"].to_numpy())
+    expected = history.ocean.expected(
+        targets["cell"].to_numpy(), targets["month_number"].to_numpy()
+    )
     return np.nan_to_num(expected[:, 0].astype(float))
 
 
@@ -29,7 +31,11 @@ class LikesTwentyOne(LastValue):
 
 class ReadsAnomalyAndLatitude(LastValue):
     def predict(self, history, targets):
-        return 50 + 2 * history.ocean.anomaly(targets["cell"].to_numpy())[:, 0] + 0.5 * targets["lat"].to_numpy()
+        return (
+            50
+            + 2 * history.ocean.anomaly(targets["cell"].to_numpy())[:, 0]
+            + 0.5 * targets["lat"].to_numpy()
+        )
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +54,8 @@ def explain(history, monkeypatch):
     for model in (LikesTwentyOne, ReadsAnomalyAndLatitude):
         monkeypatch.setitem(MODELS, model.__name__.lower(), model)
     monkeypatch.setattr(
-        "fishgrounds.forecast.model.resolve_name", lambda place: place if callable(place) else LastValue
+        "fishgrounds.forecast.model.resolve_name",
+        lambda place: place if callable(place) else LastValue,
     )
     return explained
 
@@ -60,7 +67,9 @@ def used(explanation):
 def test_a_model_of_temperature_is_found_to_rest_on_it_alone_and_its_curve_is_recovered(explain):
     explanation = explain("likestwentyone", leads=(1, 12))
     assert used(explanation) == ["surface temperature"]
-    assert explanation.importance["rmse_rise"][0] > 2 * explanation.importance["standard_error"][0] > 0
+    assert (
+        explanation.importance["rmse_rise"][0] > 2 * explanation.importance["standard_error"][0] > 0
+    )
     assert explanation.responses.select("variable", "of").unique().rows() == [("sst", "level")]
     value, effect = explanation.responses.select("value", "effect").to_numpy().T
     truth = 20 * np.exp(-0.5 * ((value - 21) / 4) ** 2)
@@ -72,19 +81,28 @@ def test_a_shuffle_changes_the_ocean_however_short_its_record(history, origin):
     past = history.until(month(origin))
     targets = past.targets(past.recent(1).with_columns(pl.col("month").dt.offset_by("1y")))
     for seed in range(5):
-        shuffled = with_ocean_shuffled(past, ["sst"], targets["cell"].to_numpy(), np.random.default_rng(seed))
+        shuffled = with_ocean_shuffled(
+            past, ["sst"], targets["cell"].to_numpy(), np.random.default_rng(seed)
+        )
         assert np.mean(sst(shuffled, targets) != sst(past, targets)) > 0.5
 
 
 def test_the_slopes_of_a_linear_model_are_its_coefficients(explain):
-    curves = explain("readsanomalyandlatitude").responses.partition_by("variable", "of", as_dict=True)
-    slopes = {key: np.polyfit(curve["value"], curve["effect"], 1)[0] for key, curve in curves.items()}
+    curves = explain("readsanomalyandlatitude").responses.partition_by(
+        "variable", "of", as_dict=True
+    )
+    slopes = {
+        key: np.polyfit(curve["value"], curve["effect"], 1)[0] for key, curve in curves.items()
+    }
     assert slopes == pytest.approx({("lat", "level"): 0.5, ("sst", "anomaly"): 2}, abs=1e-3)
 
 
 def test_last_value_rests_on_recent_cpue_and_has_no_curve(explain):
     explanation = explain("last-value")
-    assert used(explanation) == ["CPUE in the last year"] and explanation.importance["rmse_rise"][0] > 0
+    assert (
+        used(explanation) == ["CPUE in the last year"]
+        and explanation.importance["rmse_rise"][0] > 0
+    )
     assert explanation.responses.is_empty()
 
 
@@ -104,10 +122,14 @@ def test_water_warmer_than_any_in_training_is_flagged(tmp_path):
     history = history_of(stock, tmp_path)
     trained = history.until(history.origin - 1)
     ranges = OceanRange.of("auto", trained)
-    seen = stock.truth.with_columns(sst=stock.ocean["sst"].values.ravel()).join(trained.catch, ["month", "lon", "lat"])
+    seen = stock.truth.with_columns(sst=stock.ocean["sst"].values.ravel()).join(
+        trained.catch, ["month", "lon", "lat"]
+    )
     assert ranges.bounds["sst"] == pytest.approx((seen["sst"].min(), seen["sst"].max()))
 
-    targets = history.targets(stock.truth.tail(16).with_columns(pl.col("month").dt.offset_by("6mo")))
+    targets = history.targets(
+        stock.truth.tail(16).with_columns(pl.col("month").dt.offset_by("6mo"))
+    )
     flagged = targets.with_columns(ranges.exceeded(history, targets)).drop_nulls()
     assert flagged.select("lon", "lat", "ocean_out_of_range").rows() == [(172.5, -17.5, "sst")]
 

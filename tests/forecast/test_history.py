@@ -6,13 +6,19 @@ from stocks import asked, history_of, month, small_stock, tiny_history
 from fishgrounds.catch import read_catch
 from fishgrounds.forecast import MAX_LEAD, History
 
-FISHED_WITH_A_GAP = [("2020-05", 2.5, 2.5, 50, 10), ("2020-01", 2.5, 2.5, 10, 10), ("2020-02", 2.5, 2.5, 20, 10)]
+FISHED_WITH_A_GAP = [
+    ("2020-05", 2.5, 2.5, 50, 10),
+    ("2020-01", 2.5, 2.5, 10, 10),
+    ("2020-02", 2.5, 2.5, 20, 10),
+]
 
 
 def test_the_month_before_may_is_missing_when_april_was_not_fished():
     history = tiny_history(*FISHED_WITH_A_GAP)
     months = np.array([month("2020-02"), month("2020-04"), month("2020-05")])
-    np.testing.assert_array_equal(history.cpue_at(history.catch["cell"].to_numpy(), months), [2, np.nan, 5])
+    np.testing.assert_array_equal(
+        history.cpue_at(history.catch["cell"].to_numpy(), months), [2, np.nan, 5]
+    )
 
 
 def test_the_cut_keeps_the_origin_and_counts_leads_from_it():
@@ -32,11 +38,18 @@ def test_each_example_sees_only_its_own_past():
     history = history_of(small_stock(120))
     examples = list(history.examples(seed=0))
     for example in examples:
-        months, leads = example.targets["month_number"].to_numpy(), example.targets["lead"].to_numpy()
+        months, leads = (
+            example.targets["month_number"].to_numpy(),
+            example.targets["lead"].to_numpy(),
+        )
         assert example.past.catch["month_number"].max() <= example.past.origin
         assert (months - leads == example.past.origin).all()
-        np.testing.assert_array_equal(example.cpue, history.cpue_at(example.targets["cell"].to_numpy(), months))
-    assert set(pl.concat(example.targets for example in examples)["lead"]) == set(range(1, MAX_LEAD + 1))
+        np.testing.assert_array_equal(
+            example.cpue, history.cpue_at(example.targets["cell"].to_numpy(), months)
+        )
+    assert set(pl.concat(example.targets for example in examples)["lead"]) == set(
+        range(1, MAX_LEAD + 1)
+    )
 
 
 def test_other_species_line_up_with_their_cell_month():
@@ -46,5 +59,11 @@ def test_other_species_line_up_with_their_cell_month():
         ("2020-01", 7.5, "effort", 30),
         ("2020-02", 2.5, "A", 3),
     ]
-    table = pl.DataFrame(rows, ["month", "lon", "species", "catch"], orient="row").with_columns(lat=2.5, effort=10)
-    assert History.from_table(read_catch(table, "A")).others.to_series().to_list() == [None, 3, None]
+    table = pl.DataFrame(rows, ["month", "lon", "species", "catch"], orient="row").with_columns(
+        lat=2.5, effort=10
+    )
+    assert History.from_table(read_catch(table, "A")).others.to_series().to_list() == [
+        None,
+        3,
+        None,
+    ]

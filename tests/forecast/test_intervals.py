@@ -20,7 +20,10 @@ def bounds(intervals, rows):
 
 
 def test_bounds_are_each_leads_own_quantiles():
-    errors = [forecasts(np.linspace(50, 150, 1001)), forecasts(np.linspace(0.01, 200, 1001), lead=6)]
+    errors = [
+        forecasts(np.linspace(50, 150, 1001)),
+        forecasts(np.linspace(0.01, 200, 1001), lead=6),
+    ]
     intervals = Intervals.calibrate(pl.concat(errors), HISTORY, [1, 6], 0.8)
     assert bounds(intervals, errors[0]) == pytest.approx((60, 140), abs=1)
     assert bounds(intervals, errors[1]) == pytest.approx((20, 180), abs=2)
@@ -29,15 +32,23 @@ def test_bounds_are_each_leads_own_quantiles():
 def test_high_forecasts_are_covered_as_often_as_low_ones():
     random = np.random.default_rng(0)
     predicted = np.sort(random.uniform(1, 100, 8000))
-    errors = forecasts(predicted * random.lognormal(0, np.where(predicted > 80, 1, 0.1)), pl.Series(predicted))
+    errors = forecasts(
+        predicted * random.lognormal(0, np.where(predicted > 80, 1, 0.1)), pl.Series(predicted)
+    )
     rows = Intervals.calibrate(errors, HISTORY, [1], 0.8).around(errors)
     covered = rows.select(pl.col("observed").is_between("lower", "upper")).to_series()
     assert [covered[:4000].mean(), covered[-800:].mean()] == pytest.approx([0.8, 0.8], abs=0.05)
 
 
 def test_outcomes_after_the_origin_are_not_used():
-    known, later = forecasts(np.linspace(50, 150, 101)), forecasts(np.linspace(0, 9000, 101), when="2021-01")
-    calibrated = [Intervals.calibrate(errors, HISTORY, [1], 0.8) for errors in (known, pl.concat([known, later]))]
+    known, later = (
+        forecasts(np.linspace(50, 150, 101)),
+        forecasts(np.linspace(0, 9000, 101), when="2021-01"),
+    )
+    calibrated = [
+        Intervals.calibrate(errors, HISTORY, [1], 0.8)
+        for errors in (known, pl.concat([known, later]))
+    ]
     assert calibrated[0] == calibrated[1]
 
 
@@ -51,7 +62,9 @@ def test_less_history_and_an_untested_lead_widen_the_interval():
 
 def test_where_half_the_reports_are_zero_the_upper_bound_takes_the_whole_miss():
     errors = forecasts(np.r_[np.zeros(500), np.linspace(1, 400, 500)])
-    assert bounds(Intervals.calibrate(errors, HISTORY, [1], 0.8), errors) == pytest.approx((0, 240), abs=10)
+    assert bounds(Intervals.calibrate(errors, HISTORY, [1], 0.8), errors) == pytest.approx(
+        (0, 240), abs=10
+    )
 
 
 def test_without_past_errors_the_interval_spans_the_data():

@@ -6,7 +6,9 @@ from stocks import month, tiny_history
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.periods import backtest_months, forecast_months, parse_leads
 
-HISTORY = tiny_history(("2015-03", 2.5, 2.5, 1, 1), ("2015-08", 2.5, 2.5, 1, 1), ("2018-10", 2.5, 2.5, 1, 1))
+HISTORY = tiny_history(
+    ("2015-03", 2.5, 2.5, 1, 1), ("2015-08", 2.5, 2.5, 1, 1), ("2018-10", 2.5, 2.5, 1, 1)
+)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +55,8 @@ def test_test_years_end_with_the_data():
 
 
 @pytest.mark.parametrize(
-    ("years", "message"), [("2017", "has no fishing"), (2015, "shorter --leads"), ("2018-2016", "rising range")]
+    ("years", "message"),
+    [("2017", "has no fishing"), (2015, "shorter --leads"), ("2018-2016", "rising range")],
 )
 def test_years_that_cannot_be_tested(years, message):
     with pytest.raises(InputError, match=message):

@@ -37,8 +37,12 @@ def test_the_same_run_saves_the_same_bytes(saved, tmp_path):
 
 
 def test_it_takes_in_newer_catch(saved):
-    boom = CATCH.with_columns(fish=pl.col("fish") * pl.when(pl.col("month") >= date(2020, 10, 1)).then(2).otherwise(1))
-    usual, high = (forecast_cpue(table, "ALB", model=saved[0], end="2021-01") for table in (CATCH, boom))
+    boom = CATCH.with_columns(
+        fish=pl.col("fish") * pl.when(pl.col("month") >= date(2020, 10, 1)).then(2).otherwise(1)
+    )
+    usual, high = (
+        forecast_cpue(table, "ALB", model=saved[0], end="2021-01") for table in (CATCH, boom)
+    )
     assert usual.fitted_to == date(2020, 9, 1)
     assert high.table["predicted"].mean() > 1.3 * usual.table["predicted"].mean()
 
@@ -88,8 +92,13 @@ def test_a_file_from_a_newer_version(tmp_path, version, message):
 
 
 def test_a_file_that_claims_more_than_memory_holds(tmp_path):
-    with zipfile.ZipFile(tmp_path / "vast", "w") as archive, archive.open("header.npy", "w") as member:
-        np.lib.format.write_array_header_1_0(member, {"descr": "<f8", "fortran_order": False, "shape": (10**17,)})
+    with (
+        zipfile.ZipFile(tmp_path / "vast", "w") as archive,
+        archive.open("header.npy", "w") as member,
+    ):
+        np.lib.format.write_array_header_1_0(
+            member, {"descr": "<f8", "fortran_order": False, "shape": (10**17,)}
+        )
     with pytest.raises(InputError, match="vast: is damaged"):
         forecast_cpue(CATCH, "ALB", model=tmp_path / "vast")
 
@@ -98,7 +107,9 @@ def test_it_replaces_only_an_earlier_model(saved, tmp_path):
     CATCH.write_csv(catch := tmp_path / "catch.csv")
     for taken in (catch, tmp_path, tmp_path / "out" / "forecast.csv"):
         with pytest.raises(InputError, match="choose another --save-model"):
-            forecast_cpue(catch, "ALB", tmp_path / "out", model="climatology", end="2021-01", save_model=taken)
+            forecast_cpue(
+                catch, "ALB", tmp_path / "out", model="climatology", end="2021-01", save_model=taken
+            )
     assert len(pl.read_csv(catch)) == len(CATCH)
     assert "predicted" in pl.read_csv(tmp_path / "out" / "forecast.csv")
 
@@ -109,7 +120,9 @@ def test_it_replaces_only_an_earlier_model(saved, tmp_path):
 
 def test_a_file_of_format_1_still_gives_its_forecast():
     """Users keep such files, so the samples are never made again."""
-    model, catch, ocean = (SAMPLES / name for name in ("format_1.model", "format_1_catch.csv", "format_1_sst.nc"))
+    model, catch, ocean = (
+        SAMPLES / name for name in ("format_1.model", "format_1_catch.csv", "format_1_sst.nc")
+    )
     expected = pl.read_csv(SAMPLES / "format_1_forecast.csv")
     table = forecast_cpue(catch, "ALB", ocean=ocean, model=model, end="2021-03").table
     assert_frame_equal(table.select(expected.columns), expected, check_dtypes=False, abs_tol=1e-3)

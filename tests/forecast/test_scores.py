@@ -12,7 +12,11 @@ def test_scores_by_hand():
     rows = pl.DataFrame({"observed": observed, "effort": [5.0, 1, 1, 1, 1, 1]})
     rows = rows.with_columns(lead=1, month=date(2020, 1, 1), lower=2.0, upper=5.0)
     both = [("own", error), ("climatology", 4 * error)]
-    scores = score(pl.concat(rows.with_columns(model=pl.lit(name), predicted=observed + by) for name, by in both))
+    scores = score(
+        pl.concat(
+            rows.with_columns(model=pl.lit(name), predicted=observed + by) for name, by in both
+        )
+    )
     assert scores.drop("model").row(0, named=True) == pytest.approx(
         {
             "lead": 1,

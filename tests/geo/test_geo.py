@@ -30,7 +30,13 @@ def test_unusable_cell_sizes(size):
 
 def test_region_across_180():
     region = Region.parse("110,-135,-40,-5")
-    assert region.contains(np.array([110, 179, -179, -135, 0]), np.full(5, -10)).tolist() == [1, 1, 1, 0, 0]
+    assert region.contains(np.array([110, 179, -179, -135, 0]), np.full(5, -10)).tolist() == [
+        1,
+        1,
+        1,
+        0,
+        0,
+    ]
     assert Region.around([179, -179], [0, 1], margin=1) == Region(178, 182, -1, 2)
 
 
@@ -40,7 +46,12 @@ def test_distance_across_180():
 
 def test_land_sea_and_lake():
     beijing, yellow_sea, lake_victoria, chukotka = (116.4, 39.9), (123, 36), (33, -1), (-179.9, 67)
-    assert is_land(*np.array([beijing, yellow_sea, lake_victoria, chukotka]).T).tolist() == [True, False, False, True]
+    assert is_land(*np.array([beijing, yellow_sea, lake_victoria, chukotka]).T).tolist() == [
+        True,
+        False,
+        False,
+        True,
+    ]
 
 
 def test_the_cut_along_180_is_not_shore():

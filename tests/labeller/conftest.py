@@ -15,7 +15,10 @@ def positions():
     """Three simulated trawlers in the open Pacific, ten minutes apart. Each steams, tows, steams, tows and steams."""
     knots = np.repeat([9.0, 3.0, 9.0, 3.0, 9.0], 20)
     time = pl.datetime_range(
-        datetime(2021, 9, 1, tzinfo=UTC), datetime(2021, 9, 1, 16, 30, tzinfo=UTC), "10m", eager=True
+        datetime(2021, 9, 1, tzinfo=UTC),
+        datetime(2021, 9, 1, 16, 30, tzinfo=UTC),
+        "10m",
+        eager=True,
     )
     lon = (179.5 + np.cumsum(knots / 360) + 180) % 360 - 180
     return pl.concat(

@@ -24,7 +24,9 @@ def press(tab, *keys):
 def at_ping(tab, ping):
     """The place on the timeline of a ping, or of a time between two."""
     box = tab.locator("#timeline").bounding_box()
-    return box["x"] + tab.evaluate(f"timeline.pixelAt(trip.time[0] + {ping} * 600_000)"), box["y"] + box["height"] / 2
+    return box["x"] + tab.evaluate(f"timeline.pixelAt(trip.time[0] + {ping} * 600_000)"), box[
+        "y"
+    ] + box["height"] / 2
 
 
 def mark(tab, pen, first, last):
@@ -41,7 +43,14 @@ def saved(path):
 @contextmanager
 def command_that_crashes(*arguments):
     """Yields the link that `activity label` prints, and then kills it with no chance to tidy up."""
-    command = [sys.executable, "-c", "from fishgrounds.cli.app import main; main()", "activity", "label", *arguments]
+    command = [
+        sys.executable,
+        "-c",
+        "from fishgrounds.cli.app import main; main()",
+        "activity",
+        "label",
+        *arguments,
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().split()[-1]
@@ -73,7 +82,10 @@ def test_label_a_trip_crash_resume_in_chinese_and_train(positions, labels_path, 
             assert "较无标注时的变化" in tab.inner_text("#training")
 
     model = tmp_path / "model.json"
-    assert run(["activity", "train", str(source), "--labels", str(labels_path), "--out", str(model)]) == 0
+    assert (
+        run(["activity", "train", str(source), "--labels", str(labels_path), "--out", str(model)])
+        == 0
+    )
     assert model.exists()
 
 
@@ -81,7 +93,11 @@ def test_zoom_undo_a_second_tab_and_a_stopped_server(positions, labels_path):
     with browser_tabs(expected=["ERR_CONNECTION"]) as open_tab:
         with label_activity(positions, labels_path) as labelling:
             stale, tab = idle(open_tab(labelling.url)), idle(open_tab(labelling.url))
-            assert sorted(tab.locator("#trips span").all_inner_texts()) == ["<b>A</b>", "=B", "鲁荣渔 007"]
+            assert sorted(tab.locator("#trips span").all_inner_texts()) == [
+                "<b>A</b>",
+                "=B",
+                "鲁荣渔 007",
+            ]
 
             press(tab, "+")
             assert tab.evaluate("track.span") == [25, 74]
@@ -93,7 +109,9 @@ def test_zoom_undo_a_second_tab_and_a_stopped_server(positions, labels_path):
             drag(tab, at_ping(tab, 50), at_ping(tab, 40))
             tab.keyboard.up("Shift")
             assert tab.evaluate("track.span") == [35, 84]
-            drag(tab, at_ping(tab, 79.5), (1365, 300))  # out of the plot, so it stops at the last ping in view
+            drag(
+                tab, at_ping(tab, 79.5), (1365, 300)
+            )  # out of the plot, so it stops at the last ping in view
             idle(tab)
             assert saved(labels_path) == [("07:00", "09:00", 1), ("13:20", "14:00", 1)]
             press(tab, "z")

@@ -17,7 +17,9 @@ def client(start):
 
 def post(client, runs, headers=SIGNED):
     revision = client.get("/trips/0", headers=SIGNED).json["revision"]
-    return client.post("/trips/0/labels", json={"runs": runs, "revision": revision}, headers=headers)
+    return client.post(
+        "/trips/0/labels", json={"runs": runs, "revision": revision}, headers=headers
+    )
 
 
 @pytest.mark.parametrize("path", ["/", "/fleet", "/trips/0", "/trips/0?token=wrong", "/?token=é"])
@@ -45,7 +47,11 @@ def test_another_host_or_site_is_refused_even_with_the_token(client, labels_path
 
 
 def test_the_page_itself_is_admitted(client, labels_path):
-    own = {"Origin": "http://localhost", "Referer": "http://localhost/?token=secret", "Sec-Fetch-Site": "same-origin"}
+    own = {
+        "Origin": "http://localhost",
+        "Referer": "http://localhost/?token=secret",
+        "Sec-Fetch-Site": "same-origin",
+    }
     assert post(client, [[0, 9, 1]], SIGNED | own).json["labels"][9:11] == [1, -1]
     assert client.get("/?token=secret").headers["Cache-Control"] == "no-store"
 
@@ -91,5 +97,8 @@ def test_it_listens_on_loopback_and_explains_a_taken_port(positions, labels_path
 
 
 def test_positions_with_no_trip_are_refused(positions, labels_path):
-    with pytest.raises(InputError, match="two pings in a row at sea"), label_activity(positions.head(1), labels_path):
+    with (
+        pytest.raises(InputError, match="two pings in a row at sea"),
+        label_activity(positions.head(1), labels_path),
+    ):
         pass

@@ -45,7 +45,9 @@ def test_a_mark_is_on_disk_at_once_and_a_later_one_cuts_it(start, labels_path):
 
 @given(
     st.lists(
-        st.tuples(st.integers(0, 2), st.integers(0, 99), st.integers(0, 99), st.integers(-1, 1)), min_size=1, max_size=6
+        st.tuples(st.integers(0, 2), st.integers(0, 99), st.integers(0, 99), st.integers(-1, 1)),
+        min_size=1,
+        max_size=6,
     )
 )
 def test_training_reads_exactly_what_was_marked(tracks, tmp_path_factory, marks):
@@ -56,7 +58,10 @@ def test_training_reads_exactly_what_was_marked(tracks, tmp_path_factory, marks)
         first, last = sorted([one, other])
         mark(session, trip, (first, last, label))
         expected[trip, first : last + 1] = label
-    assert with_labels(tracks, read_labels(path, ReadOptions())).label.tolist() == expected.ravel().tolist()
+    assert (
+        with_labels(tracks, read_labels(path, ReadOptions())).label.tolist()
+        == expected.ravel().tolist()
+    )
 
 
 def test_a_restart_resumes_with_the_model_and_the_unfinished_trip(start):
@@ -64,7 +69,11 @@ def test_a_restart_resumes_with_the_model_and_the_unfinished_trip(start):
     mark(session, 1, *TRUTH)
     mark(session, 2, (0, 29, 1))
     fleet = start().fleet()
-    assert [(trip["id"], trip["state"]) for trip in fleet["trips"]] == [(1, "done"), (2, "begun"), (0, "new")]
+    assert [(trip["id"], trip["state"]) for trip in fleet["trips"]] == [
+        (1, "done"),
+        (2, "begun"),
+        (0, "new"),
+    ]
     assert fleet["done"] == 1 and fleet["training"] is not None
 
 
@@ -87,16 +96,24 @@ def test_two_labellers_on_one_file_lose_nothing(start):
 
 def test_labels_of_other_vessels_and_other_days_are_kept(start, labels_path):
     foreign = "elsewhere,2021-09-01T00:00:00Z,2021-09-01T09:00:00Z,1\n"
-    labels_path.write_text(HEADER + "<b>A</b>,2021-08-31T20:00:00Z,2021-09-01T01:00:00Z,1\n" + foreign)
+    labels_path.write_text(
+        HEADER + "<b>A</b>,2021-08-31T20:00:00Z,2021-09-01T01:00:00Z,1\n" + foreign
+    )
     mark(start(), 0, (0, 99, -1))
-    assert labels_path.read_text() == HEADER + "<b>A</b>,2021-08-31T20:00:00Z,2021-08-31T23:59:59.999Z,1\n" + foreign
+    assert (
+        labels_path.read_text()
+        == HEADER + "<b>A</b>,2021-08-31T20:00:00Z,2021-08-31T23:59:59.999Z,1\n" + foreign
+    )
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         ("vessel,start,end\nA,2021-09-01 00:00,2021-09-01 01:00\n", "columns are not exactly"),
-        ("vessel,start,end,fishing,note\nA,2021-09-01 00:00,2021-09-01 01:00,1,torn net\n", "columns are not exactly"),
+        (
+            "vessel,start,end,fishing,note\nA,2021-09-01 00:00,2021-09-01 01:00,1,torn net\n",
+            "columns are not exactly",
+        ),
         (HEADER + "A,2021-09-01 00:00,2021-09-01 01:00,\n", "`fishing` is empty"),
         (HEADER + "A,2021-09-01 02:00,2021-09-01 01:00,1\n", "line 2"),
     ],
@@ -148,7 +165,12 @@ def test_the_least_sure_trips_come_first_and_vessels_take_turns(tracks):
 def test_a_very_long_trip_comes_in_parts(tracks, monkeypatch):
     monkeypatch.setattr(trips, "MAX_TRIP_PINGS", 40)
     parts = Trips.of(tracks)
-    assert [*zip(parts.first, parts.last, strict=True)][:4] == [(0, 32), (33, 65), (66, 99), (100, 132)]
+    assert [*zip(parts.first, parts.last, strict=True)][:4] == [
+        (0, 32),
+        (33, 65),
+        (66, 99),
+        (100, 132),
+    ]
 
 
 def test_times_are_shown_in_the_fleets_zone(tracks, labels_path):

@@ -43,7 +43,9 @@ class Server(HTTPServer):
         if not found or (dataset := self.datasets.get(found[1] or found[2])) is None:
             return error(404, "Not Found: Currently unknown datasetID")
         seconds = dataset.time.to_numpy().astype("datetime64[s]").astype(float)
-        dataset = dataset.assign_coords(time=("time", seconds, {"units": "seconds since 1970-01-01T00:00:00Z"}))
+        dataset = dataset.assign_coords(
+            time=("time", seconds, {"units": "seconds since 1970-01-01T00:00:00Z"})
+        )
         return self._info(dataset) if found[1] else self._subset(dataset[found[3]], found[4])
 
     def _info(self, dataset):
@@ -52,17 +54,32 @@ class Server(HTTPServer):
         for name in [*first.dims, *dataset]:
             rows.append(["dimension" if name in first.dims else "variable", name, "", "double", ""])
             for key, value in dataset[name].attrs.items():
-                rows.append(["attribute", name, key, "String" if isinstance(value, str) else "double", str(value)])
+                rows.append(
+                    [
+                        "attribute",
+                        name,
+                        key,
+                        "String" if isinstance(value, str) else "double",
+                        str(value),
+                    ]
+                )
         return 200, json.dumps({"table": {"rows": rows}}).encode()
 
     def _subset(self, array, ranges):
         bounds = re.findall(r"\[\((.+?)\):1:\((.+?)\)\]", ranges)
         for dim, pair in zip(array.dims, bounds, strict=True) if ranges else ():
             axis = array[dim].to_numpy()
-            wanted = [np.datetime64(text[:-1], "s").astype(float) if "T" in text else float(text) for text in pair]
+            wanted = [
+                np.datetime64(text[:-1], "s").astype(float) if "T" in text else float(text)
+                for text in pair
+            ]
             if min(wanted) < axis.min() - 1e-3 or max(wanted) > axis.max() + 1e-3:
-                return error(404, f"Your query produced no matching results: {dim} is outside its axis")
-            start, stop = (abs(axis - value).argmin() + self.lag * (dim == "time") for value in wanted)  # it snaps
+                return error(
+                    404, f"Your query produced no matching results: {dim} is outside its axis"
+                )
+            start, stop = (
+                abs(axis - value).argmin() + self.lag * (dim == "time") for value in wanted
+            )  # it snaps
             if start > stop:
                 return error(400, f"Bad Request: start is after stop for {dim}")
             array = array.isel({dim: slice(start, stop + 1)})
@@ -80,7 +97,11 @@ class Handler(BaseHTTPRequestHandler):
         if "[" in self.path:  # as Tomcat does
             fault = 400
         status, body = (
-            error(fault, "No") if isinstance(fault, int) else fault if isinstance(fault, tuple) else server.answer(path)
+            error(fault, "No")
+            if isinstance(fault, int)
+            else fault
+            if isinstance(fault, tuple)
+            else server.answer(path)
         )
         self.send_response(status)
         if fault != "cut quietly":

@@ -21,7 +21,9 @@ def product(name):
     """A global band as the service stores it: from -180, with pixels on the cells' edges and heights for depths."""
     place = {"name": name, "lon": np.arange(-180, 180, 0.5), "lat": np.arange(-6, 6.1, 0.5)}
     if name in PROFILES:
-        dataset = grid(np.reshape(PROFILES[name][::-1], (-1, 1, 1)), depth=-np.array(LEVELS[::-1]), **place)
+        dataset = grid(
+            np.reshape(PROFILES[name][::-1], (-1, 1, 1)), depth=-np.array(LEVELS[::-1]), **place
+        )
         dataset = dataset.rename(depth="elevation")
     else:
         dataset = grid(lambda lon, lat: wavy(lon, lat) / 50, units="m", **place)
@@ -29,21 +31,33 @@ def product(name):
     return dataset.rename(lon="longitude", lat="latitude").chunk()
 
 
-def open_dataset(*, minimum_longitude, maximum_longitude, minimum_latitude, maximum_latitude, **rest):
+def open_dataset(
+    *, minimum_longitude, maximum_longitude, minimum_latitude, maximum_latitude, **rest
+):
     """Cut a made-up product with the toolbox's own code, which needs no network."""
     from copernicusmarine.core_functions.request_structure import SubsetRequest
     from copernicusmarine.download_functions.subset_xarray import subset
 
     box = {"minimum_x": minimum_longitude, "maximum_x": maximum_longitude}
-    asked = SubsetRequest(username="", minimum_y=minimum_latitude, maximum_y=maximum_latitude, **box, **rest)
-    limits = asked.get_geographical_parameters({}), asked.get_temporal_parameters({}), asked.get_depth_parameters({})
-    return subset(product(*asked.variables), asked.variables, *limits, asked.coordinates_selection_method)
+    asked = SubsetRequest(
+        username="", minimum_y=minimum_latitude, maximum_y=maximum_latitude, **box, **rest
+    )
+    limits = (
+        asked.get_geographical_parameters({}),
+        asked.get_temporal_parameters({}),
+        asked.get_depth_parameters({}),
+    )
+    return subset(
+        product(*asked.variables), asked.variables, *limits, asked.coordinates_selection_method
+    )
 
 
 @pytest.fixture
 def toolbox(monkeypatch):
     toolbox = pytest.importorskip("copernicusmarine")
-    monkeypatch.setattr(toolbox, "open_dataset", create_autospec(toolbox.open_dataset, side_effect=open_dataset))
+    monkeypatch.setattr(
+        toolbox, "open_dataset", create_autospec(toolbox.open_dataset, side_effect=open_dataset)
+    )
     return toolbox
 
 
@@ -72,11 +86,15 @@ def test_all_gives_every_variable_of_the_studies(logged_in, server, tmp_path):
     assert service in [known.value for known in logged_in.CopernicusMarineServiceNames]
 
 
-@pytest.mark.parametrize(("west", "east"), [(175, 185), (170, 180), (-180, -170), (-5, 5), (100, 360), (0, 360)])
+@pytest.mark.parametrize(
+    ("west", "east"), [(175, 185), (170, 180), (-180, -170), (-5, 5), (100, 360), (0, 360)]
+)
 def test_any_region_gives_the_products_own_means(logged_in, tmp_path, west, east):
     fetch_ocean("ssh", (west, east, -5, 5), 2020, tmp_path / "ocean")
     where = {"cells": [(west + 2.5, -2.5), (east - 2.5, 2.5)], "variable": "ssh"}
-    assert means(tmp_path / "ocean", **where) == approx(means(save(product("zos"), tmp_path / "zos.nc"), **where))
+    assert means(tmp_path / "ocean", **where) == approx(
+        means(save(product("zos"), tmp_path / "zos.nc"), **where)
+    )
 
 
 def test_no_login_gives_a_message_and_no_prompt(toolbox, monkeypatch, tmp_path):

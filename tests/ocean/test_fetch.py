@@ -24,10 +24,21 @@ INDEX = b" 2020 2020\n 2020 0.60" + b" -99.99" * 11 + b"\n -99.99\n Nino Anom 3.
 
 def satellite(time=LAST_DAYS, west=-180):
     """Latitude descending, an altitude axis, single-precision axes, and scattered land."""
-    lon, lat = np.arange(west + 0.2, west + 360, 0.4).astype("f4"), np.arange(6.15, -6, -0.3).astype("f4")
+    lon, lat = (
+        np.arange(west + 0.2, west + 360, 0.4).astype("f4"),
+        np.arange(6.15, -6, -0.3).astype("f4"),
+    )
     values = np.random.default_rng(0).uniform(5, 30, (len(time), 1, len(lat), len(lon)))
     values[..., values[0, 0] < 12] = np.nan
-    dataset = grid(values, name="sea_surface_temperature", lon=lon, lat=lat, time=time, depth=[0.0], units="degree_C")
+    dataset = grid(
+        values,
+        name="sea_surface_temperature",
+        lon=lon,
+        lat=lat,
+        time=time,
+        depth=[0.0],
+        units="degree_C",
+    )
     return dataset.rename(depth="altitude", lat="latitude", lon="longitude")
 
 
@@ -36,7 +47,9 @@ def fetch(server, tmp_path):
     server.datasets[SST] = satellite()
 
     def fetch(variables="sst", region=REGION, years="2020-2020", **options):
-        return fetch_ocean(variables, region, years, tmp_path / "ocean", server=f"{server.url}/erddap", **options)
+        return fetch_ocean(
+            variables, region, years, tmp_path / "ocean", server=f"{server.url}/erddap", **options
+        )
 
     return fetch
 
@@ -51,7 +64,9 @@ def assert_same_means(server, tmp_path):
 
 
 @pytest.mark.parametrize("west", [-180, 0])
-def test_a_region_across_180_gives_the_sources_own_means(server, fetch, assert_same_means, tmp_path, west):
+def test_a_region_across_180_gives_the_sources_own_means(
+    server, fetch, assert_same_means, tmp_path, west
+):
     server.datasets[SST] = satellite(west=west)
     done = fetch()
     assert_same_means()
@@ -98,7 +113,10 @@ def test_each_pause_is_longer(server, fetch, monkeypatch):
     [
         (403, "403.*blocked"),
         (400, r"400 \(No\)"),
-        ((200, b"<html><style>p {}</style><h1>Sign in to the proxy</h1></html>"), r"page .*\(Sign in to the proxy\)"),
+        (
+            (200, b"<html><style>p {}</style><h1>Sign in to the proxy</h1></html>"),
+            r"page .*\(Sign in to the proxy\)",
+        ),
         ((407, b"<html><h1>Proxy says no</h1></html>"), r"407 \(Proxy says no\)"),
     ],
 )
@@ -137,12 +155,17 @@ def test_a_stopped_run_resumes_and_a_finished_one_asks_for_nothing(
 
 def test_placeholders_and_new_months_are_fetched_later(server, fetch, assert_same_means):
     whole = server.datasets[SST]
-    server.datasets[SST] = whole.isel(time=[0, 1, 2]).pipe(lambda early: early.where(early.time.dt.month != 2))
+    server.datasets[SST] = whole.isel(time=[0, 1, 2]).pipe(
+        lambda early: early.where(early.time.dt.month != 2)
+    )
     assert fetch()["unavailable"].item() == "2020-02 to 2020-12"
     server.datasets[SST] = whole
     server.log.clear()
     fetch()
-    assert all("[(2020-02-29T12:00:00Z):1:(2020-03-31T12:00:00Z)]" in path for path in server.value_requests)
+    assert all(
+        "[(2020-02-29T12:00:00Z):1:(2020-03-31T12:00:00Z)]" in path
+        for path in server.value_requests
+    )
     assert_same_means()
 
 
@@ -165,7 +188,10 @@ def test_another_data_set_and_the_index(server, fetch, tmp_path):
 
 
 def test_an_index_cut_within_a_number_is_asked_for_again(server, fetch, tmp_path):
-    server.files["/nina34.anom.data"], server.faults = INDEX, [(200, INDEX[: INDEX.index(b".99\n")])]
+    server.files["/nina34.anom.data"], server.faults = (
+        INDEX,
+        [(200, INDEX[: INDEX.index(b".99\n")])],
+    )
     fetch("nino34", sources={"nino34": f"{server.url}/nina34.anom.data"})
     assert len(server.log) == 2
 
@@ -179,7 +205,10 @@ def test_an_index_cut_within_a_number_is_asked_for_again(server, fetch, tmp_path
         ({"region": "0,10,40,50"}, "does not reach"),
         ({"sources": {"sst": f"{SST}:sst"}}, "has: sea_surface_temperature"),
         ({"sources": {"sst": "a/b?c:d"}}, "NAME=DATASET:VARIABLE"),
-        ({"variables": "temp", "sources": {"temp": f"{SST}:sea_surface_temperature"}}, "cannot give temp_100"),
+        (
+            {"variables": "temp", "sources": {"temp": f"{SST}:sea_surface_temperature"}},
+            "cannot give temp_100",
+        ),
     ],
 )
 def test_impossible_requests_are_refused_before_any_download(server, fetch, options, message):
@@ -208,9 +237,13 @@ def test_a_folder_holds_one_region_and_users_files_are_safe(fetch, tmp_path):
 
 def test_the_command_shows_the_size_first(server, tmp_path, capsys):
     server.datasets[SST] = grid(name="sea_surface_temperature", time=MONTHS)
-    command = f"ocean fetch sst --region {REGION} --years 2020-2020 --server {server.url}/erddap".split()
+    command = (
+        f"ocean fetch sst --region {REGION} --years 2020-2020 --server {server.url}/erddap".split()
+    )
     assert run([*command, "--out", str(tmp_path), "--dry-run"]) == 0
-    assert "sst: 3 months, 1.2 kB" in capsys.readouterr().out  # 3 months of 10 by 10 values of 4 bytes
+    assert (
+        "sst: 3 months, 1.2 kB" in capsys.readouterr().out
+    )  # 3 months of 10 by 10 values of 4 bytes
     assert not server.value_requests
     assert run([*command, "--out", str(tmp_path)]) == 0
     assert "3 months fetched" in capsys.readouterr().out
@@ -222,15 +255,28 @@ def test_the_command_shows_the_size_first(server, tmp_path, capsys):
         ("south_pacific/ersstv5_sst.nc", "sst", "sst", (110, 225, -40, -5), 2010, 5),
         ("south_pacific/godas_sshg.nc", "sshg", "ssh", (110, 225, -40, -5), 2010, 5),
         ("layouts/erddap_oceanwatch_occci_chl.nc", "chlor_a", "chl", (200, 205, 20, 25), 2004, 5),
-        ("layouts/erddap_modis_chl_altitude_pm180.nc", "chlorophyll", "chl", (-122, -116, 31, 36), 2021, 1),
+        (
+            "layouts/erddap_modis_chl_altitude_pm180.nc",
+            "chlorophyll",
+            "chl",
+            (-122, -116, 31, 36),
+            2021,
+            1,
+        ),
     ],
 )
-def test_real_grids_give_the_same_means(real_data, server, fetch, tmp_path, file, theirs, ours, region, years, size):
+def test_real_grids_give_the_same_means(
+    real_data, server, fetch, tmp_path, file, theirs, ours, region, years, size
+):
     with xr.open_dataset(source := real_data / "ocean" / file) as dataset:
         server.datasets["real"] = dataset.sel(time=slice(str(years - 1), str(years + 1))).load()
     fetch(ours, region, years, sources={ours: f"real:{theirs}"})
     west, east, south, north = region
-    cells = [(x + size / 2, y + size / 2) for x in range(west, east, size) for y in range(south, north, size)]
+    cells = [
+        (x + size / 2, y + size / 2)
+        for x in range(west, east, size)
+        for y in range(south, north, size)
+    ]
     months = [f"{years}-{month:02}" for month in range(1, 13)]
     expected = means(source, months, cells, size, ours)
     assert means(tmp_path / "ocean", months, cells, size, ours) == approx(expected, abs=1e-5)

@@ -9,7 +9,15 @@ from fishgrounds.api.ocean import match_ocean
 from fishgrounds.cli.app import run
 from fishgrounds.errors import InputError
 
-CATCH = pl.DataFrame({"month": ["2020-01", "2020-02", "2020-03"], "lon": -177.5, "lat": 2.5, "catch": 20, "hooks": 500})
+CATCH = pl.DataFrame(
+    {
+        "month": ["2020-01", "2020-02", "2020-03"],
+        "lon": -177.5,
+        "lat": 2.5,
+        "catch": 20,
+        "hooks": 500,
+    }
+)
 
 
 def test_the_command_writes_the_table_and_says_what_it_rests_on(tmp_path, capsys):
@@ -17,7 +25,16 @@ def test_the_command_writes_the_table_and_says_what_it_rests_on(tmp_path, capsys
     sst = save(grid(by_step(21, 23), time=["2020-01-16", "2020-03-16"]), tmp_path / "sst.nc")
     chl = save(grid(0.2, name="green", time=None), tmp_path / "chl.nc")
     options = ["--ocean", sst, "--ocean", chl, "--name", "chl=green", "--region", "-180,-170,0,5"]
-    arguments = ["ocean", "match", tmp_path / "catch.csv", "--species", "ALB", "--out", tmp_path / "out.csv", *options]
+    arguments = [
+        "ocean",
+        "match",
+        tmp_path / "catch.csv",
+        "--species",
+        "ALB",
+        "--out",
+        tmp_path / "out.csv",
+        *options,
+    ]
     assert run(list(map(str, arguments))) == 0
     table = pl.read_csv(tmp_path / "out.csv")
     assert table.columns == ["month", "lon", "lat", "effort", "catch", "cpue", "sst", "chl"]
@@ -40,7 +57,9 @@ def test_means_that_rest_on_little_are_flagged(tmp_path):
 
 def test_data_for_other_years_is_refused_and_nothing_is_written(tmp_path):
     path = save(grid(time=["1999-01-01"]), tmp_path / "sst.nc")
-    with pytest.raises(InputError, match="It has 1999-01, and the catch is from 2020-01 to 2020-03"):
+    with pytest.raises(
+        InputError, match="It has 1999-01, and the catch is from 2020-01 to 2020-03"
+    ):
         match_ocean(CATCH, "ALB", path, tmp_path / "out.csv")
     assert not (tmp_path / "out.csv").exists()
 
@@ -50,7 +69,10 @@ def test_only_an_earlier_match_is_replaced(tmp_path):
     CATCH.write_csv(folder / "2020.csv")
     (tmp_path / "notes.csv").write_text("mine")
     ocean = save(grid(), tmp_path / "sst.nc")
-    for out, message in [(folder / "2020.csv", "is an input"), (tmp_path / "notes.csv", "was not written by")]:
+    for out, message in [
+        (folder / "2020.csv", "is an input"),
+        (tmp_path / "notes.csv", "was not written by"),
+    ]:
         with pytest.raises(InputError, match=message):
             match_ocean(folder, "ALB", ocean, out)
     for _ in range(2):

@@ -20,16 +20,65 @@ PACIFIC = (-177.5, -17.5)
         ("south_pacific/godas_sshg.nc", "sshg", (245,), "ssh", "2010-06", (152.5, -27.5)),
         ("south_pacific/chl_monthly_climatology.nc", "chl", (5,), "chl", "2010-06", PACIFIC),
         ("south_pacific/sss_monthly_climatology.nc", "SALT", (11,), "sss", "2010-12", PACIFIC),
-        ("south_pacific/temperature_monthly_climatology.nc", "TEMP", (2, 7), "temp_125", "2010-03", PACIFIC),
-        ("south_pacific/salinity_annual_climatology.nc", "SALT", (8,), "salt_200", "2010-03", PACIFIC),
+        (
+            "south_pacific/temperature_monthly_climatology.nc",
+            "TEMP",
+            (2, 7),
+            "temp_125",
+            "2010-03",
+            PACIFIC,
+        ),
+        (
+            "south_pacific/salinity_annual_climatology.nc",
+            "SALT",
+            (8,),
+            "salt_200",
+            "2010-03",
+            PACIFIC,
+        ),
         ("layouts/erddap_edmw_sst.nc", "sst", (0, 0), "sst", "2023-08", (72.5, 17.5)),
-        ("layouts/erddap_modis_chl_altitude_pm180.nc", "chlorophyll", (0, 0), "chl", "2021-12", (-117.5, 32.5)),
-        ("layouts/erddap_oceanwatch_occci_chl.nc", "chlor_a", (13,), "chl", "1999-02", (-157.5, 22.5)),
+        (
+            "layouts/erddap_modis_chl_altitude_pm180.nc",
+            "chlorophyll",
+            (0, 0),
+            "chl",
+            "2021-12",
+            (-117.5, 32.5),
+        ),
+        (
+            "layouts/erddap_oceanwatch_occci_chl.nc",
+            "chlor_a",
+            (13,),
+            "chl",
+            "1999-02",
+            (-157.5, 22.5),
+        ),
         ("layouts/ersst.v5.200712.nc", "sst", (0, 0), "sst", "2007-12", (-2.5, -7.5)),
         ("layouts/ersst.v5.200801.nc", "sst", (0, 0), "sst", "2008-01", (-2.5, -7.5)),
-        ("layouts/mur_sst_kelvin_packed.nc", "analysed_sst", (0,), "sst", "2021-12", (-122.5, 32.5)),
-        ("layouts/cmems_webform_test_data_webform.nc", "uo", (slice(None), 0), "uo", "2025-01", (2.5, 52.5)),
-        ("layouts/S20080012008031.L3m_MO_CHL_chlor_a_9km.nc", "chlor_a", (), "chl", "2008-01", None),
+        (
+            "layouts/mur_sst_kelvin_packed.nc",
+            "analysed_sst",
+            (0,),
+            "sst",
+            "2021-12",
+            (-122.5, 32.5),
+        ),
+        (
+            "layouts/cmems_webform_test_data_webform.nc",
+            "uo",
+            (slice(None), 0),
+            "uo",
+            "2025-01",
+            (2.5, 52.5),
+        ),
+        (
+            "layouts/S20080012008031.L3m_MO_CHL_chlor_a_9km.nc",
+            "chlor_a",
+            (),
+            "chl",
+            "2008-01",
+            None,
+        ),
     ],
 )
 def test_grids(real_data, file, theirs, place, ours, month, cell):
@@ -37,13 +86,17 @@ def test_grids(real_data, file, theirs, place, ours, month, cell):
     with netCDF4.Dataset(path) as dataset:
         variable = dataset[theirs]
         lat, lon = (np.array(dataset[dim][:], dtype=float) for dim in variable.dimensions[-2:])
-        field = variable[(*place, ...)].astype(float).filled(np.nan) - 273.15 * (theirs == "analysed_sst")
+        field = variable[(*place, ...)].astype(float).filled(np.nan) - 273.15 * (
+            theirs == "analysed_sst"
+        )
     field = field.mean(axis=0) if field.ndim == 3 else field
     if cell is None:  # nearly all of this file is blank
         row, column = np.argwhere(np.isfinite(field))[0]
         cell = (lon[column] // 5 * 5 + 2.5, lat[row] // 5 * 5 + 2.5)
     even = [np.linspace(axis[0], axis[-1], len(axis)) for axis in (lon, lat)]
-    found = means(path, [month], [cell], variable=ours, names={"uo": "uo"} if ours == "uo" else None)
+    found = means(
+        path, [month], [cell], variable=ours, names={"uo": "uo"} if ours == "uo" else None
+    )
     assert found == approx([plain_mean(field, *even, cell, 5)], rel=2e-4)
     assert found[0] is not None
 
@@ -76,7 +129,11 @@ def test_the_buoy(real_data):
     ("file", "name", "values"),
     [
         ("south_pacific/sstoi.indices.txt", "nino34", {"1982-01": 0.08, "2026-03": 0.03}),
-        ("layouts/nina34.anom.data", "nino34", {"1949-12": None, "1950-01": -1.99, "2024-08": -0.07, "2024-09": None}),
+        (
+            "layouts/nina34.anom.data",
+            "nino34",
+            {"1949-12": None, "1950-01": -1.99, "2024-08": -0.07, "2024-09": None},
+        ),
         ("layouts/oni.ascii.txt", "oni", {"1950-01": -1.53, "2024-12": -0.53}),
     ],
 )

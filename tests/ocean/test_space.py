@@ -32,7 +32,11 @@ def test_every_convention_gives_the_same_means(tmp_path, west, lat):
 def test_means_agree_with_a_plain_loop(tmp_path_factory, step, west, size, seed):
     random = np.random.default_rng(seed)
     lon, lat = west + np.arange(0, 30, step), np.arange(40, 70, step)
-    field = np.where(random.random((len(lat), len(lon))) < 0.3, np.nan, random.uniform(5, 25, (len(lat), len(lon))))
+    field = np.where(
+        random.random((len(lat), len(lon))) < 0.3,
+        np.nan,
+        random.uniform(5, 25, (len(lat), len(lon))),
+    )
     cells = (random.uniform([west, 40], [west + 25, 65], (4, 2)) // size + 0.5) * size
     path = save(grid(field, lon=lon, lat=lat), tmp_path_factory.mktemp("grid") / "sst.nc")
     expected = [plain_mean(field, lon, lat, cell, size) for cell in cells]
@@ -40,24 +44,35 @@ def test_means_agree_with_a_plain_loop(tmp_path_factory, step, west, size, seed)
 
 
 def test_a_pixel_on_a_cell_edge_is_shared(tmp_path):
-    path = save(grid(lambda lon, lat: 10 + 10 * (lon == 180), lon=np.arange(170, 191)), tmp_path / "sst.nc")
-    assert means(path, cells=[(177.5, 2.5), (-177.5, 2.5)]) == approx([11, 11])  # half a degree in five
+    path = save(
+        grid(lambda lon, lat: 10 + 10 * (lon == 180), lon=np.arange(170, 191)), tmp_path / "sst.nc"
+    )
+    assert means(path, cells=[(177.5, 2.5), (-177.5, 2.5)]) == approx(
+        [11, 11]
+    )  # half a degree in five
 
 
 def test_a_column_repeated_at_the_seam_counts_once(tmp_path):
-    path = save(grid(lambda lon, lat: 10 + 10 * (abs(lon) == 180), lon=np.arange(-180, 181)), tmp_path / "sst.nc")
+    path = save(
+        grid(lambda lon, lat: 10 + 10 * (abs(lon) == 180), lon=np.arange(-180, 181)),
+        tmp_path / "sst.nc",
+    )
     assert means(path, cells=[(177.5, 2.5), (-177.5, 2.5)]) == approx([11, 11])
 
 
 def test_pixels_count_by_area(tmp_path):
     path = save(grid([[10], [20]], lat=[15, 45]), tmp_path / "sst.nc")
     low, high = 0.5, np.sqrt(3) / 2 - 0.5  # sin 30 - sin 0, and sin 60 - sin 30
-    assert means(path, cells=[(180, 30)], size=60) == approx([(10 * low + 20 * high) / (low + high)])
+    assert means(path, cells=[(180, 30)], size=60) == approx(
+        [(10 * low + 20 * high) / (low + high)]
+    )
 
 
 def test_an_extract_across_180_does_not_stretch_round_the_world(tmp_path):
     path = save(grid(lon=[-179.5, -178.5, -177.5, 177.5, 178.5, 179.5]), tmp_path / "sst.nc")
-    assert means(path, cells=[(177.5, 2.5), (-177.5, 2.5), (172.5, 2.5), (2.5, 2.5)]) == approx([20, 20, None, None])
+    assert means(path, cells=[(177.5, 2.5), (-177.5, 2.5), (172.5, 2.5), (2.5, 2.5)]) == approx(
+        [20, 20, None, None]
+    )
 
 
 def test_single_precision_leaks_nothing_into_the_next_cell(tmp_path):
@@ -68,12 +83,17 @@ def test_single_precision_leaks_nothing_into_the_next_cell(tmp_path):
 
 def test_a_station_on_a_corner_belongs_to_one_cell(tmp_path):
     path = save(grid(lon=[175.0], lat=[0.0]), tmp_path / "sst.nc")
-    assert means(path, cells=[(177.5, 2.5), (172.5, 2.5), (177.5, -2.5)]) == approx([20, None, None])
+    assert means(path, cells=[(177.5, 2.5), (172.5, 2.5), (177.5, -2.5)]) == approx(
+        [20, None, None]
+    )
 
 
 def test_extracts_that_share_an_edge_equal_the_whole(tmp_path):
     whole = grid(wavy, lon=np.arange(170, 191))
-    halves = [save(whole.sel(lon=part), tmp_path / f"{part.start}.nc") for part in (slice(170, 177), slice(177, 190))]
+    halves = [
+        save(whole.sel(lon=part), tmp_path / f"{part.start}.nc")
+        for part in (slice(170, 177), slice(177, 190))
+    ]
     assert means(halves) == approx(means(save(whole, tmp_path / "whole.nc")))
 
 
@@ -99,14 +119,20 @@ def test_a_grid_that_misses_the_region_is_refused(tmp_path):
 
 def test_a_curvilinear_grid_is_refused(tmp_path):
     curved = (
-        grid().drop_vars(["lon", "lat"]).rename(lon="x", lat="y").assign_coords(lon=(("y", "x"), np.ones((20, 20))))
+        grid()
+        .drop_vars(["lon", "lat"])
+        .rename(lon="x", lat="y")
+        .assign_coords(lon=(("y", "x"), np.ones((20, 20))))
     )
     with pytest.raises(InputError, match="Regrid"):
         read_ocean(save(curved, tmp_path / "sst.nc"))
 
 
 def test_patches_run_from_the_south_west(tmp_path):
-    path = save(grid(lambda lon, lat: lon - 170 + lat / 100).transpose("lon", "time", "lat"), tmp_path / "sst.nc")
+    path = save(
+        grid(lambda lon, lat: lon - 170 + lat / 100).transpose("lon", "time", "lat"),
+        tmp_path / "sst.nc",
+    )
     patch = read_ocean(path).patches(rows(cells=[(-177.5, 2.5)]), 5)
     assert patch.shape == (1, 5, 5, 1)
     assert patch[0, :, :, 0] == approx(np.arange(10.5, 15) + np.arange(0.5, 5)[:, None] / 100)

@@ -15,7 +15,9 @@ MONTHS = ["2020-01", "2020-02", "2020-03"]
 
 def stamped(values, times, units, bounds=None, bounds_key="bounds", **attributes):
     dataset = grid(by_step(*values), time=["2000-01-01"] * len(values))
-    dataset = dataset.assign_coords(time=("time", np.array(times, dtype=float), {"units": units, **attributes}))
+    dataset = dataset.assign_coords(
+        time=("time", np.array(times, dtype=float), {"units": units, **attributes})
+    )
     if bounds:
         dataset["limits"] = ("time", "side"), np.array(bounds, dtype=float)
         dataset.time.attrs[bounds_key] = "limits"
@@ -35,7 +37,9 @@ def stamped(values, times, units, bounds=None, bounds_key="bounds", **attributes
     ids=["first", "middle", "last", "end with bounds", "360 days backwards", "months"],
 )
 def test_a_stamp_names_its_calendar_month(tmp_path, dataset):
-    assert means(save(dataset, tmp_path / "sst.nc"), [*MONTHS, "2019-12", "2020-04"]) == approx([1, 2, 3, None, None])
+    assert means(save(dataset, tmp_path / "sst.nc"), [*MONTHS, "2019-12", "2020-04"]) == approx(
+        [1, 2, 3, None, None]
+    )
 
 
 @pytest.mark.parametrize(
@@ -48,19 +52,30 @@ def test_a_missing_month_stays_missing(tmp_path, dataset):
 
 
 def test_days_in_files_with_different_calendars_make_one_month(tmp_path):
-    save(stamped(range(10), range(10), "days since 2020-01-01", calendar="noleap"), tmp_path / "a.nc")
+    save(
+        stamped(range(10), range(10), "days since 2020-01-01", calendar="noleap"), tmp_path / "a.nc"
+    )
     save(stamped([21], [240], "hours since 2020-01-01"), tmp_path / "b.nc")
     save(stamped([30], [0], "days since 2020-02-01", calendar="360_day"), tmp_path / "c.nc")
     assert means(tmp_path, MONTHS) == approx([(45 + 21) / 11, 30, None])
 
 
 def test_a_week_with_bounds_is_shared_between_months(tmp_path):
-    weeks = stamped([10, 20, 30], [24.5, 31.5, 38.5], "days since 2020-01-01", [[21, 28], [28, 35], [35, 42]])
-    assert means(save(weeks, tmp_path / "sst.nc"), MONTHS[:2]) == approx([(70 + 3 * 20) / 10, (4 * 20 + 210) / 11])
+    weeks = stamped(
+        [10, 20, 30], [24.5, 31.5, 38.5], "days since 2020-01-01", [[21, 28], [28, 35], [35, 42]]
+    )
+    assert means(save(weeks, tmp_path / "sst.nc"), MONTHS[:2]) == approx(
+        [(70 + 3 * 20) / 10, (4 * 20 + 210) / 11]
+    )
 
 
 def test_a_cloudy_pixel_counts_as_much_as_a_clear_one(tmp_path):
-    days = grid([[[10, 20]], [[10, np.nan]]], time=["2020-01-01", "2020-01-02"], lon=[176.25, 178.75], lat=[2.5])
+    days = grid(
+        [[[10, 20]], [[10, np.nan]]],
+        time=["2020-01-01", "2020-01-02"],
+        lon=[176.25, 178.75],
+        lat=[2.5],
+    )
     assert means(save(days, tmp_path / "sst.nc")) == approx([15])
 
 
@@ -72,7 +87,9 @@ def test_a_day_in_two_downloads_counts_once(tmp_path):
 
 def test_annual_means_are_not_read_as_months(tmp_path):
     with pytest.raises(InputError, match="mean over 12 months"):
-        read_ocean(save(stamped([1], [183], "days since 2020-01-01", [[0, 366]]), tmp_path / "sst.nc"))
+        read_ocean(
+            save(stamped([1], [183], "days since 2020-01-01", [[0, 366]]), tmp_path / "sst.nc")
+        )
 
 
 @pytest.mark.parametrize(
@@ -106,12 +123,17 @@ def test_no_time_axis_is_a_constant(tmp_path):
 
 
 def test_a_single_field_keeps_its_date(tmp_path):
-    period = {"time_coverage_start": "2019-12-31T22:00:00.000Z", "time_coverage_end": "2020-02-01T02:00:00.000Z"}
+    period = {
+        "time_coverage_start": "2019-12-31T22:00:00.000Z",
+        "time_coverage_end": "2020-02-01T02:00:00.000Z",
+    }
     save(grid(1, time=None).assign_attrs(period), tmp_path / "nasa.nc")
     save(grid(2, time=["2020-02-10"]).isel(time=0), tmp_path / "selected.nc")
     save(stamped([3], [737865], "days since 0000-00-00"), tmp_path / "BOA_Argo_2020_03.nc")
     assert means(tmp_path, ["2019-12", *MONTHS]) == approx([None, 1, 2, 3])
-    assert read_ocean(tmp_path).variables["sst"].months == [date(2020, month, 1) for month in (1, 2, 3)]
+    assert read_ocean(tmp_path).variables["sst"].months == [
+        date(2020, month, 1) for month in (1, 2, 3)
+    ]
 
 
 def test_a_climatology_never_fills_a_gap_in_dated_data(tmp_path):

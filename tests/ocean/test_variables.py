@@ -29,7 +29,9 @@ def profile(values, depths, name="thetao", **attributes):
     ],
 )
 def test_depths_are_interpolated(tmp_path, dataset):
-    assert means(save(dataset, tmp_path / "t.nc"), variable="temp_100") == approx([19.12], abs=0.005)
+    assert means(save(dataset, tmp_path / "t.nc"), variable="temp_100") == approx(
+        [19.12], abs=0.005
+    )
 
 
 def test_the_surface_does_not_stand_for_100_m(tmp_path):
@@ -53,9 +55,16 @@ def test_a_surface_product_beats_the_top_of_a_profile(tmp_path):
 
 
 def test_packed_kelvin_with_an_altitude_axis_and_land(tmp_path):
-    field = grid(lambda lon, lat: np.where(lon < 178, 300.15, np.nan), name="analysed_sst", depth=[0], units="kelvin")
+    field = grid(
+        lambda lon, lat: np.where(lon < 178, 300.15, np.nan),
+        name="analysed_sst",
+        depth=[0],
+        units="kelvin",
+    )
     packing = {"dtype": "int16", "scale_factor": 0.01, "add_offset": 298.15, "_FillValue": -32768}
-    path = save(field.rename(depth="altitude"), tmp_path / "t.nc", encoding={"analysed_sst": packing})
+    path = save(
+        field.rename(depth="altitude"), tmp_path / "t.nc", encoding={"analysed_sst": packing}
+    )
     assert means(path, cells=[(177.5, 2.5), (-177.5, 2.5)]) == approx([27, None])
 
 
@@ -67,7 +76,16 @@ def test_packed_kelvin_with_an_altitude_axis_and_land(tmp_path):
         (grid(2e-7, name="chl", units="kg m-3"), "chl", 0.2),
         (grid(68, units="degF"), "sst", 20),
         (grid(7, name="v1", standard_name="sea_surface_temperature"), "sst", 7),
-        (grid(0.1, name="ssh", standard_name="sea_surface_height_above_sea_level", long_name="anomaly"), "ssha", 0.1),
+        (
+            grid(
+                0.1,
+                name="ssh",
+                standard_name="sea_surface_height_above_sea_level",
+                long_name="anomaly",
+            ),
+            "ssha",
+            0.1,
+        ),
         (grid(lambda lon, lat: np.where(lat > 2, -999, 20), valid_min=-3.0), "sst", 20),
     ],
 )
@@ -84,7 +102,10 @@ def test_names_and_units(tmp_path, dataset, variable, value):
         (grid(name="temp", standard_name="air_temperature"), r"\(temp\) is a known one"),
         (grid(long_name="SST anomaly"), r"\(sst\) is a known one"),
         (grid().expand_dims(member=3), "3 entries along member"),
-        (grid(name="a", standard_name="sea_surface_temperature").assign(b=lambda d: d.a), "--name sst=a"),
+        (
+            grid(name="a", standard_name="sea_surface_temperature").assign(b=lambda d: d.a),
+            "--name sst=a",
+        ),
     ],
 )
 def test_doubtful_values_are_refused(tmp_path, dataset, message):
@@ -93,21 +114,30 @@ def test_doubtful_values_are_refused(tmp_path, dataset, message):
 
 
 def test_other_variables_can_be_named(tmp_path):
-    path = save(grid(293.15, name="WTMP", units="K").merge(grid(0.3, name="uo", units="m s-1")), tmp_path / "x.nc")
+    path = save(
+        grid(293.15, name="WTMP", units="K").merge(grid(0.3, name="uo", units="m s-1")),
+        tmp_path / "x.nc",
+    )
     matched = read_ocean(path, names={"sst": "WTMP", "current": "uo"}).cell_means(rows(), 5)
     assert matched.select("sst", "current").row(0) == approx((20, 0.3))
 
 
 def test_density_is_derived(tmp_path):
     path = save(grid(25).merge(grid(35, name="sss")), tmp_path / "x.nc")
-    assert means(path, variable="density") == approx([1023.343], abs=0.01)  # UNESCO's check value for 25 C and 35
+    assert means(path, variable="density") == approx(
+        [1023.343], abs=0.01
+    )  # UNESCO's check value for 25 C and 35
 
 
 def test_height_anomaly_rests_on_no_later_month(tmp_path):
     months = np.arange("2019-01", "2020-03", dtype="datetime64[M]")
     for last in (0, 5):
-        path = save(grid(by_step(*[0.1] * 12, 1.4, last), name="zos", time=months), tmp_path / f"{last}.nc")
-        assert means(path, ["2019-11", "2020-01", "2020-02"], variable="ssha")[:2] == approx([None, 1.4 - 2.6 / 13])
+        path = save(
+            grid(by_step(*[0.1] * 12, 1.4, last), name="zos", time=months), tmp_path / f"{last}.nc"
+        )
+        assert means(path, ["2019-11", "2020-01", "2020-02"], variable="ssha")[:2] == approx(
+            [None, 1.4 - 2.6 / 13]
+        )
 
 
 @pytest.mark.parametrize(
@@ -140,7 +170,11 @@ def test_other_indices_are_not_taken_for_nino(tmp_path, text, message):
 
 
 @pytest.mark.parametrize(
-    "header", ["time,latitude,longitude,sst\nUTC,degrees_north,degrees_east,K", "time (UTC),latitude,longitude,sst (K)"]
+    "header",
+    [
+        "time,latitude,longitude,sst\nUTC,degrees_north,degrees_east,K",
+        "time (UTC),latitude,longitude,sst (K)",
+    ],
 )
 def test_erddap_csv(tmp_path, header):
     values = {(1, 176): 283.15, (1, 177): "NaN", (-1, 176): 293.15, (-1, 177): 303.15}
@@ -150,14 +184,18 @@ def test_erddap_csv(tmp_path, header):
 
 
 def test_stations_are_not_taken_for_a_grid(tmp_path):
-    (tmp_path / "sst.csv").write_text("time,lat,lon,sst\n2020-01-16,1,170,20\n2020-01-16,30,150,10\n")
+    (tmp_path / "sst.csv").write_text(
+        "time,lat,lon,sst\n2020-01-16,1,170,20\n2020-01-16,30,150,10\n"
+    )
     with pytest.raises(InputError, match="point of a grid"):
         read_ocean(tmp_path)
 
 
 @pytest.mark.parametrize("format", ["NETCDF3_CLASSIC", "NETCDF4"])
 def test_a_cut_file_is_refused(tmp_path, format):
-    path = save(grid().pipe(lambda d: d.coords.to_dataset().merge(d)), tmp_path / "sst.nc", format=format)
+    path = save(
+        grid().pipe(lambda d: d.coords.to_dataset().merge(d)), tmp_path / "sst.nc", format=format
+    )
     path.write_bytes(path.read_bytes()[:-16])
     with pytest.raises(InputError, match="cut short"):
         means(tmp_path)

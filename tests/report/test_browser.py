@@ -22,7 +22,8 @@ SHARED, EAST, LONE = (179.95, -3.05), (-179.85, -3.05), (179.55, -2.55)
 def fishing(vessel, cell, month, hours):
     start = datetime(2021, month, 5)
     return [
-        (vessel, start + timedelta(hours=hour), cell[0], cell[1] + 0.01 * (hour % 2), 1) for hour in range(hours + 1)
+        (vessel, start + timedelta(hours=hour), cell[0], cell[1] + 0.01 * (hour % 2), 1)
+        for hour in range(hours + 1)
     ]
 
 
@@ -30,7 +31,11 @@ def write_effort(out, language="en"):
     """Three vessels fish one cell in two months and another across 180 in a third. A fourth fishes alone."""
     rows = fishing("</script>鲁荣渔", LONE, 8, 7)
     for vessel in "ABC":
-        rows += fishing(vessel, SHARED, 8, 2) + fishing(vessel, SHARED, 9, 3) + fishing(vessel, EAST, 10, 4)
+        rows += (
+            fishing(vessel, SHARED, 8, 2)
+            + fishing(vessel, SHARED, 9, 3)
+            + fishing(vessel, EAST, 10, 4)
+        )
     positions = pl.DataFrame(rows, ["vessel", "time", "lon", "lat", "fishing"], orient="row")
     vessels = positions.select("vessel", power_kw=200).unique()
     map_effort(positions, out, vessels=vessels, model="labels", language=language)
@@ -78,13 +83,17 @@ def place_on_legend(tab, cell):
     tab.mouse.move(0, 0)
     settle(tab)
     x, y = on_screen(tab, cell)
-    colour = imread(BytesIO(tab.screenshot(clip={"x": x - 8, "y": y - 8, "width": 1, "height": 1})))[0, 0, :3]
+    colour = imread(
+        BytesIO(tab.screenshot(clip={"x": x - 8, "y": y - 8, "width": 1, "height": 1}))
+    )[0, 0, :3]
     bar = imread(BytesIO(tab.locator(".bar").screenshot()))[5, :, :3]
     return abs(bar - colour).sum(axis=1).argmin() / len(bar)
 
 
 def embedded(path):
-    return json.loads(re.search(r'id="map-data">(.*?)</script>', path.read_text(encoding="utf-8"))[1])
+    return json.loads(
+        re.search(r'id="map-data">(.*?)</script>', path.read_text(encoding="utf-8"))[1]
+    )
 
 
 def test_the_effort_map_hovers_slides_pans_zooms_and_prints(effort):
@@ -93,7 +102,9 @@ def test_the_effort_map_hovers_slides_pans_zooms_and_prints(effort):
         assert tab.inner_text(".months output") == "Whole period"
         assert hover(tab, SHARED) == "3.05°S 179.95°E kWh 3,000 Fishing hours 15.0"
         assert hover(tab, EAST) == "3.05°S 179.85°W kWh 2,400 Fishing hours 12.0"
-        assert place_on_legend(tab, LONE) == pytest.approx(1 + log10(7 / 15), abs=0.03)  # a tenfold scale
+        assert place_on_legend(tab, LONE) == pytest.approx(
+            1 + log10(7 / 15), abs=0.03
+        )  # a tenfold scale
         tab.locator(".months input").fill("2")
         assert place_on_legend(tab, SHARED) == pytest.approx(1 + log10(9 / 12), abs=0.03)
         assert tab.inner_text(".months output") == "2021-09"
@@ -104,7 +115,9 @@ def test_the_effort_map_hovers_slides_pans_zooms_and_prints(effort):
         drag(tab, (x, y), (x - 100, y - 50))
         assert on_screen(tab, SHARED) == pytest.approx((x - 100, y - 50), abs=2)
         tab.mouse.wheel(0, -200)
-        tab.wait_for_function(f"() => cellMap.map.bounds[1] - cellMap.map.bounds[0] < {0.9 * (home[1] - home[0])}")
+        tab.wait_for_function(
+            f"() => cellMap.map.bounds[1] - cellMap.map.bounds[0] < {0.9 * (home[1] - home[0])}"
+        )
         assert hover(tab, SHARED).endswith("9.00")
         tab.get_by_title("Show all").click()
         assert tab.evaluate("cellMap.map.bounds") == pytest.approx(home)
@@ -121,13 +134,19 @@ def test_the_public_map_holds_only_the_published_cells(effort):
     data = embedded(effort / "public" / "report.html")["map"]
     assert data["rows"] == [-31, -31]
     assert [month["values"][1] for month in data["months"]] == [[6], [9], [12]]
-    assert data["base"]["view"][3] < LONE[1] < embedded(effort / "report.html")["map"]["base"]["view"][3]
+    assert (
+        data["base"]["view"][3]
+        < LONE[1]
+        < embedded(effort / "report.html")["map"]["base"]["view"][3]
+    )
     with browser_tabs() as open_tab:
         assert hover(opened(open_tab, effort / "public" / "report.html"), SHARED).endswith("15.0")
 
 
 def test_a_rerun_gives_the_same_bytes(effort, tmp_path):
-    assert (write_effort(tmp_path) / "report.html").read_bytes() == (effort / "report.html").read_bytes()
+    assert (write_effort(tmp_path) / "report.html").read_bytes() == (
+        effort / "report.html"
+    ).read_bytes()
 
 
 def test_the_effort_report_in_chinese(tmp_path):
@@ -147,9 +166,13 @@ def test_the_forecast_map_gives_a_cells_history_and_interval(forecast, tmp_path)
         tab = opened(open_tab, tmp_path / "report.html")
         assert tab.inner_text(".months output") == "2021-03"
         tab.locator(".months input").fill("4")
-        assert f"Forecast {predicted} Lower (80%) {lower} Upper (80%) {upper}" in hover(tab, cell.values())
+        assert f"Forecast {predicted} Lower (80%) {lower} Upper (80%) {upper}" in hover(
+            tab, cell.values()
+        )
         tab.mouse.click(*on_screen(tab, cell.values()))
-        tab.get_by_text(f"27.5°S 172.5°W in 2021-05: {predicted} (interval {lower} to {upper})").wait_for()
+        tab.get_by_text(
+            f"27.5°S 172.5°W in 2021-05: {predicted} (interval {lower} to {upper})"
+        ).wait_for()
         drawn = tab.evaluate(
             """() => {
                 const {month, cpue} = cellHistory.reported.data;
@@ -161,7 +184,9 @@ def test_the_forecast_map_gives_a_cells_history_and_interval(forecast, tmp_path)
 
 
 def test_a_large_forecast_keeps_the_coming_months_and_says_so(forecast, tmp_path, monkeypatch):
-    monkeypatch.setattr(interactive_forecast, "MAX_FORECAST_ROWS", 2 * len(forecast.table.filter(lead=1)))
+    monkeypatch.setattr(
+        interactive_forecast, "MAX_FORECAST_ROWS", 2 * len(forecast.table.filter(lead=1))
+    )
     write_forecast_report(forecast, path := tmp_path / "report.html")
     assert [month["name"] for month in embedded(path)["map"]["months"]] == ["2021-03", "2021-04"]
     assert "the slider has 2 of the months" in path.read_text(encoding="utf-8")

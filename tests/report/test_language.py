@@ -47,7 +47,11 @@ def rejection_reasons():
 
 
 def fields(text):
-    return {(name, spec) for _literal, name, spec, _conversion in Formatter().parse(text) if name is not None}
+    return {
+        (name, spec)
+        for _literal, name, spec, _conversion in Formatter().parse(text)
+        if name is not None
+    }
 
 
 def test_every_text_has_chinese():
@@ -59,17 +63,28 @@ def test_every_text_has_chinese():
 def test_every_text_that_is_passed_as_a_variable_has_chinese():
     reasons = rejection_reasons()
     assert {"duplicate", "no time", "short segment"} <= set(reasons)
-    texts = [*reasons, *FLAGS, *(layout.name for layout in POSITION_LAYOUTS), *(timing.words for timing in Timing)]
+    texts = [
+        *reasons,
+        *FLAGS,
+        *(layout.name for layout in POSITION_LAYOUTS),
+        *(timing.words for timing in Timing),
+    ]
     assert [text for text in texts if text not in catalogue("zh")] == []
 
 
 def test_translations_keep_their_fields_and_formats():
-    assert [english for english, chinese in catalogue("zh").items() if fields(english) != fields(chinese)] == []
+    assert [
+        english
+        for english, chinese in catalogue("zh").items()
+        if fields(english) != fields(chinese)
+    ] == []
 
 
 def test_no_text_is_translated_twice():
     pages = (SOURCE / "report" / "locales" / "zh").glob("*.toml")
-    counts = Counter(english for page in pages for english in tomllib.loads(page.read_text(encoding="utf-8")))
+    counts = Counter(
+        english for page in pages for english in tomllib.loads(page.read_text(encoding="utf-8"))
+    )
     assert [english for english, count in counts.items() if count > 1] == []
 
 

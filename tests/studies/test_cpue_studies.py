@@ -43,12 +43,15 @@ def outcomes(ocean, tmp_path_factory):
 @pytest.mark.parametrize("study", STUDIES)
 def test_the_written_rows_give_the_written_scores(outcomes, study):
     split, predictions, scores = (
-        pl.read_csv(outcomes[study][1] / f"{name}.csv") for name in ("split", "predictions", "scores")
+        pl.read_csv(outcomes[study][1] / f"{name}.csv")
+        for name in ("split", "predictions", "scores")
     )
     tested = split.filter(part="test")
     assert {"auto", "climatology"} < set(scores["model"])
     for score in scores.iter_rows(named=True):
-        own = predictions.filter(pl.col(key).eq_missing(score[key]) for key in ("model", "order") if key in score)
+        own = predictions.filter(
+            pl.col(key).eq_missing(score[key]) for key in ("model", "order") if key in score
+        )
         observed, predicted = tested.join(own, KEY).select("cpue", "predicted").to_numpy().T
         assert len(observed) == len(tested) == score["n"]
         assert score["rmse"] == pytest.approx(np.sqrt(np.mean((observed - predicted) ** 2)))
@@ -59,12 +62,19 @@ def test_the_written_rows_give_the_written_scores(outcomes, study):
 def test_no_held_out_catch_changes_what_the_study_s_models_predict(outcomes, ocean, study):
     first, _ = outcomes[study]
     held_out = first.split.filter(pl.col("part") != "train").select(*KEY, more=5000)
-    catch = STOCK.catch.join(held_out, KEY, "left").with_columns(pl.col("fish") + pl.col("more").fill_null(0))
+    catch = STOCK.catch.join(held_out, KEY, "left").with_columns(
+        pl.col("fish") + pl.col("more").fill_null(0)
+    )
     second = reproduce(study, catch.drop("more"), ocean=ocean, years=(2017, 2020))
 
     reads_past_cpue = pl.col("model").str.contains("years|months|lead-1")
-    assert_frame_equal(*(one.predictions.filter(~reads_past_cpue).drop("observed") for one in (first, second)))
-    assert (second.scores.filter(~reads_past_cpue)["rmse"] > first.scores.filter(~reads_past_cpue)["rmse"]).all()
+    assert_frame_equal(
+        *(one.predictions.filter(~reads_past_cpue).drop("observed") for one in (first, second))
+    )
+    assert (
+        second.scores.filter(~reads_past_cpue)["rmse"]
+        > first.scores.filter(~reads_past_cpue)["rmse"]
+    ).all()
 
 
 def test_the_splits_are_the_papers(outcomes):
@@ -86,7 +96,9 @@ def test_the_order_of_squares_matters_to_a_cnn_and_the_order_of_rows_not_to_bp(o
 
 
 def test_the_reports_name_absent_inputs_and_show_the_published_figures(outcomes):
-    sa, gru = ((outcomes[study][1] / "report.html").read_text(encoding="utf-8") for study in STUDIES)
+    sa, gru = (
+        (outcomes[study][1] / "report.html").read_text(encoding="utf-8") for study in STUDIES
+    )
     assert "Absent inputs: chl, nino34" in sa and "0.486" in sa and "nowcasts" in sa
     assert gru.count("Absent inputs: ssh, chl.") == 2 and "0.352" in gru
     assert json.loads((outcomes[SA][1] / "run.json").read_bytes())["region"] == "110,-130,-40,0"
@@ -95,7 +107,11 @@ def test_the_reports_name_absent_inputs_and_show_the_published_figures(outcomes)
 def test_on_the_papers_own_figures_every_claim_holds_but_that_of_fewer_epochs(outcomes):
     scores = pl.DataFrame({"model": list(PUBLISHED_RMSE), "rmse": PUBLISHED_RMSE.values()})
     claims = cnn_sa_xgboost.claims(replace(outcomes[SA][0], scores=scores))
-    assert [claim[2:] for claim in claims[:3]] == [("-3.2%", "holds"), ("-9.5%", "holds"), ("-12.4%", "holds")]
+    assert [claim[2:] for claim in claims[:3]] == [
+        ("-3.2%", "holds"),
+        ("-9.5%", "holds"),
+        ("-12.4%", "holds"),
+    ]
     claims = cnn_gru_attention.claims(replace(outcomes[GRU][0], scores=PUBLISHED))
     assert claims[0][2] == "-0.305, -0.215"
     assert [claim[3] for claim in claims] == ["holds"] * 7 + ["does not hold"]
@@ -103,14 +119,19 @@ def test_on_the_papers_own_figures_every_claim_holds_but_that_of_fewer_epochs(ou
 
 def test_empty_cells_become_zeros_only_on_request():
     table = read_catch(STOCK.catch, "ALB")
-    plain, filled = (Stock.of(table, range(2019, 2021), None, region) for region in (None, ACROSS_180))
+    plain, filled = (
+        Stock.of(table, range(2019, 2021), None, region) for region in (None, ACROSS_180)
+    )
     assert len(filled.history.catch) == 16 * 24 == len(plain.history.catch) + filled.zeros_added
     assert filled.history.catch["cpue"].sum() == pytest.approx(plain.history.catch["cpue"].sum())
 
 
 def test_the_real_rows_and_the_paper_s_count_with_zeros(real_data):
     table = read_catch(real_data / "catch" / "WCPFC_L_PUBLIC_BY_YY_MM.zip", "ALB", REGION)
-    counts = [len(Stock.of(table, range(2005, 2016), None, region).history.catch) for region in (None, REGION)]
+    counts = [
+        len(Stock.of(table, range(2005, 2016), None, region).history.catch)
+        for region in (None, REGION)
+    ]
     assert counts == [8_383, 25_344]
 
 
@@ -132,5 +153,16 @@ def test_what_cannot_be_run_is_refused(study, settings, message):
 
 def test_the_command_refuses_a_stock_that_was_never_caught_and_leaves_nothing(tmp_path, capsys):
     STOCK.catch.with_columns(fish=0).write_csv(tmp_path / "catch.csv")
-    assert run(["reproduce", SA, str(tmp_path / "catch.csv"), "--years=2017-2020", f"--out={tmp_path / 'out'}"]) == 1
+    assert (
+        run(
+            [
+                "reproduce",
+                SA,
+                str(tmp_path / "catch.csv"),
+                "--years=2017-2020",
+                f"--out={tmp_path / 'out'}",
+            ]
+        )
+        == 1
+    )
     assert "nothing to learn" in capsys.readouterr().err and not (tmp_path / "out").exists()

@@ -86,10 +86,15 @@ def test_a_file_reads_the_same_however_it_was_saved(rows_of, variant):
     ],
 )
 def test_time_spellings(rows_of, time):
-    assert rows_of(f"vessel,time,lon\nA,{time},1\nA,2021-09-18 23:59:00,1\n") == [("A", ROWS[0][1], 1)] * 2
+    assert (
+        rows_of(f"vessel,time,lon\nA,{time},1\nA,2021-09-18 23:59:00,1\n")
+        == [("A", ROWS[0][1], 1)] * 2
+    )
 
 
-@pytest.mark.parametrize("month", ["2021-09", "2021/9", "202109", "2021年9月", "Sep 2021", "09/2021", "2021-09-01"])
+@pytest.mark.parametrize(
+    "month", ["2021-09", "2021/9", "202109", "2021年9月", "Sep 2021", "09/2021", "2021-09-01"]
+)
 def test_a_month_is_its_first_day(rows_of, month):
     assert rows_of(f"vessel,time,lon\nA,{month},1\n")[0][1] == datetime(2021, 9, 1, tzinfo=UTC)
 
@@ -98,7 +103,10 @@ def test_a_month_is_its_first_day(rows_of, month):
     ("content", "message"),
     [
         ("vessel,time,lon\nA,02/01/2019 10:00,1\n", "line 2.*--date-order"),
-        ("vessel,time,lon\nA,13/01/2019,1\nA,14/01/2019,1\nA,01/15/2019,1\n", "line 4.*another order"),
+        (
+            "vessel,time,lon\nA,13/01/2019,1\nA,14/01/2019,1\nA,01/15/2019,1\n",
+            "line 4.*another order",
+        ),
         ("vessel,time,lon\nA,0918 23:59:50,1\n", "--assume-year"),
         ("vessel;time;lon;kg\nA;2021-01-01;1;1,234\n", "decimal or a thousands"),
         ("vessel;time;lon;kg\nA;2021-01-01;1;1.234\n", "decimal or a thousands"),
@@ -121,13 +129,17 @@ def test_unclear_input_is_refused_with_its_cause(rows_of, content, message):
 def test_later_rows_settle_the_date_order(rows_of, monkeypatch):
     monkeypatch.setattr(cells, "BLOCK_CHARACTERS", 40)
     monkeypatch.setattr(read, "BLOCK_CHARACTERS", 40)
-    rows = rows_of("vessel,time,lon\n" + "".join(f"A,{day:02}/01/2019 10:00,1\n" for day in range(1, 15)))
+    rows = rows_of(
+        "vessel,time,lon\n" + "".join(f"A,{day:02}/01/2019 10:00,1\n" for day in range(1, 15))
+    )
     assert [(time.month, time.day) for _, time, _ in rows] == [(1, day) for day in range(1, 15)]
 
 
 def test_blocks_never_cut_a_quoted_cell(rows_of, monkeypatch):
     monkeypatch.setattr(cells, "BLOCK_CHARACTERS", 30)
-    assert [row[0] for row in rows_of("vessel,time,lon\n" + '"two\nlines",2021-01-01,1\n' * 9)] == ["two\nlines"] * 9
+    assert [row[0] for row in rows_of("vessel,time,lon\n" + '"two\nlines",2021-01-01,1\n' * 9)] == [
+        "two\nlines"
+    ] * 9
 
 
 def test_containers_and_frames(rows_of, tmp_path):
@@ -137,7 +149,13 @@ def test_containers_and_frames(rows_of, tmp_path):
         archive.writestr("readme.txt", "About, this data")
     frame = pl.DataFrame(ROWS, ["vessel", "time", "lon", "kg"], orient="row")
     frame.write_parquet(tmp_path / "table.parquet")
-    for source in (tmp_path / "all.zip", tmp_path / "table.parquet", frame, frame.lazy(), frame.to_pandas()):
+    for source in (
+        tmp_path / "all.zip",
+        tmp_path / "table.parquet",
+        frame,
+        frame.lazy(),
+        frame.to_pandas(),
+    ):
         assert read_table(source, SCHEMA).rows.rows() == ROWS
     assert read_table(tmp_path, SCHEMA).rows.rows() == ROWS * 3
 
@@ -148,7 +166,9 @@ def test_numeric_ids_match_their_text():
 
 
 def test_workbook_with_a_cover_sheet_and_a_title(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "book.xlsx", {"default_date_format": "yyyy/m/d h:mm"}) as book:
+    with xlsxwriter.Workbook(
+        tmp_path / "book.xlsx", {"default_date_format": "yyyy/m/d h:mm"}
+    ) as book:
         book.add_worksheet().write(0, 0, "Cover")
         sheet = book.add_worksheet()
         sheet.write(1, 1, "船位")
@@ -197,7 +217,9 @@ def test_flags():
 
 
 def test_a_header_named_exactly_wins_over_one_that_differs_in_its_brackets():
-    frame = pd.DataFrame({"ALB (n)": [1], "ALB (kg)": [20], "month": pd.period_range("2021-09", periods=1, freq="M")})
+    frame = pd.DataFrame(
+        {"ALB (n)": [1], "ALB (kg)": [20], "month": pd.period_range("2021-09", periods=1, freq="M")}
+    )
     schema = Schema("catch", (Column("catch", "number"), Column("month", "time")))
     table = read_table(frame, schema, options=ReadOptions(columns={"catch": "ALB (kg)"}))
     assert table.rows.rows() == [(20, datetime(2021, 9, 1, tzinfo=UTC))]

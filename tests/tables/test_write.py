@@ -18,11 +18,17 @@ def publish(out, files, command="effort", inputs=()):
 
 
 def contents(out):
-    return {p.relative_to(out).as_posix(): p.read_text() for p in out.rglob("*") if p.is_file() and p.stem != "run"}
+    return {
+        p.relative_to(out).as_posix(): p.read_text()
+        for p in out.rglob("*")
+        if p.is_file() and p.stem != "run"
+    }
 
 
 def test_text_stays_text_and_chinese_is_marked_for_excel(tmp_path):
-    table = pl.DataFrame({"vessel": ["=1+1", "鲁荣渔"], "month": [date(2021, 9, 1)] * 2, "hours": [-1.23456, 1e-7]})
+    table = pl.DataFrame(
+        {"vessel": ["=1+1", "鲁荣渔"], "month": [date(2021, 9, 1)] * 2, "hours": [-1.23456, 1e-7]}
+    )
     write_csv(table, tmp_path / "a.csv", decimals=2)
     assert (
         tmp_path / "a.csv"
@@ -38,7 +44,8 @@ def test_a_rerun_replaces_only_its_own_files_and_leaves_none_stale(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("failure", "seen"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "full"), OutputError)]
+    ("failure", "seen"),
+    [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "full"), OutputError)],
 )
 def test_a_failure_leaves_earlier_results(tmp_path, failure, seen):
     publish(tmp_path, {"a.csv": "1"})

@@ -22,21 +22,40 @@ def test_offsets_tell_two_pings_apart():
 
 
 def test_marks_for_no_speed_and_no_course_keep_the_position():
-    track = changed(changed(sail((1, 3)).with_columns(course=90), 2, speed=102.3, course=360), 3, course=511)
+    track = changed(
+        changed(sail((1, 3)).with_columns(course=90), 2, speed=102.3, course=360), 3, course=511
+    )
     result = map_effort(track, model="speed:2.5-5.5", keep_pings=True)
     assert result.pings.collect()["speed"][2] == pytest.approx(3, abs=0.01)
-    assert (+result.positions.blanked, rejected(result), total(result)) == ({"speed": 1, "course": 2}, {}, 1)
+    assert (+result.positions.blanked, rejected(result), total(result)) == (
+        {"speed": 1, "course": 2},
+        {},
+        1,
+    )
 
 
 def test_unusable_rows_are_counted_by_reason():
-    track = changed(changed(changed(changed(sail((2, 3)), 2, lon=0, lat=0), 4, lat=91), 6, lon=181), 8, time=None)
+    track = changed(
+        changed(changed(changed(sail((2, 3)), 2, lon=0, lat=0), 4, lat=91), 6, lon=181),
+        8,
+        time=None,
+    )
     result = map_effort(changed(track, 10, vessel=None), model="speed:2.5-5.5")
-    assert rejected(result) == {"position at (0, 0)": 1, "position out of range": 2, "no time": 1, "no vessel id": 1}
+    assert rejected(result) == {
+        "position at (0, 0)": 1,
+        "position out of range": 2,
+        "no time": 1,
+        "no vessel id": 1,
+    }
     assert (result.facts["pings"], total(result)) == (8, 2)
 
 
 def test_longitudes_from_0_to_360():
-    track = pings(("2021-01-01 00:00", 180.95, 10), ("2021-01-01 01:00", 181, 10), ("2021-01-01 02:00", 181.05, 10))
+    track = pings(
+        ("2021-01-01 00:00", 180.95, 10),
+        ("2021-01-01 01:00", 181, 10),
+        ("2021-01-01 02:00", 181.05, 10),
+    )
     assert map_effort(track, model="labels").effort.select("lon", "fishing_hours").rows() == [
         (-179.05, 1),
         (-178.95, 1),
@@ -70,7 +89,11 @@ def test_a_long_run_of_wrong_positions_costs_only_itself():
 def test_a_silence_is_unobserved():
     track = sail((9, 3, 90, 1), minutes=3)
     result = map_effort(pl.concat([track[:41], track[140:]]), model="labels")
-    assert (total(result), total(result, "unobserved_hours"), result.gaps["hours"].to_list()) == (4, 5, [5])
+    assert (total(result), total(result, "unobserved_hours"), result.gaps["hours"].to_list()) == (
+        4,
+        5,
+        [5],
+    )
 
 
 @pytest.mark.parametrize("hours", [2, 4])
@@ -103,11 +126,17 @@ def test_nightly_stops_at_a_beach_end_trips_and_anchoring_offshore_is_idle():
     day = (10, 0), (2, 8, 0), (4, 3, 90), (2, 0), (4, 3, 270), (2, 8, 180)
     result = map_effort(sail(*day * 3, (5, 0), at=(121.75, 37.452)), model="speed:2.5-5.5")
     assert result.trips.select("hours", "fishing_hours").rows() == [(14, pytest.approx(8))] * 3
-    assert (len(result.ports), total(result, "port_hours"), total(result, "idle_hours")) == (1, 35, 6)
+    assert (len(result.ports), total(result, "port_hours"), total(result, "idle_hours")) == (
+        1,
+        35,
+        6,
+    )
 
 
 def test_passing_a_port_does_not_end_a_trip():
-    passing = sail((1, 8, 180), (1, 8, 0), at=(YANTAI[0], YANTAI[1] + 8 * 1.852 / 111.195), vessel="B")
+    passing = sail(
+        (1, 8, 180), (1, 8, 0), at=(YANTAI[0], YANTAI[1] + 8 * 1.852 / 111.195), vessel="B"
+    )
     result = map_effort(pl.concat([sail((30, 0), at=YANTAI), passing]))
     assert (len(result.ports), result.trips["vessel"].to_list()) == (1, ["B"])
 
@@ -142,7 +171,10 @@ def test_a_column_option_names_any_header():
     track = trawl_day().rename({"vessel": "Kennung"})
     with pytest.raises(InputError, match=r"no column for vessel.*--column"):
         map_effort(track)
-    assert total(map_effort(track, model="labels", options=ReadOptions(columns={"vessel": "kennung"}))) == 8
+    assert (
+        total(map_effort(track, model="labels", options=ReadOptions(columns={"vessel": "kennung"})))
+        == 8
+    )
 
 
 def test_files_that_know_a_vessel_by_different_columns():
@@ -172,7 +204,10 @@ def test_a_false_port_can_be_struck_out():
         sail((30, 0), at=YANTAI),
         pl.DataFrame({"name": "x", "lon": YANTAI[0], "lat": YANTAI[1], "radius_km": 0}),
     )
-    assert (total(map_effort(track), "port_hours"), total(map_effort(track, ports=no_port), "port_hours")) == (30, 0)
+    assert (
+        total(map_effort(track), "port_hours"),
+        total(map_effort(track, ports=no_port), "port_hours"),
+    ) == (30, 0)
 
 
 def test_exports_that_would_lose_most_rows_are_refused(tmp_path):
@@ -188,9 +223,15 @@ def test_exports_that_would_lose_most_rows_are_refused(tmp_path):
 
 
 def test_an_untidy_pandas_frame():
-    frame = trawl_day().to_pandas().assign(vessel=7, notes=lambda rows: [object(), "x"] + [1] * (len(rows) - 2))
-    frame = frame.assign(date=frame.time.dt.normalize(), time=frame.time - frame.time.dt.normalize())
+    frame = (
+        trawl_day()
+        .to_pandas()
+        .assign(vessel=7, notes=lambda rows: [object(), "x"] + [1] * (len(rows) - 2))
+    )
+    frame = frame.assign(
+        date=frame.time.dt.normalize(), time=frame.time - frame.time.dt.normalize()
+    )
     frame["vessel"] = frame["vessel"].astype(object).where(frame.index > 5, "7")
-    assert map_effort(frame.set_index("vessel", drop=False)).hours.select("vessel", "fishing_hours").rows() == [
-        ("7", 8)
-    ]
+    assert map_effort(frame.set_index("vessel", drop=False)).hours.select(
+        "vessel", "fishing_hours"
+    ).rows() == [("7", 8)]

@@ -23,13 +23,19 @@ def test_layouts_in_utc_keep_it_and_only_months_are_local(tmp_path, layout):
     (tmp_path / "a.csv").write_text(UTC_LAYOUTS[layout])
     options = ReadOptions(timezone="America/New_York")
     result = map_effort(tmp_path / "a.csv", model="speed:2-4", options=options, keep_pings=True)
-    assert result.pings.collect().row(0)[:4] == ("007", datetime(2021, 2, 1, 2, tzinfo=UTC), 123, 36)
+    assert result.pings.collect().row(0)[:4] == (
+        "007",
+        datetime(2021, 2, 1, 2, tzinfo=UTC),
+        123,
+        36,
+    )
     assert result.vessel_months.select("month", "fishing_hours").rows() == [(date(2021, 1, 1), 1)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
 @pytest.mark.parametrize(
-    "header", ["渔船ID,经度,纬度,速度,方向,时间,type", "船名,经度,纬度,航速(节),航向,定位时间,作业类型"]
+    "header",
+    ["渔船ID,经度,纬度,速度,方向,时间,type", "船名,经度,纬度,航速(节),航向,定位时间,作业类型"],
 )
 def test_beidou_exports_are_in_beijing_time(tmp_path, header, encoding):
     rows = "鲁荣渔1,123,36,3,90,2021/9/1 0:30,拖网\n鲁荣渔1,123.06,36,3,90,2021/9/1 1:30,拖网\n"
@@ -57,7 +63,15 @@ def test_the_beidou_fleet_fishes_at_sea(real_data):
 
 
 def test_other_real_layouts(real_data):
-    catalan = map_effort(real_data / "tracks/layouts/catalan_trawlers.csv", options=ReadOptions(date_order="dmy"))
-    assert (len(catalan.hours), catalan.effort["month"].unique().to_list()) == (24, [date(2019, 1, 1)])
+    catalan = map_effort(
+        real_data / "tracks/layouts/catalan_trawlers.csv", options=ReadOptions(date_order="dmy")
+    )
+    assert (len(catalan.hours), catalan.effort["month"].unique().to_list()) == (
+        24,
+        [date(2019, 1, 1)],
+    )
     cadastre = map_effort(real_data / "tracks/layouts/marinecadastre.csv")
-    assert (len(cadastre.hours), cadastre.hours.select(pl.exclude("vessel")).to_numpy().sum()) == (1000, 0)
+    assert (len(cadastre.hours), cadastre.hours.select(pl.exclude("vessel")).to_numpy().sum()) == (
+        1000,
+        0,
+    )

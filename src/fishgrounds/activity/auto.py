@@ -24,12 +24,26 @@ from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.gears import OTHER, TRAWL, UNNAMED
 from fishgrounds.tracks.prepare import Tracks, hours_by_gear_and_speed
 from fishgrounds.tracks.runs import find_runs, mark_runs, sum_runs
-from fishgrounds.tracks.steps import MS_PER_HOUR, SPEED_BIN_KNOTS, SPEED_BINS, Flags, Ints, km_between, speed_bins
+from fishgrounds.tracks.steps import (
+    MS_PER_HOUR,
+    SPEED_BIN_KNOTS,
+    SPEED_BINS,
+    Flags,
+    Ints,
+    km_between,
+    speed_bins,
+)
 
-_SPELL_HOURS, _SPELL_PINGS = 48, 150  # towing speed changes with the target and the tide, so it is fitted this often
+_SPELL_HOURS, _SPELL_PINGS = (
+    48,
+    150,
+)  # towing speed changes with the target and the tide, so it is fitted this often
 _EVIDENCE_HOURS = 1 / 6  # speeds closer together than this repeat one another
 _SHORT_STEP_HOURS, _DOUBLING_HOURS = 0.3, 1.5
-_DOUBT, _SWITCH_COST = 0.25, 1.0  # in log odds: against towing at each ping, and against each change
+_DOUBT, _SWITCH_COST = (
+    0.25,
+    1.0,
+)  # in log odds: against towing at each ping, and against each change
 _FASTEST_BURST_KNOTS = 6.0
 _SHORTEST_TOW_HOURS = 0.55
 _HANDLING_SHARE, _UNHANDLED_HOURS, _MOST_HANDLING_HOURS = 0.4, 1.5, 1.0
@@ -60,7 +74,9 @@ class AutoTrawl:
     @classmethod
     def adapted(cls, speed_hours: Floats, trusts_gear: bool = True) -> Self:
         """`speed_hours` has a row of hours by speed for each kind of gear."""
-        return cls(fleet_modes(speed_hours[: OTHER if trusts_gear else None].sum(axis=0)), trusts_gear)
+        return cls(
+            fleet_modes(speed_hours[: OTHER if trusts_gear else None].sum(axis=0)), trusts_gear
+        )
 
     @classmethod
     def adapted_to(cls, tracks: Tracks) -> Self:
@@ -86,18 +102,27 @@ class AutoTrawl:
         bins = speed_bins(_steadiest_knots(tracks))
         spell_starts = _spells(tracks.starts, tracks.time)
         owner = tracks.vessel[spell_starts[:-1]]
-        vessels = fit_modes(_hours_by_speed(tracks.starts, bins, hours), np.tile(self.fleet, (len(tracks.names), 1)))
+        vessels = fit_modes(
+            _hours_by_speed(tracks.starts, bins, hours), np.tile(self.fleet, (len(tracks.names), 1))
+        )
         modes = fit_modes(_hours_by_speed(spell_starts, bins, hours), vessels[owner])
         odds, slow = _weigh(spell_starts, modes, bins, speed_bins(tracks.knots), eligible)
         # A tow doubles back within hours, so two positions that far apart understate its speed.
-        doubles_back = np.isnan(tracks.speed) & (tracks.hours > _DOUBLING_HOURS) & slow & (tracks.implied > STILL_KNOTS)
+        doubles_back = (
+            np.isnan(tracks.speed)
+            & (tracks.hours > _DOUBLING_HOURS)
+            & slow
+            & (tracks.implied > STILL_KNOTS)
+        )
         odds[doubles_back] = np.maximum(odds[doubles_back], _DOUBT)
         route = tracks.lon, tracks.lat, tracks.km, tracks.hours, tracks.implied
         passage = _slow_passages(*tracks.trip_ends, *route, slow | ~eligible)
         pings_worth = np.maximum(tracks.hours, 1e-9) * (1 / _EVIDENCE_HOURS)
         evidence = odds * np.where(tracks.observed, np.minimum(pings_worth, 1), 0.1)
         evidence[passage | ~eligible] = -100
-        cost = _SWITCH_COST * tracks.observed / np.maximum(pings_worth, 1)  # over a long step, a change is no surprise
+        cost = (
+            _SWITCH_COST * tracks.observed / np.maximum(pings_worth, 1)
+        )  # over a long step, a change is no surprise
         first, last = find_runs(best_segments(evidence, cost), tracks.observed)
         tow_hours = sum_runs(hours, first, last)
         lasting = tow_hours >= _SHORTEST_TOW_HOURS
@@ -108,8 +133,12 @@ class AutoTrawl:
             np.bincount(owner, tow_hours - np.maximum(hours[first] - _SHORT_STEP_HOURS, 0))[owner]
             / np.bincount(owner)[owner]
         )
-        handling_hours = np.clip(_HANDLING_SHARE * (usual_hours - _UNHANDLED_HOURS), 0, _MOST_HANDLING_HOURS)
-        fishing = _with_handling(towing, first, last, handling_hours, hours, slow, tracks.knots < _ANCHORED_KNOTS)
+        handling_hours = np.clip(
+            _HANDLING_SHARE * (usual_hours - _UNHANDLED_HOURS), 0, _MOST_HANDLING_HOURS
+        )
+        fishing = _with_handling(
+            towing, first, last, handling_hours, hours, slow, tracks.knots < _ANCHORED_KNOTS
+        )
         return Hauls(fishing | _pauses(tracks, first, last, usual_hours, slow), towing, slow, odds)
 
     def _unlike_trawlers(self, tracks: Tracks, towing: Flags, slow: Flags) -> Flags:
@@ -122,9 +151,13 @@ class AutoTrawl:
 
 def _steadiest_knots(tracks: Tracks) -> Floats:
     """Over a short step, positions give a steadier speed than the log does. A long one cuts the track's corners."""
-    is_stale = (tracks.km == 0) & (tracks.speed > _STOPPED_KNOTS)  # some terminals repeat their last fix
+    is_stale = (tracks.km == 0) & (
+        tracks.speed > _STOPPED_KNOTS
+    )  # some terminals repeat their last fix
     is_short = tracks.observed & (tracks.hours < _SHORT_STEP_HOURS)
-    return np.where(is_short & ~is_stale & ~(np.roll(is_stale & is_short, 1)), tracks.implied, tracks.knots)
+    return np.where(
+        is_short & ~is_stale & ~(np.roll(is_stale & is_short, 1)), tracks.implied, tracks.knots
+    )
 
 
 def _pauses(tracks: Tracks, first: Ints, last: Ints, usual_hours: Floats, slow: Flags) -> Flags:
@@ -137,7 +170,12 @@ def _pauses(tracks: Tracks, first: Ints, last: Ints, usual_hours: Floats, slow: 
     )
     limit = np.minimum(2 * (usual_hours[1:] - _UNHANDLED_HOURS), _LONGEST_PAUSE_HOURS)
     unbroken = sum_runs(~tracks.observed | tracks.in_port, between[0], first[1:]) == 0
-    pause = unbroken & (hours <= limit) & (steaming <= 2 * _EVIDENCE_HOURS) & (still <= _MOST_HANDLING_HOURS)
+    pause = (
+        unbroken
+        & (hours <= limit)
+        & (steaming <= 2 * _EVIDENCE_HOURS)
+        & (still <= _MOST_HANDLING_HOURS)
+    )
     return mark_runs(between[0][pause], between[1][pause], len(tracks))
 
 
@@ -171,7 +209,11 @@ def _hours_by_speed(starts: Ints, bins: NDArray[np.uint8], hours: Floats) -> Flo
 
 @kernel
 def _weigh(
-    starts: Ints, modes: Floats, bins: NDArray[np.uint8], reported_bins: NDArray[np.uint8], eligible: Flags
+    starts: Ints,
+    modes: Floats,
+    bins: NDArray[np.uint8],
+    reported_bins: NDArray[np.uint8],
+    eligible: Flags,
 ) -> tuple[Floats, Flags]:
     """Each ping's log odds of towing, and whether it is nearer to towing speed than to steaming."""
     evidence, slow = np.full(len(bins), -4.0), np.zeros(len(bins), np.bool_)
@@ -180,10 +222,14 @@ def _weigh(
         mode = modes[spell]
         for place in range(SPEED_BINS):
             knots = place * SPEED_BIN_KNOTS
-            tow = 0.9 * bell(knots, mode[TOW], mode[TOW_SPREAD]) + 0.1 * bell(knots, mode[TOW], 1 + mode[TOW_SPREAD])
+            tow = 0.9 * bell(knots, mode[TOW], mode[TOW_SPREAD]) + 0.1 * bell(
+                knots, mode[TOW], 1 + mode[TOW_SPREAD]
+            )
             other = 0.6 * manoeuvring(knots) + 0.4 * bell(knots, mode[STEAM], mode[STEAM_SPREAD])
             is_possible = STILL_KNOTS * 2 <= knots <= max(mode[TOW] + 1, _FASTEST_BURST_KNOTS)
-            odds[place] = min(max(np.log(tow / other) - _DOUBT, -4.0), np.inf if is_possible else -1.0)
+            odds[place] = min(
+                max(np.log(tow / other) - _DOUBT, -4.0), np.inf if is_possible else -1.0
+            )
         midway = (mode[TOW] + mode[STEAM]) / 2 / SPEED_BIN_KNOTS
         for ping in range(starts[spell], starts[spell + 1]):
             if eligible[ping]:
@@ -194,7 +240,14 @@ def _weigh(
 
 @kernel
 def _slow_passages(
-    first: Ints, last: Ints, lon: Floats, lat: Floats, km: Floats, hours: Floats, implied: Floats, slow: Flags
+    first: Ints,
+    last: Ints,
+    lon: Floats,
+    lat: Floats,
+    km: Floats,
+    hours: Floats,
+    implied: Floats,
+    slow: Flags,
 ) -> Flags:
     """Some skippers go out at towing speed: straight from port, never faster, until they stop to shoot."""
     passage = np.zeros(len(km), np.bool_)
@@ -213,14 +266,24 @@ def _slow_passages(
 
 @kernel
 def _with_handling(
-    towing: Flags, first: Ints, last: Ints, allowance: Floats, hours: Floats, slow: Flags, still: Flags
+    towing: Flags,
+    first: Ints,
+    last: Ints,
+    allowance: Floats,
+    hours: Floats,
+    slow: Flags,
+    still: Flags,
 ) -> Flags:
     """Add the shooting and hauling on either side of each tow, which take longer the longer it is."""
     fishing = towing.copy()
     for tow in range(len(first)):
         for ping, way in ((first[tow] - 1, -1), (last[tow] + 1, 1)):
             spent, fast, stopped, reached = 0.0, 0.0, 0.0, ping
-            while 0 <= ping < len(hours) and hours[ping] > 0 and spent + hours[ping] / 2 < allowance[tow]:
+            while (
+                0 <= ping < len(hours)
+                and hours[ping] > 0
+                and spent + hours[ping] / 2 < allowance[tow]
+            ):
                 spent += hours[ping]
                 fast += 0 if slow[ping] else hours[ping]
                 stopped = stopped + hours[ping] if still[ping] else 0

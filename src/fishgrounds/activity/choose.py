@@ -22,7 +22,9 @@ def choose_model(choice: ModelChoice) -> Callable[[Fleet], ActivityModel]:
         return lambda fleet: AutoTrawl.adapted(fleet.survey.speed_hours, trusts_gear=name == "auto")
     if name == "labels":
         return _trust_labels
-    if (speeds := re.fullmatch(r"speed:(\d*\.?\d+)-(\d*\.?\d+)", name)) and float(speeds[1]) < float(speeds[2]):
+    if (speeds := re.fullmatch(r"speed:(\d*\.?\d+)-(\d*\.?\d+)", name)) and float(
+        speeds[1]
+    ) < float(speeds[2]):
         return choose_model(SpeedRule(float(speeds[1]), float(speeds[2])))
     if Path(name).is_file():
         from fishgrounds.activity.saved import load_model
@@ -35,5 +37,7 @@ def choose_model(choice: ModelChoice) -> Callable[[Fleet], ActivityModel]:
 
 def _trust_labels(fleet: Fleet) -> TrustLabels:
     if not fleet.positions.labelled:
-        raise InputError("--model labels needs a `fishing` column of 1 and 0 in the positions, and they have none.")
+        raise InputError(
+            "--model labels needs a `fishing` column of 1 and 0 in the positions, and they have none."
+        )
     return TrustLabels()

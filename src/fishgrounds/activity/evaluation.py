@@ -45,28 +45,40 @@ def evaluate(
     check_labels(tracks)
     vessels = labelled_vessels(tracks)
     if len(vessels) < 2:
-        raise InputError("Folds by vessel need labels on at least two vessels, and only one has any.")
+        raise InputError(
+            "Folds by vessel need labels on at least two vessels, and only one has any."
+        )
     tracks = subset(tracks, np.isin(tracks.vessel, vessels))
-    kept = [np.ones(len(tracks), bool), *(first_in_each(tracks, minutes) for minutes in THINNED_MINUTES)]
+    kept = [
+        np.ones(len(tracks), bool),
+        *(first_in_each(tracks, minutes) for minutes in THINNED_MINUTES),
+    ]
     versions = [tracks, *(subset(tracks, rows) for rows in kept[1:])]
     folds = min(FOLDS, len(vessels))
     calls: dict[str, list[Flags]] = {}
     gains: Counter[str] = Counter()
     for done, (name, left_out, model) in enumerate(_models(tracks, methods, seed), 1):
         for version, rows, fishing in zip(
-            versions, kept, calls.setdefault(name, [np.zeros(len(one), bool) for one in versions]), strict=True
+            versions,
+            kept,
+            calls.setdefault(name, [np.zeros(len(one), bool) for one in versions]),
+            strict=True,
         ):
             fishing[left_out[rows]] = model.classify(version).fishing[left_out[rows]]
         gains.update(_gains(model) if isinstance(model, TrainedModel) else {})
         progress("Evaluating", done, folds * len(methods) + 2)
-    importance = pl.DataFrame(gains.most_common(), {"feature": pl.String, "share": pl.Float64}, orient="row")
+    importance = pl.DataFrame(
+        gains.most_common(), {"feature": pl.String, "share": pl.Float64}, orient="row"
+    )
     pings = {
         "vessel": tracks.names.gather(tracks.vessel),
         "time": tracks.times(),
         "label": pl.Series(tracks.label).replace(-1, None),
     }
     return Evaluation(
-        scores=pl.DataFrame([{"model": name, **score_calls(tracks, called[0])} for name, called in calls.items()]),
+        scores=pl.DataFrame(
+            [{"model": name, **score_calls(tracks, called[0])} for name, called in calls.items()]
+        ),
         by_vessel=pl.concat(
             effort_by_vessel(tracks, called[0]).select(pl.lit(name).alias("model"), pl.all())
             for name, called in calls.items()
@@ -78,7 +90,9 @@ def evaluate(
     )
 
 
-def _models(tracks: Tracks, methods: Sequence[str], seed: int) -> Iterator[tuple[str, Flags, ActivityModel]]:
+def _models(
+    tracks: Tracks, methods: Sequence[str], seed: int
+) -> Iterator[tuple[str, Flags, ActivityModel]]:
     for method in dict.fromkeys(methods):
         yield from ((method, *fitted) for fitted in fit_folds(tracks, method, seed))
     everything = np.ones(len(tracks), bool)
@@ -101,9 +115,12 @@ def _thinning(versions: list[Tracks], calls: dict[str, list[Flags]]) -> pl.DataF
     rows = []
     for name, called in calls.items():
         totals = [
-            effort_by_vessel(*pair)["called_hours"].to_numpy().sum() for pair in zip(versions, called, strict=True)
+            effort_by_vessel(*pair)["called_hours"].to_numpy().sum()
+            for pair in zip(versions, called, strict=True)
         ]
-        for minutes, version, fishing, total in zip(THINNED_MINUTES, versions[1:], called[1:], totals[1:], strict=True):
+        for minutes, version, fishing, total in zip(
+            THINNED_MINUTES, versions[1:], called[1:], totals[1:], strict=True
+        ):
             scores = score_calls(version, fishing)
             change = float(total / totals[0] - 1) if totals[0] else None
             rows.append(

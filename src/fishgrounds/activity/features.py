@@ -15,7 +15,14 @@ Matrix = NDArray[np.float32]
 """A row for each feature and a column for each ping."""
 
 WINDOW_MINUTES = (4, 12, 40, 120, 360)
-_MOTION = ("speed", "speed before", "speed after", "implied speed before", "implied speed after", "turn")
+_MOTION = (
+    "speed",
+    "speed before",
+    "speed after",
+    "implied speed before",
+    "implied speed after",
+    "turn",
+)
 _TRIP = ("hours from departure", "hours to arrival", "km from departure", "km to arrival")
 _GROUND = ("hours since the first stop", "hours to the last stop", "hours within the stops")
 _TOWS = (
@@ -28,7 +35,11 @@ _TOWS = (
 )
 _IN_TOW = ("hours into the tow", "hours left of the tow")
 _IN_WINDOW = (
-    *(f"{name} {side}" for side in ("before", "after") for name in ("mean speed", "speed spread", "straightness")),
+    *(
+        f"{name} {side}"
+        for side in ("before", "after")
+        for name in ("mean speed", "speed spread", "straightness")
+    ),
     "straightness around",
 )
 FEATURES = (
@@ -42,7 +53,9 @@ FEATURES = (
 
 _FIRST_TRIP, _FIRST_TOW = len(_MOTION), len(_MOTION) + len(_TRIP) + len(_GROUND)
 _FIRST_WINDOW = _FIRST_TOW + len(_TOWS) + len(_IN_TOW)
-_CHUNK_PINGS = 2048 + 16  # fits the processor's cache; the odd size keeps rows from sharing cache lines
+_CHUNK_PINGS = (
+    2048 + 16
+)  # fits the processor's cache; the odd size keeps rows from sharing cache lines
 _FAR_HOURS = 48.0
 _STOP_KNOTS, _CLEAR_OF_PORT_KM, _GROUND_HOURS = 2.0, 3.0, 6.0
 _HOURS, _SPEED, _SQUARES, _EAST, _NORTH, _PATH = range(6)
@@ -64,7 +77,9 @@ def feature_chunks(
         pings = everyone[start : start + _CHUNK_PINGS]
         matrix = np.zeros((len(FEATURES), len(pings)), np.float32)
         bounds = stretch_starts[stretch[pings]], stretch_starts[stretch[pings] + 1] - 1
-        _motion(matrix, pings, *bounds, tracks.time, sums, knots, hauls.odds, int(step_minutes * 45_000))
+        _motion(
+            matrix, pings, *bounds, tracks.time, sums, knots, hauls.odds, int(step_minutes * 45_000)
+        )
         _context(
             matrix,
             pings,
@@ -80,14 +95,27 @@ def feature_chunks(
 
 
 @kernel
-def _running_sums(lon: Floats, lat: Floats, hours: Floats, observed: Flags, knots: Floats) -> Floats:
+def _running_sums(
+    lon: Floats, lat: Floats, hours: Floats, observed: Flags, knots: Floats
+) -> Floats:
     """Totals since the last silence, so that any window's total is one subtraction."""
     sums = np.zeros((len(lon), 6))
     for ping in range(len(lon)):
         if observed[ping]:
-            east = KM_PER_DEGREE * degrees_east(lon[ping - 1], lon[ping]) * np.cos(lat[ping] * (np.pi / 180))
+            east = (
+                KM_PER_DEGREE
+                * degrees_east(lon[ping - 1], lon[ping])
+                * np.cos(lat[ping] * (np.pi / 180))
+            )
             north, speed = KM_PER_DEGREE * (lat[ping] - lat[ping - 1]), knots[ping]
-            step = hours[ping], hours[ping] * speed, hours[ping] * speed**2, east, north, np.sqrt(east**2 + north**2)
+            step = (
+                hours[ping],
+                hours[ping] * speed,
+                hours[ping] * speed**2,
+                east,
+                north,
+                np.sqrt(east**2 + north**2),
+            )
             for column in range(6):
                 sums[ping, column] = sums[ping - 1, column] + step[column]
     return sums
@@ -106,13 +134,19 @@ def _reach(pings: Ints, first: Ints, last: Ints, time: Ints, span: int) -> tuple
             low += 1
         while high < last[place] and time[high + 1] - time[ping] <= span:
             high += 1
-        before[place], after[place] = max(min(low, ping - 1), first[place]), min(max(high, ping + 1), last[place])
+        before[place], after[place] = (
+            max(min(low, ping - 1), first[place]),
+            min(max(high, ping + 1), last[place]),
+        )
     return before, after
 
 
 @kernel
 def _straightness(sums: Floats, start: int, end: int) -> float:
-    direct = np.sqrt((sums[end, _EAST] - sums[start, _EAST]) ** 2 + (sums[end, _NORTH] - sums[start, _NORTH]) ** 2)
+    direct = np.sqrt(
+        (sums[end, _EAST] - sums[start, _EAST]) ** 2
+        + (sums[end, _NORTH] - sums[start, _NORTH]) ** 2
+    )
     return (direct + 0.01) / (sums[end, _PATH] - sums[start, _PATH] + 0.01)
 
 
@@ -132,11 +166,20 @@ def _motion(
     for place, ping in enumerate(pings):
         low, high = before[place], after[place]
         east, north = sums[ping, _EAST] - sums[low, _EAST], sums[ping, _NORTH] - sums[low, _NORTH]
-        next_east, next_north = sums[high, _EAST] - sums[ping, _EAST], sums[high, _NORTH] - sums[ping, _NORTH]
+        next_east, next_north = (
+            sums[high, _EAST] - sums[ping, _EAST],
+            sums[high, _NORTH] - sums[ping, _NORTH],
+        )
         km, next_km = np.sqrt(east**2 + north**2), np.sqrt(next_east**2 + next_north**2)
         matrix[0, place], matrix[1, place], matrix[2, place] = knots[ping], knots[low], knots[high]
-        matrix[3, place] = km / 1.852 / (sums[ping, _HOURS] - sums[low, _HOURS]) if low < ping else knots[ping]
-        matrix[4, place] = next_km / 1.852 / (sums[high, _HOURS] - sums[ping, _HOURS]) if high > ping else knots[ping]
+        matrix[3, place] = (
+            km / 1.852 / (sums[ping, _HOURS] - sums[low, _HOURS]) if low < ping else knots[ping]
+        )
+        matrix[4, place] = (
+            next_km / 1.852 / (sums[high, _HOURS] - sums[ping, _HOURS])
+            if high > ping
+            else knots[ping]
+        )
         matrix[5, place] = (east * next_east + north * next_north + 1e-4) / (km * next_km + 1e-4)
         matrix[_FIRST_TOW + 1, place], matrix[_FIRST_TOW + 2, place] = odds[ping], odds[high]
     for window, minutes in enumerate(WINDOW_MINUTES):
@@ -147,7 +190,9 @@ def _motion(
                 start, end = (ping, after[place]) if side else (before[place], ping)
                 share = 1 / (sums[end, _HOURS] - sums[start, _HOURS] + 1e-6)
                 mean = (sums[end, _SPEED] - sums[start, _SPEED] + 1e-6 * knots[ping]) * share
-                squares = (sums[end, _SQUARES] - sums[start, _SQUARES] + 1e-6 * knots[ping] ** 2) * share
+                squares = (
+                    sums[end, _SQUARES] - sums[start, _SQUARES] + 1e-6 * knots[ping] ** 2
+                ) * share
                 matrix[row + 3 * side, place], matrix[row + 3 * side + 1, place] = (
                     mean,
                     max(squares - mean**2 - 1e-4, 0),
@@ -166,7 +211,8 @@ def _trip_marks(departure: Ints, arrival: Ints, knots: Floats, lon: Floats, lat:
         for column, ping, way in ((2, start, 1), (3, end, -1)):
             while start <= ping <= end and not (
                 knots[ping] < _STOP_KNOTS
-                and min(km_between(lon, lat, start, ping), km_between(lon, lat, ping, end)) > _CLEAR_OF_PORT_KM
+                and min(km_between(lon, lat, start, ping), km_between(lon, lat, ping, end))
+                > _CLEAR_OF_PORT_KM
             ):
                 ping += way
             marks[trip, column] = ping
@@ -193,8 +239,12 @@ def _context(
         start, end, first_stop, last_stop = trips[trip[ping]]
         matrix[_FIRST_TRIP + 4 : _FIRST_TOW, place] = -_GROUND_HOURS
         if first_stop <= last_stop:
-            after = min(max((time[ping] - time[first_stop]) / MS_PER_HOUR, -_GROUND_HOURS), _GROUND_HOURS)
-            before = min(max((time[last_stop] - time[ping]) / MS_PER_HOUR, -_GROUND_HOURS), _GROUND_HOURS)
+            after = min(
+                max((time[ping] - time[first_stop]) / MS_PER_HOUR, -_GROUND_HOURS), _GROUND_HOURS
+            )
+            before = min(
+                max((time[last_stop] - time[ping]) / MS_PER_HOUR, -_GROUND_HOURS), _GROUND_HOURS
+            )
             matrix[_FIRST_TRIP + 4, place], matrix[_FIRST_TRIP + 5, place] = after, before
             matrix[_FIRST_TRIP + 6, place] = min(after, before)
         while edge < len(tow_edges) and tow_edges[edge] <= ping:

@@ -16,7 +16,9 @@ _LAYOUT = Schema(
     "labels file",
     (
         VESSEL,
-        Column("start", "time", ("start_time", "from", "begin", "shoot_time", "开始时间", "放网时间")),
+        Column(
+            "start", "time", ("start_time", "from", "begin", "shoot_time", "开始时间", "放网时间")
+        ),
         Column("end", "time", ("end_time", "to", "stop", "haul_time", "结束时间", "起网时间")),
         replace(FISHING, spellings=(*FISHING.spellings, "label")),
     ),
@@ -36,9 +38,14 @@ def read_labels(source: Source, options: ReadOptions) -> pl.DataFrame:
     """`vessel, start, end` in order, with `fishing` unless the file is a haul log."""
     table = read_table(source, _LAYOUT, options=replace(options, columns={}))
     is_whole = pl.col("vessel").is_not_null() & (pl.col("start") <= pl.col("end"))
-    table.require(table.rows.select(is_whole), "a label needs a vessel, and a start no later than its end")
+    table.require(
+        table.rows.select(is_whole), "a label needs a vessel, and a start no later than its end"
+    )
     if "fishing" in table.rows:
-        table.require(table.rows["fishing"].is_not_null(), "`fishing` is empty, so it is neither a label nor a haul")
+        table.require(
+            table.rows["fishing"].is_not_null(),
+            "`fishing` is empty, so it is neither a label nor a haul",
+        )
     for name, header in table.headers.items():
         if (
             "fishing" not in table.rows
@@ -49,14 +56,18 @@ def read_labels(source: Source, options: ReadOptions) -> pl.DataFrame:
                 f"{table.place(0)}: if the 1 and 0 of {header!r} are the labels, call it `fishing`. "
                 "If this is a haul log, remove it."
             )
-    labels = table.rows.select(column.name for column in _LAYOUT.columns if column.name in table.rows)
+    labels = table.rows.select(
+        column.name for column in _LAYOUT.columns if column.name in table.rows
+    )
     labels = labels.with_row_index("row").sort("vessel", "start", "end")
     if "fishing" in labels:
         ends = [
             pl.when(pl.col("fishing") == value).then("end").cum_max().forward_fill().over("vessel")
             for value in (False, True)
         ]
-        contradicted = labels.filter(pl.col("start") < pl.when("fishing").then(ends[0]).otherwise(ends[1]))["row"]
+        contradicted = labels.filter(
+            pl.col("start") < pl.when("fishing").then(ends[0]).otherwise(ends[1])
+        )["row"]
         table.require(
             ~pl.int_range(len(table.rows), eager=True).is_in(contradicted.cast(pl.Int64).implode()),
             "it overlaps a label that says the opposite",
@@ -70,7 +81,10 @@ def with_labels(tracks: Tracks, labels: pl.DataFrame) -> Tracks:
     intervals = (
         labels.sort("start", "end")
         .select(
-            vessel=pl.col("vessel").cast(pl.Enum(tracks.names), strict=False).to_physical().cast(pl.Int64),
+            vessel=pl.col("vessel")
+            .cast(pl.Enum(tracks.names), strict=False)
+            .to_physical()
+            .cast(pl.Int64),
             start=pl.col("start").dt.epoch("ms"),
             end=pl.col("end").dt.epoch("ms"),
             fishing=pl.lit(True) if is_haul_log else pl.col("fishing"),
@@ -79,7 +93,9 @@ def with_labels(tracks: Tracks, labels: pl.DataFrame) -> Tracks:
         .with_columns(pl.col("end").cum_max().over("vessel", "fishing"))
     )
     pings = pl.DataFrame({"vessel": tracks.vessel, "time": tracks.time})
-    covering = pings.join_asof(intervals, left_on="time", right_on="start", by="vessel", check_sortedness=False)
+    covering = pings.join_asof(
+        intervals, left_on="time", right_on="start", by="vessel", check_sortedness=False
+    )
     covered = pl.when(pl.col("time") <= pl.col("end")).then(pl.col("fishing").cast(pl.Int8))
     label = covering.select(covered.fill_null(UNLABELLED)).to_series().to_numpy()
     if is_haul_log:

@@ -23,7 +23,9 @@ def check_method(method: str) -> None:
         raise InputError(f"--method is one of {', '.join(METHODS)}, not {method!r}.")
 
 
-def fit_and_score(tracks: Tracks, method: str, seed: int = 0, progress: Progress = silent) -> TrainedModel | StudyModel:
+def fit_and_score(
+    tracks: Tracks, method: str, seed: int = 0, progress: Progress = silent
+) -> TrainedModel | StudyModel:
     if method == "auto":
         return train_model(tracks, seed=seed, progress=progress)
     model, fishing = fit_study_model(tracks, method, seed), np.zeros(len(tracks), bool)
@@ -35,12 +37,16 @@ def fit_and_score(tracks: Tracks, method: str, seed: int = 0, progress: Progress
     return replace(model, scores=score_calls(tracks, fishing))
 
 
-def fit_folds(tracks: Tracks, method: str, seed: int) -> Iterator[tuple[Flags, TrainedModel | StudyModel]]:
+def fit_folds(
+    tracks: Tracks, method: str, seed: int
+) -> Iterator[tuple[Flags, TrainedModel | StudyModel]]:
     """The pings of each fold, and a model that saw none of their labels."""
     fold = assign_folds(tracks)
     for number in np.unique(fold):
         known = only_labels(tracks, fold != number)
         yield (
             fold == number,
-            train_model(known, seed=seed) if method == "auto" else fit_study_model(known, method, seed),
+            train_model(known, seed=seed)
+            if method == "auto"
+            else fit_study_model(known, method, seed),
         )

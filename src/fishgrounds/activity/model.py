@@ -48,7 +48,9 @@ class SpeedRule:
     high: float
 
     def within(self, tracks: Tracks) -> Flags:
-        knots = tracks.knots.astype(np.float32)  # as reported speeds are stored, so that the bounds are included
+        knots = tracks.knots.astype(
+            np.float32
+        )  # as reported speeds are stored, so that the bounds are included
         return (knots >= np.float32(self.low)) & (knots <= np.float32(self.high))
 
     def classify(self, tracks: Tracks) -> Calls:
@@ -60,7 +62,9 @@ class SpeedRule:
 
 def could_fish(tracks: Tracks) -> Flags:
     """Steps that neither start nor end in port, at a pace that a fishing vessel can make."""
-    is_leap = tracks.observed & (tracks.km > _CHANNEL_KM + _MAX_FISHING_KNOTS * KM_PER_NAUTICAL_MILE * tracks.hours)
+    is_leap = tracks.observed & (
+        tracks.km > _CHANNEL_KM + _MAX_FISHING_KNOTS * KM_PER_NAUTICAL_MILE * tracks.hours
+    )
     leaves_port = np.roll(tracks.in_port, 1) & tracks.observed
     return ~tracks.in_port & ~leaves_port & ~is_leap
 
@@ -77,7 +81,11 @@ def _mark_channels(first: Ints, last: Ints, hours: Floats, lon: Floats, lat: Flo
     for trip in range(len(first)):
         for ping, way in ((first[trip], 1), (last[trip], -1)):
             berth, elapsed = ping - way, 0.0
-            while first[trip] <= ping <= last[trip] and 0 <= berth < len(hours) and hours[max(ping, ping - way)] > 0:
+            while (
+                first[trip] <= ping <= last[trip]
+                and 0 <= berth < len(hours)
+                and hours[max(ping, ping - way)] > 0
+            ):
                 elapsed += hours[max(ping, ping - way)]
                 if elapsed > _CHANNEL_HOURS or km_between(lon, lat, berth, ping) > _CHANNEL_KM:
                     break

@@ -20,7 +20,9 @@ _STEPS = 15
 
 def fleet_modes(speed_hours: Floats) -> Floats:
     beam = _own_peak(speed_hours, _FASTEST_OTTER_TOW + 0.2, _FASTEST_BEAM_TOW, 0.08)
-    tow = beam or _USUAL_TOW  # beam trawlers tow as fast as small boats steam, and steam faster still
+    tow = (
+        beam or _USUAL_TOW
+    )  # beam trawlers tow as fast as small boats steam, and steam faster still
     return fit_modes(speed_hours[None], np.array([[tow, 0.5, max(8.5, 1.6 * tow), 1.3]]))[0]
 
 
@@ -35,7 +37,11 @@ def _own_peak(speed_hours: Floats, low: float, high: float, least_faster: float)
         if near > most:
             peak, most = place, near
     near, faster = total[peak + 5] - total[max(peak - 6, 0)], total[-2] - total[int(1.4 * peak)]
-    return peak * SPEED_BIN_KNOTS if near >= max(_PEAK_HOURS, 0.4 * moving) and faster >= least_faster * moving else 0.0
+    return (
+        peak * SPEED_BIN_KNOTS
+        if near >= max(_PEAK_HOURS, 0.4 * moving) and faster >= least_faster * moving
+        else 0.0
+    )
 
 
 @kernel
@@ -59,7 +65,9 @@ def fit_modes(speed_hours: Floats, priors: Floats) -> Floats:
         peak = _own_peak(speed_hours[row], _SLOWEST_TOW, fastest, 0.03)
         if peak and abs(peak - prior[TOW]) > 1:  # another fishery than the rest's
             prior[TOW] = mode[TOW] = peak
-        mode[TOW_SPREAD] = max(prior[TOW_SPREAD], 0.7)  # wide at first, to find a peak away from the prior
+        mode[TOW_SPREAD] = max(
+            prior[TOW_SPREAD], 0.7
+        )  # wide at first, to find a peak away from the prior
         shares, sums = np.full(3, 1 / 3), np.zeros((3, 3))
         for _ in range(_STEPS):
             sums[:] = 0
@@ -79,7 +87,9 @@ def fit_modes(speed_hours: Floats, priors: Floats) -> Floats:
                 centre = (sums[part, 1] + _PRIOR_HOURS * prior[column]) / hours
                 scatter = sums[part, 2] - 2 * centre * sums[part, 1] + centre**2 * sums[part, 0]
                 mode[column] = centre
-                mode[column + 1] = np.sqrt((scatter + _PRIOR_HOURS * prior[column + 1] ** 2) / hours)
+                mode[column + 1] = np.sqrt(
+                    (scatter + _PRIOR_HOURS * prior[column + 1] ** 2) / hours
+                )
             mode[TOW] = min(max(mode[TOW], _SLOWEST_TOW), fastest)
             mode[TOW_SPREAD] = min(max(mode[TOW_SPREAD], _LEAST_SPREAD), _MOST_SPREAD)
             mode[STEAM] = max(mode[STEAM], _STEAM_OVER_TOW * mode[TOW], 5.5)

@@ -41,7 +41,8 @@ def save_model(model: "TrainedModel | StudyModel", path: Path) -> None:
     header = {"kind": KIND, "format_version": FORMAT_VERSION, "written_by": version("fishgrounds")}
     with output_file(path) as draft:
         draft.write_text(
-            json.dumps(header | {"model": content}, default=lambda array: array.tolist()), encoding="utf-8"
+            json.dumps(header | {"model": content}, default=lambda array: array.tolist()),
+            encoding="utf-8",
         )
 
 
@@ -57,8 +58,14 @@ def load_model(path: str | Path) -> "TrainedModel | StudyModel":
         if stored["kind"] != KIND:
             raise damaged
         if stored["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{path}: was written by the newer fishgrounds {stored['written_by']}. Upgrade to use it.")
-        model = _trained(stored["model"]) if stored["model"]["method"] == "auto" else _study(stored["model"])
+            raise InputError(
+                f"{path}: was written by the newer fishgrounds {stored['written_by']}. Upgrade to use it."
+            )
+        model = (
+            _trained(stored["model"])
+            if stored["model"]["method"] == "auto"
+            else _study(stored["model"])
+        )
         model.describe()
     except (ValueError, KeyError, TypeError, IndexError, RecursionError):
         raise damaged from None
@@ -68,16 +75,28 @@ def load_model(path: str | Path) -> "TrainedModel | StudyModel":
 def _trained(content: dict[str, Any]) -> TrainedModel:
     experts = tuple(
         Expert(
-            float(one["step_minutes"]), bool(one["uses_speed"]), Trees.from_lists(**one["trees"]), float(one["bias"])
+            float(one["step_minutes"]),
+            bool(one["uses_speed"]),
+            Trees.from_lists(**one["trees"]),
+            float(one["bias"]),
         )
         for one in content["experts"]
     )
     fleet = np.array(content["fleet"], float).reshape(4)
-    is_sound = all(expert.trees.is_sound(len(FEATURES)) and expert.step_minutes > 0 for expert in experts)
-    if not (experts and is_sound and np.isfinite(fleet).all() and tuple(content["features"]) == FEATURES):
+    is_sound = all(
+        expert.trees.is_sound(len(FEATURES)) and expert.step_minutes > 0 for expert in experts
+    )
+    if not (
+        experts and is_sound and np.isfinite(fleet).all() and tuple(content["features"]) == FEATURES
+    ):
         raise ValueError
     return TrainedModel(
-        experts, fleet, tuple(content["gears"]), content["fishes_inland"], content["training"], content["scores"]
+        experts,
+        fleet,
+        tuple(content["gears"]),
+        content["fishes_inland"],
+        content["training"],
+        content["scores"],
     )
 
 
@@ -88,9 +107,20 @@ def _study(content: dict[str, Any]) -> "StudyModel":
 
     learner: Booster | Elm
     if content["method"] == "elm":
-        learner = Elm(**{name: np.array(values, float) for name, values in content["learner"].items()})
+        learner = Elm(
+            **{name: np.array(values, float) for name, values in content["learner"].items()}
+        )
     else:
-        learner = Booster({"nthread": 1}, model_file=bytearray(json.dumps(content["learner"]), "ascii"))
+        learner = Booster(
+            {"nthread": 1}, model_file=bytearray(json.dumps(content["learner"]), "ascii")
+        )
     features = tuple(STUDY_FEATURES[STUDY_FEATURES.index(name)] for name in content["features"])
     learner.inplace_predict(np.zeros((1, len(features))))
-    return StudyModel(content["method"], learner, features, content["settings"], content["training"], content["scores"])
+    return StudyModel(
+        content["method"],
+        learner,
+        features,
+        content["settings"],
+        content["training"],
+        content["scores"],
+    )

@@ -19,8 +19,18 @@ def score_calls(tracks: Tracks, fishing: Flags, among: Flags | None = None) -> d
     true_no, false_yes, false_no, true_yes = map(
         int, np.bincount(2 * tracks.label[scored] + fishing[scored], minlength=4)
     )
-    margins = (true_yes + false_yes) * (true_yes + false_no) * (true_no + false_yes) * (true_no + false_no)
-    true, called = effort_by_vessel(tracks, fishing, among).select("labelled_hours", "called_hours").to_numpy().T
+    margins = (
+        (true_yes + false_yes)
+        * (true_yes + false_no)
+        * (true_no + false_yes)
+        * (true_no + false_no)
+    )
+    true, called = (
+        effort_by_vessel(tracks, fishing, among)
+        .select("labelled_hours", "called_hours")
+        .to_numpy()
+        .T
+    )
     low = high = None
     if np.count_nonzero(true) >= _LEAST_VESSELS_FOR_INTERVAL:
         draws = np.random.default_rng(0).integers(len(true), size=(_RESAMPLES, len(true)))
@@ -53,8 +63,14 @@ def effort_by_vessel(tracks: Tracks, fishing: Flags, among: Flags | None = None)
         "labelled_hours": total(hours * (tracks.label == 1)),
         "called_hours": total(hours * fishing),
     }
-    error = pl.when(pl.col("labelled_hours") > 0).then(pl.col("called_hours") / pl.col("labelled_hours") - 1)
-    return pl.DataFrame({"vessel": tracks.names, **table}).filter(pl.col("pings") > 0).with_columns(effort_error=error)
+    error = pl.when(pl.col("labelled_hours") > 0).then(
+        pl.col("called_hours") / pl.col("labelled_hours") - 1
+    )
+    return (
+        pl.DataFrame({"vessel": tracks.names, **table})
+        .filter(pl.col("pings") > 0)
+        .with_columns(effort_error=error)
+    )
 
 
 def _ratio(part: float, whole: float) -> float | None:

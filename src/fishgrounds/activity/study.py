@@ -55,7 +55,9 @@ class Elm:
 
     def hidden(self, features: Floats) -> Floats:
         scaled = np.nan_to_num(2 * (features - self.low) / self.span - 1, nan=-1)
-        return 0.5 + 0.5 * np.tanh((scaled @ self.weights[1:] + self.weights[0]) / 2)  # the sigmoid, without overflow
+        return 0.5 + 0.5 * np.tanh(
+            (scaled @ self.weights[1:] + self.weights[0]) / 2
+        )  # the sigmoid, without overflow
 
     def inplace_predict(self, features: Floats) -> Floats:
         return self.hidden(features) @ self.output
@@ -86,7 +88,10 @@ class StudyModel:
 
 def study_features(tracks: Tracks, names: Sequence[str] = STUDY_FEATURES) -> Floats:
     """A row for each ping. What rests on the previous ping is missing after a gap."""
-    steps = [np.where(tracks.observed, values, np.nan) for values in (tracks.hours, tracks.km, tracks.implied)]
+    steps = [
+        np.where(tracks.observed, values, np.nan)
+        for values in (tracks.hours, tracks.km, tracks.implied)
+    ]
     clock = tracks.times().dt
     columns = (
         *steps[:2],
@@ -99,15 +104,21 @@ def study_features(tracks: Tracks, names: Sequence[str] = STUDY_FEATURES) -> Flo
     return np.column_stack([columns[STUDY_FEATURES.index(name)] for name in names])
 
 
-def fit_study_model(tracks: Tracks, method: str, seed: int = 0, features: Sequence[str] = STUDY_FEATURES) -> StudyModel:
+def fit_study_model(
+    tracks: Tracks, method: str, seed: int = 0, features: Sequence[str] = STUDY_FEATURES
+) -> StudyModel:
     """Balance the classes, choose settings by five-fold search over rows, and fit."""
     check_labels(tracks)
     random = np.random.default_rng(seed)
     classes = [np.flatnonzero(tracks.label == label) for label in (0, 1)]
     size = min(*map(len, classes), _MAX_ROWS // 2)
-    rows = random.permutation(np.concatenate([random.choice(pings, size, replace=False) for pings in classes]))
+    rows = random.permutation(
+        np.concatenate([random.choice(pings, size, replace=False) for pings in classes])
+    )
     inputs, fishing = study_features(tracks, features)[rows], tracks.label[rows] == 1
-    grid = [dict(zip(GRIDS[method], values, strict=True)) for values in product(*GRIDS[method].values())]
+    grid = [
+        dict(zip(GRIDS[method], values, strict=True)) for values in product(*GRIDS[method].values())
+    ]
     best, training = grid[0], describe_training(tracks)
     if len(grid) > 1:
         searched = inputs[:_MAX_SEARCH_ROWS], fishing[:_MAX_SEARCH_ROWS]
@@ -121,21 +132,31 @@ def cross_validate(settings: dict[str, Any], inputs: Floats, fishing: Flags, see
     fold, right = np.arange(len(fishing)) % FOLDS, 0
     for left_out in range(FOLDS):
         learner = _fit(settings, inputs[fold != left_out], fishing[fold != left_out], seed)
-        right += int((_predict(learner, inputs[fold == left_out]) == fishing[fold == left_out]).sum())
+        right += int(
+            (_predict(learner, inputs[fold == left_out]) == fishing[fold == left_out]).sum()
+        )
     return right / len(fishing)
 
 
-def _fit(settings: dict[str, Any], inputs: Floats, fishing: Flags, seed: int) -> xgboost.Booster | Elm:
+def _fit(
+    settings: dict[str, Any], inputs: Floats, fishing: Flags, seed: int
+) -> xgboost.Booster | Elm:
     if "hidden" in settings:
         known = np.nan_to_num(inputs)
-        weights = np.random.default_rng(seed).uniform(-1, 1, (inputs.shape[1] + 1, settings["hidden"]))
+        weights = np.random.default_rng(seed).uniform(
+            -1, 1, (inputs.shape[1] + 1, settings["hidden"])
+        )
         layer = known.min(axis=0), np.ptp(known, axis=0).astype(float) + 1e-9, weights
         hidden = Elm(*layer, np.empty(0)).hidden(inputs)
-        output = np.linalg.solve(hidden.T @ hidden + 1e-6 * np.eye(hidden.shape[1]), hidden.T @ fishing)
+        output = np.linalg.solve(
+            hidden.T @ hidden + 1e-6 * np.eye(hidden.shape[1]), hidden.T @ fishing
+        )
         return Elm(*layer, output.astype(float))
     parameters = {name: value for name, value in settings.items() if name != "rounds"}
     parameters |= {"objective": "binary:logistic", "seed": seed, "nthread": 1}
-    return xgboost.train(parameters, xgboost.DMatrix(inputs, fishing, nthread=1), settings["rounds"])
+    return xgboost.train(
+        parameters, xgboost.DMatrix(inputs, fishing, nthread=1), settings["rounds"]
+    )
 
 
 def _predict(learner: xgboost.Booster | Elm, inputs: Floats) -> Flags:

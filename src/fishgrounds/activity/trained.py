@@ -44,7 +44,12 @@ class TrainedModel:
 
     def describe(self) -> dict[str, Any]:
         rates = sorted({float(expert.step_minutes) for expert in self.experts})
-        details = {"features": list(FEATURES), "ping_minutes": rates, "training": self.training, "scores": self.scores}
+        details = {
+            "features": list(FEATURES),
+            "ping_minutes": rates,
+            "training": self.training,
+            "scores": self.scores,
+        }
         return {"name": "trained auto", **details}
 
     def log_odds(self, tracks: Tracks) -> Floats:
@@ -58,7 +63,9 @@ class TrainedModel:
         possible, odds = self.possible(tracks), np.full(len(tracks), IMPOSSIBLE)
         for place in np.unique(choice):
             expert, chosen = self.experts[place], possible & (choice == place)[tracks.vessel]
-            for pings, features in feature_chunks(tracks, AutoTrawl(self.fleet), expert.step_minutes, chosen):
+            for pings, features in feature_chunks(
+                tracks, AutoTrawl(self.fleet), expert.step_minutes, chosen
+            ):
                 odds[pings] = expert.trees.log_odds(features) + expert.bias
         return odds
 
@@ -66,7 +73,11 @@ class TrainedModel:
         return 1 / (1 + np.exp(-self.log_odds(tracks)))
 
     def classify(self, tracks: Tracks) -> Calls:
-        is_foreign = ~np.isin(tracks.gear, (UNNAMED, *self.gears)) & ~tracks.in_port & (UNNAMED not in self.gears)
+        is_foreign = (
+            ~np.isin(tracks.gear, (UNNAMED, *self.gears))
+            & ~tracks.in_port
+            & (UNNAMED not in self.gears)
+        )
         return Calls(into_hauls(tracks, self.log_odds(tracks)) & ~is_foreign, is_foreign)
 
     def possible(self, tracks: Tracks) -> Flags:
@@ -81,6 +92,8 @@ def into_hauls(tracks: Tracks, log_odds: Floats) -> Flags:
 def ping_rates(tracks: Tracks) -> tuple[Floats, Flags]:
     """Per vessel: the geometric mean of the minutes between its pings at sea, and whether it reports speed."""
     vessels, at_sea = (tracks.starts[:-1], tracks.starts[1:] - 1), tracks.observed & ~tracks.in_port
-    logs = np.log((60 * tracks.hours).astype(np.float32), where=at_sea, out=np.zeros(len(tracks), np.float32))
+    logs = np.log(
+        (60 * tracks.hours).astype(np.float32), where=at_sea, out=np.zeros(len(tracks), np.float32)
+    )
     minutes = np.exp(sum_runs(logs, *vessels) / np.maximum(sum_runs(at_sea, *vessels), 1))
     return minutes, 2 * sum_runs(~np.isnan(tracks.speed), *vessels) > np.diff(tracks.starts)

@@ -11,7 +11,13 @@ import numpy as np
 
 from fishgrounds.activity.auto import AutoTrawl
 from fishgrounds.activity.features import FEATURES, Matrix, feature_chunks
-from fishgrounds.activity.folds import assign_folds, check_labels, first_in_each, labelled_vessels, subset
+from fishgrounds.activity.folds import (
+    assign_folds,
+    check_labels,
+    first_in_each,
+    labelled_vessels,
+    subset,
+)
 from fishgrounds.activity.model import INLAND_KM
 from fishgrounds.activity.scores import score_calls
 from fishgrounds.activity.trained import IMPOSSIBLE, Expert, TrainedModel, into_hauls, ping_rates
@@ -33,7 +39,10 @@ _MOST_BIAS = 1.5
 
 
 def train_model(
-    tracks: Tracks, rates: Sequence[float] = RATES_MINUTES, seed: int = 0, progress: Progress = silent
+    tracks: Tracks,
+    rates: Sequence[float] = RATES_MINUTES,
+    seed: int = 0,
+    progress: Progress = silent,
 ) -> TrainedModel:
     """Fit an expert at the labels' own ping rate, and one at each slower of `rates` on thinned copies.
 
@@ -53,20 +62,27 @@ def train_model(
         training=training,
     )
     if not (model.possible(tracks) & (tracks.label == 1)).any():
-        raise InputError("All the labelled fishing lies in port. Check the labels' times and time zone.")
+        raise InputError(
+            "All the labelled fishing lies in port. Check the labels' times and time zone."
+        )
     fold = assign_folds(tracks)
     expert, (calls,) = _fit_expert(model, [(tracks, fold)], own_rate, own_speed, seed)
     experts = [expert]
     others = [
         (rate, with_speed)
-        for rate in ((own_rate, *(rate for rate in rates if rate > 1.5 * own_rate)) if rates else ())
+        for rate in (
+            (own_rate, *(rate for rate in rates if rate > 1.5 * own_rate)) if rates else ()
+        )
         for with_speed in {own_speed, False}
         if (rate, with_speed) != (own_rate, own_speed)
     ]
     for done, (rate, with_speed) in enumerate(others, 1):
         progress("Training", done, len(others) + 1)
         phases = min(round(rate / own_rate), _PHASES)
-        kept = [first_in_each(tracks, rate, phase / phases) | (rate == own_rate) for phase in range(phases)]
+        kept = [
+            first_in_each(tracks, rate, phase / phases) | (rate == own_rate)
+            for phase in range(phases)
+        ]
         copies = [(subset(tracks, rows, with_speed), fold[rows] % _THINNED_FOLDS) for rows in kept]
         experts.append(_fit_expert(model, copies, rate, with_speed, seed)[0])
     return replace(model, experts=tuple(experts), scores=score_calls(tracks, calls))
@@ -83,7 +99,11 @@ def describe_training(tracks: Tracks) -> dict[str, Any]:
 
 
 def _fit_expert(
-    model: TrainedModel, copies: list[tuple[Tracks, Ints]], minutes: float, uses_speed: bool, seed: int
+    model: TrainedModel,
+    copies: list[tuple[Tracks, Ints]],
+    minutes: float,
+    uses_speed: bool,
+    seed: int,
 ) -> tuple[Expert, list[Flags]]:
     """The expert, and for each copy of the tracks the calls of trees that never saw the ping's fold."""
     chosen = [model.possible(tracks) & (tracks.label != UNLABELLED) for tracks, _ in copies]
@@ -93,9 +113,13 @@ def _fit_expert(
         for _, matrix in feature_chunks(tracks, AutoTrawl(model.fleet), minutes, rows)
     ]
     if not matrices:
-        raise InputError("Too little of the labelled time is at sea to train on. Label whole trips.")
+        raise InputError(
+            "Too little of the labelled time is at sea to train on. Label whole trips."
+        )
     features = np.hstack(matrices)
-    fishing = np.concatenate([tracks.label[rows] == 1 for (tracks, _), rows in zip(copies, chosen, strict=True)])
+    fishing = np.concatenate(
+        [tracks.label[rows] == 1 for (tracks, _), rows in zip(copies, chosen, strict=True)]
+    )
     fold = np.concatenate([fold[rows] for (_, fold), rows in zip(copies, chosen, strict=True)])
     folds = [fold == number for number in np.unique(fold) if (fold != number).any()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -121,7 +145,9 @@ def _grow(features: Matrix, fishing: Flags, usable: Flags, seed: int) -> Trees:
     sample = features[:, rows]
     sample[_IS_SPEED] *= np.exp(random.normal(0, _SPEED_JITTER, _ROWS)).astype(np.float32)
     swapped = random.random(sample.shape) < _SWAPPED_SHARE
-    return Trees.grow(np.where(swapped, sample[:, random.permutation(_ROWS)], sample), fishing[rows], seed)
+    return Trees.grow(
+        np.where(swapped, sample[:, random.permutation(_ROWS)], sample), fishing[rows], seed
+    )
 
 
 def _unbiased(pairs: list[tuple[Tracks, Floats]]) -> float:
@@ -133,11 +159,18 @@ def _unbiased(pairs: list[tuple[Tracks, Floats]]) -> float:
     vessels = np.flatnonzero(np.diff(pairs[0][0].starts))
 
     def excess_hours(bias: float) -> Floats:
-        wrong = ((t, t.hours * t.observed * (into_hauls(t, odds + bias) * 1.0 - (t.label == 1))) for t, odds in pairs)
-        return np.sum([np.bincount(t.vessel, hours, len(t.names)) for t, hours in wrong], axis=0)[vessels]
+        wrong = (
+            (t, t.hours * t.observed * (into_hauls(t, odds + bias) * 1.0 - (t.label == 1)))
+            for t, odds in pairs
+        )
+        return np.sum([np.bincount(t.vessel, hours, len(t.names)) for t, hours in wrong], axis=0)[
+            vessels
+        ]
 
     excess = excess_hours(0)
     way, tolerance = -np.sign(excess.sum()), excess.std() * np.sqrt(len(excess))
     shifts = np.linspace(0, _MOST_BIAS, 31)
-    enough = bisect_left(shifts[:-1], True, key=lambda shift: -way * excess_hours(way * shift).sum() <= tolerance)
+    enough = bisect_left(
+        shifts[:-1], True, key=lambda shift: -way * excess_hours(way * shift).sum() <= tolerance
+    )
     return float(way * shifts[enough])

@@ -47,10 +47,14 @@ class Trees:
 
     @classmethod
     def from_booster(cls, booster: Any) -> Self:
-        trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
+        trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"][
+            "trees"
+        ]
         fields = ("split_indices", "left_children", "split_conditions", "loss_changes")
         starts = np.cumsum([0] + [len(tree["left_children"]) for tree in trees])
-        return cls.from_lists(starts, *(np.concatenate([tree[field] for tree in trees]) for field in fields))
+        return cls.from_lists(
+            starts, *(np.concatenate([tree[field] for tree in trees]) for field in fields)
+        )
 
     @classmethod
     def from_lists(cls, starts: Any, feature: Any, left: Any, value: Any, gain: Any) -> Self:
@@ -65,11 +69,22 @@ class Trees:
         if {array.shape for array in (self.feature, self.left, self.value)} != {(self.starts[-1],)}:
             return False
         place = np.arange(self.starts[-1]) - np.repeat(self.starts[:-1], sizes)
-        children_fit = (self.left == LEAF) | ((self.left > place) & (self.left + 1 < np.repeat(sizes, sizes)))
-        return bool((children_fit & (self.feature >= 0) & (self.feature < features) & np.isfinite(self.value)).all())
+        children_fit = (self.left == LEAF) | (
+            (self.left > place) & (self.left + 1 < np.repeat(sizes, sizes))
+        )
+        return bool(
+            (
+                children_fit
+                & (self.feature >= 0)
+                & (self.feature < features)
+                & np.isfinite(self.value)
+            ).all()
+        )
 
     def log_odds(self, features: Matrix) -> NDArray[np.float32]:
-        return _sum_trees(np.ascontiguousarray(features), self.starts, self.feature, self.left, self.value)
+        return _sum_trees(
+            np.ascontiguousarray(features), self.starts, self.feature, self.left, self.value
+        )
 
 
 @kernel
@@ -92,7 +107,11 @@ def _sum_trees(
                     for ping in range(_BLOCK):
                         output[ping] = threshold
                 else:
-                    seen, below, above = features[feature[node], first:], outputs[left[node]], outputs[left[node] + 1]
+                    seen, below, above = (
+                        features[feature[node], first:],
+                        outputs[left[node]],
+                        outputs[left[node] + 1],
+                    )
                     for ping in range(len(block)):
                         low, high = below[ping], above[ping]
                         output[ping] = low if seen[ping] < threshold else high

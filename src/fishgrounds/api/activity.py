@@ -33,7 +33,9 @@ def train_activity(
     check_method(method)
     if out is not None:
         check_replaceable(Path(out))
-    model = fit_and_score(labelled_tracks(positions, labels, ports, options, progress), method, seed, progress)
+    model = fit_and_score(
+        labelled_tracks(positions, labels, ports, options, progress), method, seed, progress
+    )
     if out is not None:
         save_model(model, Path(out))
     return model
@@ -55,12 +57,17 @@ def evaluate_activity(
     for method in methods:
         check_method(method)
     with use_language(language):
-        result = evaluate(labelled_tracks(positions, labels, ports, options, progress), methods, seed, progress)
+        result = evaluate(
+            labelled_tracks(positions, labels, ports, options, progress), methods, seed, progress
+        )
         if out is not None:
             from fishgrounds.report.activity import write_activity_report
 
             inputs = [*as_list(positions), *([] if labels is None else as_list(labels))]
-            record = {"inputs": [*map(describe_source, inputs)], "settings": {"methods": list(methods), "seed": seed}}
+            record = {
+                "inputs": [*map(describe_source, inputs)],
+                "settings": {"methods": list(methods), "seed": seed},
+            }
             with output_folder(out, "activity evaluate", record, inputs) as folder:
                 for name in ("scores", "by_vessel", "thinning", "importance"):
                     write_csv(getattr(result, name), folder / f"{name}.csv", decimals=5)
@@ -70,7 +77,11 @@ def evaluate_activity(
 
 
 def labelled_tracks(
-    positions: Source, labels: Source | None, ports: Source | None, options: ReadOptions | None, progress: Progress
+    positions: Source,
+    labels: Source | None,
+    ports: Source | None,
+    options: ReadOptions | None,
+    progress: Progress,
 ) -> Tracks:
     options = options or ReadOptions()
     check_exists([] if labels is None else as_list(labels))

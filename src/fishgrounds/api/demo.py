@@ -15,7 +15,10 @@ from fishgrounds.simulate.fleet import simulate_fleet
 from fishgrounds.tables import output_file, write_csv
 
 _ZONES = (
-    ({"name": "Nursery", "closed_from": "10-01 12:00", "closed_to": "10-08 12:00"}, (120.9, 38.1, 121.2, 38.4)),
+    (
+        {"name": "Nursery", "closed_from": "10-01 12:00", "closed_to": "10-08 12:00"},
+        (120.9, 38.1, 121.2, 38.4),
+    ),
     ({"name": "Central ground"}, (121.8, 37.8, 122.6, 38.4)),
 )
 
@@ -29,11 +32,17 @@ def run_demo(out: str | os.PathLike[str], progress: Progress = silent) -> tuple[
             write_csv(getattr(fleet, name), draft)
     zones = out / "inputs" / "simulated_zones.geojson"
     features = [
-        {"type": "Feature", "properties": properties, "geometry": shapely.box(*bounds).__geo_interface__}
+        {
+            "type": "Feature",
+            "properties": properties,
+            "geometry": shapely.box(*bounds).__geo_interface__,
+        }
         for properties, bounds in _ZONES
     ]
     with output_file(zones) as draft:
-        draft.write_text(json.dumps({"type": "FeatureCollection", "features": features}), encoding="utf-8")
+        draft.write_text(
+            json.dumps({"type": "FeatureCollection", "features": features}), encoding="utf-8"
+        )
     effort = map_effort(
         inputs["positions"],
         out / "effort",

@@ -20,4 +20,6 @@ def demo_forecast(out: Path, progress: Progress = silent) -> Forecast:
     with output_file(ocean) as staged:
         stock.ocean.to_netcdf(staged)
     notice = "This stock, its ocean and its fleet are simulated. The figures say nothing about real fish."
-    return forecast_cpue(catch, "ALB", out / "forecast", ocean=ocean, notice=notice, progress=progress)
+    return forecast_cpue(
+        catch, "ALB", out / "forecast", ocean=ocean, notice=notice, progress=progress
+    )

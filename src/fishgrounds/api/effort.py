@@ -61,18 +61,32 @@ def map_effort(
     """
     options, rules = options or ReadOptions(), rules or TrackRules()
     area = None if region is None else Region.parse(region)
-    settings = EffortSettings(Grid.parse(cell), area, *parse_period(start, end), interval_rule, keep_pings, gis)
+    settings = EffortSettings(
+        Grid.parse(cell), area, *parse_period(start, end), interval_rule, keep_pings, gis
+    )
     if out is None and (gis or scheduler):
         raise InputError("`gis` and `scheduler` need a folder to write to. Give `out`.")
-    inputs = {"positions": positions, "vessels": vessels, "ports": ports, "zones": zones, "landings": landings}
+    inputs = {
+        "positions": positions,
+        "vessels": vessels,
+        "ports": ports,
+        "zones": zones,
+        "landings": landings,
+    }
     given = {name: as_list(source) for name, source in inputs.items() if source is not None}
     sources = [source for listed in given.values() for source in listed]
     check_exists(sources)
     make_model, polygons = choose_model(model), None if zones is None else read_zones(zones)
-    record: dict[str, Any] = {"inputs": {name: [*map(describe_source, listed)] for name, listed in given.items()}}
+    record: dict[str, Any] = {
+        "inputs": {name: [*map(describe_source, listed)] for name, listed in given.items()}
+    }
 
     with use_language(language), ExitStack() as results:
-        folder = None if out is None else results.enter_context(output_folder(out, "effort", record, sources))
+        folder = (
+            None
+            if out is None
+            else results.enter_context(output_folder(out, "effort", record, sources))
+        )
         kept: list[pl.DataFrame] = []
         with ExitStack() as work:
             sinks: dict[str, Sink] = (
@@ -84,14 +98,31 @@ def map_effort(
             }
             fleet = work.enter_context(
                 open_fleet(
-                    positions, options, vessels=vessels, by=by, ports=ports, rules=rules, progress=progress, **where
+                    positions,
+                    options,
+                    vessels=vessels,
+                    by=by,
+                    ports=ports,
+                    rules=rules,
+                    progress=progress,
+                    **where,
                 )
             )
             local = replace(options, timezone=fleet.positions.timezone)
-            landed = None if landings is None else read_landings(landings, fleet.positions.headers["vessel"], local)
+            landed = (
+                None
+                if landings is None
+                else read_landings(landings, fleet.positions.headers["vessel"], local)
+            )
             extras = Extras(by, polygons, landed, local)
             result = measure_effort(
-                fleet, make_model(fleet), settings, extras, sinks, None if out is None else Path(out), progress
+                fleet,
+                make_model(fleet),
+                settings,
+                extras,
+                sinks,
+                None if out is None else Path(out),
+                progress,
             )
         result.notice = notice
         result.summary = summarise(result)
@@ -99,7 +130,11 @@ def map_effort(
             record |= _settings_record(result, local, rules)
             _write(result, folder, record, progress)
     if keep_pings:
-        result.pings = pl.concat(kept).lazy() if out is None else pl.scan_parquet(Path(out) / PINGS_FILE, glob=False)
+        result.pings = (
+            pl.concat(kept).lazy()
+            if out is None
+            else pl.scan_parquet(Path(out) / PINGS_FILE, glob=False)
+        )
     return result
 
 
@@ -122,6 +157,10 @@ def _settings_record(result: Effort, options: ReadOptions, rules: TrackRules) ->
     return {
         "settings": {name: value for name, value in chosen.items() if name != "grid"},
         "model": result.model,
-        "rows": {"read": positions.rows, "kept": result.facts["pings"], "values_left_empty": dict(+positions.blanked)},
+        "rows": {
+            "read": positions.rows,
+            "kept": result.facts["pings"],
+            "values_left_empty": dict(+positions.blanked),
+        },
         "skipped_files": positions.skipped,
     }

@@ -16,7 +16,12 @@ from fishgrounds.catch.records import Measure
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.backtest import backtest
 from fishgrounds.forecast.basis import assemble
-from fishgrounds.forecast.cells import cells_in_zones, cells_to_forecast, closure_notes, fished_cells
+from fishgrounds.forecast.cells import (
+    cells_in_zones,
+    cells_to_forecast,
+    closure_notes,
+    fished_cells,
+)
 from fishgrounds.forecast.explain import Explainer, Explanation
 from fishgrounds.forecast.forecaster import Forecaster, ranked
 from fishgrounds.forecast.history import History
@@ -101,9 +106,14 @@ def forecast_cpue(
     if save_model is not None:
         check_replaceable(Path(save_model))
     data = _read_ocean(ocean, variables, names, progress)
-    record = _record(catch, species, region, level, seed, reading) | _ocean_record(ocean, data, names)
+    record = _record(catch, species, region, level, seed, reading) | _ocean_record(
+        ocean, data, names
+    )
     record |= {"model": model, "zones": zones}
-    with use_language(language), _folder(out, "forecast", record, [*as_list(catch), zones, model]) as folder:
+    with (
+        use_language(language),
+        _folder(out, "forecast", record, [*as_list(catch), zones, model]) as folder,
+    ):
         table = read_catch(catch, species, region, progress=progress, **reading)
         history = History.from_table(table)
         origin, months = forecast_months(history, start, end, today)
@@ -122,10 +132,22 @@ def forecast_cpue(
         else:
             forecaster = load_forecaster(Path(model), subject, basis.history, level)
         rows = ranked(forecaster.forecast(basis.history, cells, months), zoned)
-        result = Forecast(rows, forecaster.skill, forecaster.name, level, month_start(forecaster.origin), today, basis)
+        result = Forecast(
+            rows,
+            forecaster.skill,
+            forecaster.name,
+            level,
+            month_start(forecaster.origin),
+            today,
+            basis,
+        )
 
         if folder:
-            record |= {"origin": month_name(origin), "from": month_name(months[0]), "to": month_name(months[-1])}
+            record |= {
+                "origin": month_name(origin),
+                "from": month_name(months[0]),
+                "to": month_name(months[-1]),
+            }
             _write_forecast(result, folder, notice)
     if save_model is not None:
         save_forecaster(Path(save_model), forecaster, subject, basis.history)
@@ -165,10 +187,14 @@ def backtest_cpue(
     _check_settings(level, seed)
     leads, chosen = parse_leads(leads), [models] if isinstance(models, str) else models
     if files := [name for name in chosen if _is_file(name)]:
-        raise InputError(f"{files[0]}: a saved model may have seen the test years. Give --model a name, such as auto.")
+        raise InputError(
+            f"{files[0]}: a saved model may have seen the test years. Give --model a name, such as auto."
+        )
     compared = list(dict.fromkeys([*map(model_name, chosen), *BASELINES]))
     data = _read_ocean(ocean, variables, names, progress)
-    record = _record(catch, species, region, level, seed, reading) | _ocean_record(ocean, data, names)
+    record = _record(catch, species, region, level, seed, reading) | _ocean_record(
+        ocean, data, names
+    )
     record |= {"models": compared, "test_years": test_years, "leads": leads}
     with use_language(language), _folder(out, "backtest", record, as_list(catch)) as folder:
         table = read_catch(catch, species, region, progress=progress, **reading)
@@ -180,17 +206,46 @@ def backtest_cpue(
         explained = [name for name in compared if explain and name not in BASELINES]
         explainers = {name: Explainer(name, history, months, leads, seed) for name in explained}
         watchers = {name: explainer.watch for name, explainer in explainers.items()}
-        run = partial(backtest, basis.history, months=months, leads=leads, level=level, seed=seed, progress=progress)
+        run = partial(
+            backtest,
+            basis.history,
+            months=months,
+            leads=leads,
+            level=level,
+            seed=seed,
+            progress=progress,
+        )
         predictions = pl.concat(
             run(name, watch=watchers.get(name)).select(
                 pl.lit(name).alias("model"),
-                *("lead", "month", "lon", "lat", "observed", "predicted", "lower", "upper", "effort"),
+                *(
+                    "lead",
+                    "month",
+                    "lon",
+                    "lat",
+                    "observed",
+                    "predicted",
+                    "lower",
+                    "upper",
+                    "effort",
+                ),
                 *("flag", "ocean_out_of_range"),
             )
             for name in compared
         )
-        explanation = Explanation.joined([one.explanation() for one in explainers.values()]) if explained else None
-        result = Backtest(predictions, score(predictions), len(history.recent(len(months))), level, basis, explanation)
+        explanation = (
+            Explanation.joined([one.explanation() for one in explainers.values()])
+            if explained
+            else None
+        )
+        result = Backtest(
+            predictions,
+            score(predictions),
+            len(history.recent(len(months))),
+            level,
+            basis,
+            explanation,
+        )
 
         if folder:
             from fishgrounds.report.backtest import write_backtest_report
@@ -213,7 +268,9 @@ def _write_forecast(result: Forecast, folder: Path, notice: str) -> None:
     write_csv(result.skill, folder / "skill.csv", _decimals(table.rows))
     if fits_in_netcdf(result.table, table.grid):
         title = f"Forecast of {table.species} CPUE by the model {result.model}"
-        write_netcdf(folder / "forecast.nc", result.table, table.grid, title, table.cpue_unit, result.level)
+        write_netcdf(
+            folder / "forecast.nc", result.table, table.grid, title, table.cpue_unit, result.level
+        )
     write_forecast_report(result, folder / "report.html", notice)
 
 
@@ -233,7 +290,9 @@ def _is_file(model: PathLike) -> bool:
     if model in MODELS:
         return False
     if Path(model).suffix and not Path(model).is_file():
-        raise InputError(f"{model}: there is no such model file. Give --model a file from --save-model, or a name.")
+        raise InputError(
+            f"{model}: there is no such model file. Give --model a file from --save-model, or a name."
+        )
     return Path(model).is_file()
 
 
@@ -242,16 +301,24 @@ def _read_ocean(
 ) -> "Ocean | None":
     if not ocean:
         if variables or names:
-            raise InputError("--variable and --name choose among ocean data, and there is none. Add --ocean.")
+            raise InputError(
+                "--variable and --name choose among ocean data, and there is none. Add --ocean."
+            )
         return None
     from fishgrounds.ocean import read_ocean
 
     return read_ocean(ocean, variables, names, progress)
 
 
-def _ocean_record(given: Any, read: "Ocean | None", names: Mapping[str, str] | None) -> dict[str, Any]:
+def _ocean_record(
+    given: Any, read: "Ocean | None", names: Mapping[str, str] | None
+) -> dict[str, Any]:
     sources = {name: variable.source for name, variable in read.variables.items()} if read else {}
-    return {"ocean": None if given is read else given, "variables": sources, "names": dict(names or {})}
+    return {
+        "ocean": None if given is read else given,
+        "variables": sources,
+        "names": dict(names or {}),
+    }
 
 
 def _record(

@@ -55,7 +55,9 @@ def label_activity(
     with use_language(language), LabelFile(Path(out), options).locked():
         pass  # a bad language or labels file is refused before the long read
     with listening(port) as listener:
-        with open_fleet(positions, options, vessels=vessels, ports=ports, rules=rules, progress=progress) as fleet:
+        with open_fleet(
+            positions, options, vessels=vessels, ports=ports, rules=rules, progress=progress
+        ) as fleet:
             tracks, timezone = fleet.all_tracks(), fleet.positions.timezone
         first, last = tracks.trip_ends
         if not (last > first).any():
@@ -63,7 +65,9 @@ def label_activity(
                 f"{describe_source(positions)}: no vessel has two pings in a row at sea. Give more positions."
             )
         progress("Guessing", 0, 1)
-        session = Session(tracks, LabelFile(Path(out), replace(options, timezone=timezone)), timezone)
+        session = Session(
+            tracks, LabelFile(Path(out), replace(options, timezone=timezone)), timezone
+        )
         server = server_on(listener, create_app(session, token, language))
         Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
         try:

@@ -111,12 +111,18 @@ def fetch_ocean(
     from fishgrounds.ocean.fetch.jobs import plan
     from fishgrounds.ocean.fetch.products import choose_products
 
-    products = choose_products([variables] if isinstance(variables, str) else variables, server, sources or {})
+    products = choose_products(
+        [variables] if isinstance(variables, str) else variables, server, sources or {}
+    )
     box, months = _whole_degrees(Region.parse(region)), months_of(parse_years(years, "--years"))
     with TemporaryDirectory(prefix="fishgrounds-") as scratch:
-        jobs = [plan(product, box, months, Path(out), Path(scratch) / "reply") for product in products]
+        jobs = [
+            plan(product, box, months, Path(out), Path(scratch) / "reply") for product in products
+        ]
         if not any(job.due or job.kept for job in jobs):
-            raise InputError(f"{products[0].source}: has no month of {name_months(months)}. Choose other --years.")
+            raise InputError(
+                f"{products[0].source}: has no month of {name_months(months)}. Choose other --years."
+            )
         total, done = sum(job.size for job in jobs), 0
         if total > LARGEST_FETCH:
             raise InputError(
@@ -138,12 +144,18 @@ def fetch_ocean(
 
 
 def _check_replaceable(out: Path, inputs: Sequence[Any]) -> None:
-    if any(out.resolve().is_relative_to(Path(one).resolve()) for one in inputs if isinstance(one, str | PathLike)):
+    if any(
+        out.resolve().is_relative_to(Path(one).resolve())
+        for one in inputs
+        if isinstance(one, str | PathLike)
+    ):
         raise InputError(f"{out}: is an input, or lies in a folder of them. Choose another --out.")
     if out.is_file():
         with out.open(encoding="utf-8-sig", errors="replace") as file:
             if not file.read(100).startswith(",".join(_CATCH_COLUMNS)):
-                raise InputError(f"{out}: was not written by `ocean match`. Move it, or choose another --out.")
+                raise InputError(
+                    f"{out}: was not written by `ocean match`. Move it, or choose another --out."
+                )
 
 
 def _tally(jobs: "list[Job]", months: range, *, finished: bool) -> Iterator[dict[str, Any]]:

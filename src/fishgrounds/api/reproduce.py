@@ -64,12 +64,21 @@ def reproduce(
         raise InputError(f"--seed is a whole number from 0 to {2**31 - 1}, not {seed}.")
 
     tables = {
-        key: value for key, value in settings.items() if key in ("labels", "vessels", "ports") and value is not None
+        key: value
+        for key, value in settings.items()
+        if key in ("labels", "vessels", "ports") and value is not None
     }
-    record = {"study": name, "input": describe_source(source), "seed": seed, "options": asdict(options)}
+    record = {
+        "study": name,
+        "input": describe_source(source),
+        "seed": seed,
+        "options": asdict(options),
+    }
     record |= settings | {key: describe_source(table) for key, table in tables.items()}
     place = (
-        nullcontext() if out is None else output_folder(out, "reproduce", record, [*as_list(source), *tables.values()])
+        nullcontext()
+        if out is None
+        else output_folder(out, "reproduce", record, [*as_list(source), *tables.values()])
     )
     with use_language(language), place as folder:
         result = STUDIES[name](source, seed, options, progress, record, **settings)
@@ -106,11 +115,26 @@ def _cpue_study(
     study = import_module(f"fishgrounds.studies.{module}")
     box = REGION if region is None else Region.parse(region)
     span = study.YEARS if years is None else parse_years(years, "--years")
-    reading: dict[str, Any] = {"cell": cell, "effort_unit": effort_unit, "gear": gear, "measure": measure}
-    table = read_catch(catch, species or SPECIES, box, options=options, progress=progress, **reading)
-    sea = ocean if isinstance(ocean, Ocean) else read_ocean(ocean, names=names, progress=progress) if ocean else None
+    reading: dict[str, Any] = {
+        "cell": cell,
+        "effort_unit": effort_unit,
+        "gear": gear,
+        "measure": measure,
+    }
+    table = read_catch(
+        catch, species or SPECIES, box, options=options, progress=progress, **reading
+    )
+    sea = (
+        ocean
+        if isinstance(ocean, Ocean)
+        else read_ocean(ocean, names=names, progress=progress)
+        if ocean
+        else None
+    )
     record |= {"species": table.species, "region": box, "years": [span[0], span[-1]]}
-    return study.run(Stock.of(table, span, sea, box if empty_as_zero else None, progress), seed, progress)
+    return study.run(
+        Stock.of(table, span, sea, box if empty_as_zero else None, progress), seed, progress
+    )
 
 
 def _trawl_study(
@@ -132,7 +156,9 @@ def _trawl_study(
 
     grid, rules = Grid.parse(cell), trawl_effort.RULES
     record |= {"cell": grid.size, **asdict(rules)}
-    with open_fleet(positions, options, vessels=vessels, ports=ports, rules=rules, progress=progress) as fleet:
+    with open_fleet(
+        positions, options, vessels=vessels, ports=ports, rules=rules, progress=progress
+    ) as fleet:
         return trawl_effort.run(fleet, labelled_part(fleet, labels, options), grid, seed, progress)
 
 
@@ -146,5 +172,9 @@ STUDIES: dict[str, Callable[..., Any]] = {
 def _write(study: str, result: Any, folder: Path) -> None:
     for name, table in vars(result).items():
         if isinstance(table, pl.DataFrame):
-            write_csv(table.with_columns(pl.col(pl.Float64).round_sig_figs(9)), folder / f"{name}.csv")
-    import_module(f"fishgrounds.report.studies.{study.replace('-', '_')}").write_report(result, folder / "report.html")
+            write_csv(
+                table.with_columns(pl.col(pl.Float64).round_sig_figs(9)), folder / f"{name}.csv"
+            )
+    import_module(f"fishgrounds.report.studies.{study.replace('-', '_')}").write_report(
+        result, folder / "report.html"
+    )

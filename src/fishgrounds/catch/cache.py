@@ -22,7 +22,9 @@ FRESH_FOR = timedelta(days=7)
 
 def cached_copy(url: str, progress: Progress) -> tuple[Path, str]:
     """The file, and a note of its age."""
-    cache = Path(os.environ.get("FISHGROUNDS_CACHE") or user_cache_path("fishgrounds", appauthor=False))
+    cache = Path(
+        os.environ.get("FISHGROUNDS_CACHE") or user_cache_path("fishgrounds", appauthor=False)
+    )
     folder = cache / "catch" / hashlib.sha256(url.encode()).hexdigest()[:16]
     copy = max(folder.glob("[!.]*"), key=_saved, default=None)
     excuse = ""
@@ -41,7 +43,9 @@ def _saved(copy: Path) -> datetime:
 
 
 def _download(url: str, folder: Path, progress: Progress) -> Path:
-    name = re.sub(r"[^\w.-]", "_", PurePosixPath(urlsplit(url).path).name)[-100:].strip(".") or "catch"
+    name = (
+        re.sub(r"[^\w.-]", "_", PurePosixPath(urlsplit(url).path).name)[-100:].strip(".") or "catch"
+    )
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".", dir=folder) as staging:
@@ -49,7 +53,9 @@ def _download(url: str, folder: Path, progress: Progress) -> Path:
             suffix = download(url, whole, LARGEST_DOWNLOAD, _missing_suffix, progress)
             return whole.replace(folder / (name + suffix))
     except OSError as error:
-        raise OutputError(f"{folder}: cannot be written ({error.strerror}). Set FISHGROUNDS_CACHE.") from error
+        raise OutputError(
+            f"{folder}: cannot be written ({error.strerror}). Set FISHGROUNDS_CACHE."
+        ) from error
 
 
 def _missing_suffix(path: Path) -> str:

@@ -2,10 +2,32 @@
 
 import numpy as np
 
-USUAL_SIZES = (10, 5, 2, 1, 0.5, 0.25, 0.2, 1 / 6, 0.125, 0.1, 1 / 12, 0.05, 0.025, 0.02, 1 / 60, 0.01)
+USUAL_SIZES = (
+    10,
+    5,
+    2,
+    1,
+    0.5,
+    0.25,
+    0.2,
+    1 / 6,
+    0.125,
+    0.1,
+    1 / 12,
+    0.05,
+    0.025,
+    0.02,
+    1 / 60,
+    0.01,
+)
 ALL_SIZES = sorted(
     # Whole thousandths of a degree, or whole half-minutes, that fit evenly around the globe.
-    {parts / unit for unit in (1000, 120) for parts in range(1, 30 * unit + 1) if 180 * unit % parts == 0},
+    {
+        parts / unit
+        for unit in (1000, 120)
+        for parts in range(1, 30 * unit + 1)
+        if 180 * unit % parts == 0
+    },
     reverse=True,
 )
 CONVINCING = 10
@@ -18,7 +40,10 @@ class Positions:
         self.degrees = np.unique([distinct.real, distinct.imag])
         self.are_many = len(distinct) >= CONVINCING
         # The centre of a 10 minute cell has endless decimals, of which a file keeps some.
-        decimals = next((n for n in (2, 3, 4) if np.allclose(self.degrees, self.degrees.round(n), 0, 1e-9)), None)
+        decimals = next(
+            (n for n in (2, 3, 4) if np.allclose(self.degrees, self.degrees.round(n), 0, 1e-9)),
+            None,
+        )
         self.rounding = 0.51 * 10.0**-decimals if decimals else 2e-5
 
     def are_centres_of(self, size: float) -> bool:
@@ -36,4 +61,6 @@ class Positions:
     def _are_multiples(self, size: float, after: float = 0) -> bool:
         tolerance = min(self.rounding, size / 40)
         parts = self.degrees[:100], self.degrees  # most sizes fail at once
-        return all((abs((part - after + size / 2) % size - size / 2) <= tolerance).all() for part in parts)
+        return all(
+            (abs((part - after + size / 2) % size - size / 2) <= tolerance).all() for part in parts
+        )

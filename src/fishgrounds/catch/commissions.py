@@ -38,32 +38,52 @@ class Catches:
 
     @property
     def names(self) -> list[str]:
-        return [name for by_species in self.columns.values() for names in by_species.values() for name in names]
+        return [
+            name
+            for by_species in self.columns.values()
+            for names in by_species.values()
+            for name in names
+        ]
 
     def of(self, species: str, measure: Measure) -> pl.Expr:
         """Null where the table has no such column, or only blanks."""
-        parts = [pl.col(name) for name in self.columns[measure].get(species, [])] or [pl.lit(None, pl.Float64)]
-        return pl.when(pl.any_horizontal(part.is_not_null() for part in parts)).then(pl.sum_horizontal(parts))
+        parts = [pl.col(name) for name in self.columns[measure].get(species, [])] or [
+            pl.lit(None, pl.Float64)
+        ]
+        return pl.when(pl.any_horizontal(part.is_not_null() for part in parts)).then(
+            pl.sum_horizontal(parts)
+        )
 
     def only_in(self, species: str, measure: Measure) -> pl.Expr:
         """Fish were caught, and reported in this measure but not in the other."""
-        return (self.of(species, measure).fill_null(0) > 0) & (self.of(species, _OTHER[measure]).fill_null(0) == 0)
+        return (self.of(species, measure).fill_null(0) > 0) & (
+            self.of(species, _OTHER[measure]).fill_null(0) == 0
+        )
 
     def choose_measure(self, rows: pl.DataFrame, species: str, request: Request) -> Measure:
         """Numbers of fish, unless most of this species' catches were only weighed."""
         if request.measure is None:
             counted, weighed = rows.select(
-                counted=(self.of(species, "number") > 0).sum(), weighed=self.only_in(species, "weight").sum()
+                counted=(self.of(species, "number") > 0).sum(),
+                weighed=self.only_in(species, "weight").sum(),
             ).row(0)
-            return "number" if species in self.columns["number"] and counted >= weighed else "weight"
+            return (
+                "number" if species in self.columns["number"] and counted >= weighed else "weight"
+            )
         if species not in self.columns[request.measure]:
-            raise InputError(f"{request.source}: has {species} by {_OTHER[request.measure]} only. Leave out --measure.")
+            raise InputError(
+                f"{request.source}: has {species} by {_OTHER[request.measure]} only. Leave out --measure."
+            )
         return request.measure
 
-    def records(self, rows: pl.DataFrame, species: str, measure: Measure, **shared: pl.Expr) -> Records:
+    def records(
+        self, rows: pl.DataFrame, species: str, measure: Measure, **shared: pl.Expr
+    ) -> Records:
         by_species = {name: self.of(name, measure) for name in self.columns[measure]}
         wide = rows.select(**shared, **by_species)
-        long = wide.unpivot(list(by_species), index=list(shared), variable_name="species", value_name="catch")
+        long = wide.unpivot(
+            list(by_species), index=list(shared), variable_name="species", value_name="catch"
+        )
         return Records(long, species, CATCH_UNITS[measure])
 
 
@@ -114,8 +134,15 @@ def _with_corners(table: Table) -> Table:
     for axis, hemispheres in (("lon5", "EW"), ("lat5", "NS")):
         labels = table.rows[axis].drop_nulls().unique()
         degrees = parse_angles(labels, hemispheres).fill_null(float("nan"))
-        table = replace(table, rows=table.rows.with_columns(pl.col(axis).replace_strict(labels, degrees)))
-        require(table, axis, lambda corner: corner % 1 == 0, "is not a cell's corner, such as 05S or 180W")
+        table = replace(
+            table, rows=table.rows.with_columns(pl.col(axis).replace_strict(labels, degrees))
+        )
+        require(
+            table,
+            axis,
+            lambda corner: corner % 1 == 0,
+            "is not a cell's corner, such as 05S or 180W",
+        )
     check_positions(table, "lon5", "lat5")
     return table
 
@@ -126,7 +153,9 @@ def _iattc(table: Table, catches: Catches, request: Request) -> Records:
     check_amounts(table, ["hooks", *catches.names])
     check_positions(table, "lonc5", "latc5")
     for axis in ("lonc5", "latc5"):
-        require(table, axis, lambda centre: centre % 5 == 2.5, "is not the centre of a 5 degree cell")
+        require(
+            table, axis, lambda centre: centre % 5 == 2.5, "is not the centre of a 5 degree cell"
+        )
     return catches.records(
         _edition(table, measure, request),
         species,
@@ -137,7 +166,9 @@ def _iattc(table: Table, catches: Catches, request: Request) -> Records:
         size=pl.lit(5.0),
         effort=pl.col("hooks"),
         effort_unit=pl.lit(HOOKS),
-        flaw=pl.when(catches.only_in(species, _OTHER[measure])).then(pl.lit(f"they give only the {_OTHER[measure]}")),
+        flaw=pl.when(catches.only_in(species, _OTHER[measure])).then(
+            pl.lit(f"they give only the {_OTHER[measure]}")
+        ),
     )
 
 
@@ -170,12 +201,21 @@ def _iotc(table: Table, catches: Catches, request: Request) -> Records:
     grid = pl.col("grid")
     is_square = grid.str.contains(r"^[56]\d{6}$")
     is_sound = ~is_square | grid.str.contains(r"^.[1-4][0-8]\d(0\d|1[0-7])\d$")
-    require(table, "grid", lambda _: is_sound, "is not a size, a quadrant, a latitude and a longitude, as in 6120060")
+    require(
+        table,
+        "grid",
+        lambda _: is_sound,
+        "is not a size, a quadrant, a latitude and a longitude, as in 6120060",
+    )
     size = pl.when(is_square).then(grid.str.head(1).replace_strict(_IOTC_SIZES, default=None))
 
     def centre(start: int, length: int, negative_quadrants: list[str]) -> pl.Expr:
         outward = grid.str.slice(start, length).cast(pl.Float64, strict=False) + size / 2
-        return pl.when(grid.str.slice(1, 1).is_in(negative_quadrants)).then(-outward).otherwise(outward)
+        return (
+            pl.when(grid.str.slice(1, 1).is_in(negative_quadrants))
+            .then(-outward)
+            .otherwise(outward)
+        )
 
     measure = catches.choose_measure(table.rows, species, request)
     in_measure = [name for names in catches.columns[measure].values() for name in names]
@@ -186,7 +226,10 @@ def _iotc(table: Table, catches: Catches, request: Request) -> Records:
         .then(pl.lit("they span a quarter or a year, and only monthly rows are read"))
         .when(~is_square)
         .then(pl.lit("their area is not a square of 1 or 5 degrees"))
-        .when(catches.only_in(species, _OTHER[measure]) | (~uses_measure & catches.of(species, measure).is_null()))
+        .when(
+            catches.only_in(species, _OTHER[measure])
+            | (~uses_measure & catches.of(species, measure).is_null())
+        )
         .then(pl.lit(f"they give no {measure}"))
     )
     return catches.records(
@@ -209,7 +252,11 @@ WCPFC_PLACE = (
     Column("lat5", "text", ("lat_short", "lat1")),
     Column("lon5", "text", ("lon_short", "lon1")),
 )
-_WCPFC = (*WCPFC_PLACE, Column("month", "number", ("mm",)), Column("cwp_grid", "id", required=False))
+_WCPFC = (
+    *WCPFC_PLACE,
+    Column("month", "number", ("mm",)),
+    Column("cwp_grid", "id", required=False),
+)
 _IATTC = (
     *(Column(name, "number") for name in ("year", "month", "hooks")),
     Column("latc5", "latitude"),

@@ -11,7 +11,10 @@ from fishgrounds.tables import Column, ReadOptions, Schema, Source, read_blocks,
 
 _NOT_MONTHLY = "has no months, so it is a yearly or quarterly table. "
 REFUSED = {
-    "WCPFC table by year or quarter": (WCPFC_PLACE, _NOT_MONTHLY + "Download the one by year and month (BY_YY_MM)."),
+    "WCPFC table by year or quarter": (
+        WCPFC_PLACE,
+        _NOT_MONTHLY + "Download the one by year and month (BY_YY_MM).",
+    ),
     "table by year or quarter": (
         (YEAR, *POSITION, Column("catch"), Column("effort")),
         _NOT_MONTHLY + "Give one with a month or a date.",
@@ -38,7 +41,9 @@ def read_records(source: Source, request: Request, options: ReadOptions) -> Reco
             catches = commission.catches(first.rows.columns)
             amounts = (Column(name, "number", required=False) for name in catches.names)
             exact = replace(first.schema, columns=(*first.schema.columns, *amounts), others=None)
-            return commission.interpret(read_table(source, exact, options=options), catches, request)
+            return commission.interpret(
+                read_table(source, exact, options=options), catches, request
+            )
     return plain_records(read_table(source, settle_month(first), options=options), request)
 
 

@@ -9,9 +9,14 @@ from fishgrounds.tables import Table
 _MOST_BLANKS = 0.05  # of the sets; so few may really be unknown, and can bias little
 
 
-def complete_sets(table: Table, rows: pl.DataFrame, species: str, request: Request) -> tuple[pl.DataFrame, list[str]]:
+def complete_sets(
+    table: Table, rows: pl.DataFrame, species: str, request: Request
+) -> tuple[pl.DataFrame, list[str]]:
     """Give each set its effort once, and a catch of the species, even if that is none. `rows` are those of `table`."""
-    is_target, is_placed = pl.col("species") == species, pl.all_horizontal(pl.col("when", "lon", "lat").is_not_null())
+    is_target, is_placed = (
+        pl.col("species") == species,
+        pl.all_horizontal(pl.col("when", "lon", "lat").is_not_null()),
+    )
     notes = []
     if "species" in table.rows.columns:
         # Its set would count as catching none.
@@ -21,7 +26,11 @@ def complete_sets(table: Table, rows: pl.DataFrame, species: str, request: Reque
 
         shared = pl.col("effort").drop_nulls().first().over(_event(rows))
         rows = rows.with_columns(pl.coalesce("effort", pl.when(is_placed).then(shared)))
-        is_repeat = is_target & is_placed & ~pl.struct(*_event(rows), "species", "effort").is_first_distinct()
+        is_repeat = (
+            is_target
+            & is_placed
+            & ~pl.struct(*_event(rows), "species", "effort").is_first_distinct()
+        )
         if "set" in rows.columns:
             rule = f"lists {species} again for one set, whose effort would count twice. Add its catch to the first"
             table.require(rows.select(~(is_repeat & pl.col("set").is_not_null())), rule)
@@ -36,8 +45,12 @@ def complete_sets(table: Table, rows: pl.DataFrame, species: str, request: Reque
     without = _lacking(rows, species).unique([*_event(rows), "effort"], maintain_order=True)
     if without.is_empty():
         return rows, notes
-    zeros = without.with_columns(species=pl.lit(species), catch=0.0).drop("catch_unit", strict=False)
-    notes.append(f"{len(zeros):,} sets list other species only, and count as catching no {species}.")
+    zeros = without.with_columns(species=pl.lit(species), catch=0.0).drop(
+        "catch_unit", strict=False
+    )
+    notes.append(
+        f"{len(zeros):,} sets list other species only, and count as catching no {species}."
+    )
     return pl.concat([rows, zeros], how="diagonal"), notes
 
 
@@ -54,7 +67,11 @@ def _lacking(rows: pl.DataFrame, species: str) -> pl.DataFrame:
 
 
 def _event(rows: pl.DataFrame) -> list[str]:
-    return [name for name in ("when", "day", "lon", "lat", "vessel", "set", "gear") if name in rows.columns]
+    return [
+        name
+        for name in ("when", "day", "lon", "lat", "vessel", "set", "gear")
+        if name in rows.columns
+    ]
 
 
 def _refuse_blank_zeros(catch: pl.Series, request: Request) -> None:

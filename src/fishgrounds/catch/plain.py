@@ -24,7 +24,9 @@ from fishgrounds.tables.schema import header_unit
 # Each header that is understood, and the unit that it implies.
 EFFORT_HEADERS = {
     **dict.fromkeys(("effort", "fishing_effort", "努力量", "捕捞努力量"), ""),
-    **dict.fromkeys(("hooks", "n_hooks", "num_hooks", "effort_hooks", "钩数", "放钩数", "投钩数"), "hooks"),
+    **dict.fromkeys(
+        ("hooks", "n_hooks", "num_hooks", "effort_hooks", "钩数", "放钩数", "投钩数"), "hooks"
+    ),
     **dict.fromkeys(("fishing_hours", "hours", "effort_hours"), "hours"),
     **dict.fromkeys(("fishing_days", "days", "effort_days", "作业天数"), "days"),
     **dict.fromkeys(("sets", "网次"), "sets"),
@@ -38,10 +40,22 @@ CATCH_HEADERS = {
 MEASURE_UNITS = {"number": ("fish",), "weight": ("kg", "tonnes")}
 COUNTS = ("n", "no", "number", "count", "枚", "个")
 SPECIES_SPELLINGS = (
-    *("species_code", "species_name", "species_id", "sp", "spp", "sp_code", "fao_code", "taxon", "common_name"),
+    *(
+        "species_code",
+        "species_name",
+        "species_id",
+        "sp",
+        "spp",
+        "sp_code",
+        "fao_code",
+        "taxon",
+        "common_name",
+    ),
     *("scientific_name", "especie", "espece", "鱼种", "种类", "品种", "物种"),
 )
-MONTH_NAMES = "january february march april may june july august september october november december"
+MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
 YEAR = Column("year", "number", ("yy", "年", "年份"))
 MONTH = Column("month", "text", ("mm", "year_month", "月", "月份", "年月"))
 DAY = Column("day", "text", ("dd", "日"), required=False)
@@ -55,9 +69,17 @@ _ADVICE = "It needs month or date, lon, lat, catch and effort. Rename a column, 
 
 def plain_schemas(request: Request, options: ReadOptions) -> tuple[Schema, ...]:
     """With a date, with a month, and with a time. `settle_month` says how a month is to be read."""
-    measured = [name for name, unit in CATCH_HEADERS.items() if unit in MEASURE_UNITS.get(request.measure or "", ())]
+    measured = [
+        name
+        for name, unit in CATCH_HEADERS.items()
+        if unit in MEASURE_UNITS.get(request.measure or "", ())
+    ]
     # A table may have a column for each species, and beside them one for all.
-    own = () if "catch" in options.columns else (Column("species_catch", "number", (request.species,), required=False),)
+    own = (
+        ()
+        if "catch" in options.columns
+        else (Column("species_catch", "number", (request.species,), required=False),)
+    )
     shared = (
         *POSITION,
         *POSITION_PARTS,
@@ -86,7 +108,10 @@ def settle_month(sample: Table) -> Schema:
     """A `month` is either a month of the year, beside a `year`, or a date such as 2021-09."""
     if MONTH not in sample.schema.columns:
         return sample.schema
-    if "year" in sample.rows.columns and sample.rows["month"].str.to_lowercase().is_in(list(MONTH_NUMBERS)).any():
+    if (
+        "year" in sample.rows.columns
+        and sample.rows["month"].str.to_lowercase().is_in(list(MONTH_NUMBERS)).any()
+    ):
         return sample.schema
     rest = (column for column in sample.schema.columns if column.name not in ("year", "month"))
     return replace(sample.schema, columns=(replace(MONTH, kind="time"), *rest))
@@ -100,7 +125,9 @@ def plain_records(table: Table, request: Request) -> Records:
     placed = rows.drop_nulls(["month", "lon", "lat"])
     if placed.is_empty():
         raise InputError(f"{request.source}: every row has no date or position. Fill them in.")
-    is_monthly = placed.select(pl.selectors.matches("^(when|day)$")).n_unique() == placed["month"].n_unique()
+    is_monthly = (
+        placed.select(pl.selectors.matches("^(when|day)$")).n_unique() == placed["month"].n_unique()
+    )
     if is_monthly and "year" not in rows.columns:
         _refuse_longer_periods(placed["month"], request)
     size = _cell_size(placed, is_monthly, request)
@@ -115,14 +142,24 @@ def plain_records(table: Table, request: Request) -> Records:
         notes = count_unknown(rows, species)
     else:
         rows, notes = complete_sets(table, rows, species, request)
-    if "species" not in table.rows.columns and header_key(table.headers["catch"]) != header_key(species):
+    if "species" not in table.rows.columns and header_key(table.headers["catch"]) != header_key(
+        species
+    ):
         notes.append(f"The table names no species, so all its catch is taken to be {species}.")
     if is_monthly and not size and not request.cell:
-        notes.append("The positions are not the centres of any grid, so they are taken for single sets.")
+        notes.append(
+            "The positions are not the centres of any grid, so they are taken for single sets."
+        )
     is_unfilled = (pl.col("lon") == 0) & (pl.col("lat") == 0) & (not is_monthly)
-    rows = rows.with_columns(size=pl.lit(size), flaw=pl.when(is_unfilled).then(pl.lit("their position is (0, 0)")))
+    rows = rows.with_columns(
+        size=pl.lit(size), flaw=pl.when(is_unfilled).then(pl.lit("their position is (0, 0)"))
+    )
     unit = _catch_unit(table, rows.filter(species=species), request)
-    if any(unit in units for measure, units in MEASURE_UNITS.items() if request.measure not in (None, measure)):
+    if any(
+        unit in units
+        for measure, units in MEASURE_UNITS.items()
+        if request.measure not in (None, measure)
+    ):
         raise InputError(
             f"{request.source}: its catch is in {unit}. Leave out --measure, or add --column catch=HEADER."
         )
@@ -134,17 +171,23 @@ def _with_own_catch(table: Table) -> Table:
     if "species_catch" not in table.rows.columns or "species" in table.rows.columns:
         return table
     rows = table.rows.drop("catch").rename({"species_catch": "catch"})
-    return replace(table, rows=rows, headers=table.headers | {"catch": table.headers["species_catch"]})
+    return replace(
+        table, rows=rows, headers=table.headers | {"catch": table.headers["species_catch"]}
+    )
 
 
 def _with_months(table: Table, request: Request) -> pl.DataFrame:
     """`when` tells records of one month apart, as finely as the table does."""
     if "year" in table.rows.columns:
         names = table.rows["month"].str.to_lowercase()
-        numbers = names.replace_strict(MONTH_NUMBERS, default=names.str.len_chars() * 0)  # 0 is refused, null is not
+        numbers = names.replace_strict(
+            MONTH_NUMBERS, default=names.str.len_chars() * 0
+        )  # 0 is refused, null is not
         table = replace(table, rows=table.rows.with_columns(numbers))
         return table.rows.with_columns(month=(month := month_of_columns(table)), when=month)
-    when = pl.col("date" if "date" in table.rows.columns else "month").dt.convert_time_zone(request.timezone)
+    when = pl.col("date" if "date" in table.rows.columns else "month").dt.convert_time_zone(
+        request.timezone
+    )
     return table.rows.with_columns(month=when.dt.date().dt.month_start(), when=when)
 
 
@@ -200,6 +243,8 @@ def _unit_in(header: str, implied: dict[str, str]) -> str:
     """What a header has in brackets, or else what its name implies."""
     by_name = {header_key(name): unit for name, unit in implied.items()}.get(header_key(header), "")
     bracketed = "" if header_unit(header) in COUNTS else header_unit(header)
-    if bracketed and by_name == "hooks" and "hook" not in bracketed:  # a multiple, as in "hooks (1000)"
+    if (
+        bracketed and by_name == "hooks" and "hook" not in bracketed
+    ):  # a multiple, as in "hooks (1000)"
         return f"{bracketed} hooks"
     return bracketed or by_name

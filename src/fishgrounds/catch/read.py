@@ -40,7 +40,11 @@ class CatchTable:
     @property
     def cpue_unit(self) -> str:
         """In words, such as `fish per 1000 hooks`."""
-        per = self.effort_unit if self.effort_unit[:1].isdigit() else self.effort_unit.removesuffix("s")
+        per = (
+            self.effort_unit
+            if self.effort_unit[:1].isdigit()
+            else self.effort_unit.removesuffix("s")
+        )
         return f"{self.catch_unit or 'catch'} per {per or 'unit of effort'}"
 
 
@@ -92,13 +96,19 @@ def read_catch(
     own = rows.filter(usable)
     if own.is_empty():
         place = "" if box is GLOBE else f" in the region {box} (west,east,south,north)"
-        raise InputError(" ".join([f"{request.source}: has no usable effort for {records.species}{place}.", *notes]))
+        raise InputError(
+            " ".join(
+                [f"{request.source}: has no usable effort for {records.species}{place}.", *notes]
+            )
+        )
     if "gear" in own.columns and len(gears := own["gear"].drop_nulls().unique().sort()) > 1:
         notes.append(f"The gears {', '.join(gears)} are pooled. Choose one with --gear.")
 
     own = own.with_columns(pl.col("effort") / (1000 if unit == HOOKS else 1))
     pooled = own.group_by(KEY).agg(_total("catch"), _total("effort"))
-    others = rows.filter(~is_target, pl.col("species") != "", pl.col("flaw").is_null()).join(pooled, on=KEY, how="semi")
+    others = rows.filter(~is_target, pl.col("species") != "", pl.col("flaw").is_null()).join(
+        pooled, on=KEY, how="semi"
+    )
     return CatchTable(
         rows=pooled.sort(KEY).with_columns(cpue=pl.col("catch") / pl.col("effort")),
         others=others.group_by(*KEY, "species").agg(_total("catch")).sort(*KEY, "species"),
@@ -143,7 +153,9 @@ def _of_gear(rows: pl.DataFrame, request: Request) -> pl.DataFrame:
         return rows
     gears = rows["gear"].drop_nulls().unique().sort().to_list() if "gear" in rows.columns else []
     if not (chosen := [gear for gear in gears if gear.casefold() == request.gear.casefold()]):
-        raise InputError(f"{request.source}: has no gear {request.gear!r}. It names: {', '.join(gears) or 'none'}.")
+        raise InputError(
+            f"{request.source}: has no gear {request.gear!r}. It names: {', '.join(gears) or 'none'}."
+        )
     return rows.filter(pl.col("gear").is_in(chosen))
 
 

@@ -32,8 +32,12 @@ class Request:
         present = sorted(present)
         found = [name for name in present if species_key(name) == species_key(self.species)]
         if not found:
-            listed = ", ".join(present[:60]) + (f" and {len(present) - 60} more" if len(present) > 60 else "")
-            raise InputError(f"{self.source}: has no species {self.species!r}. It has: {listed or 'none'}.")
+            listed = ", ".join(present[:60]) + (
+                f" and {len(present) - 60} more" if len(present) > 60 else ""
+            )
+            raise InputError(
+                f"{self.source}: has no species {self.species!r}. It has: {listed or 'none'}."
+            )
         return found[0]
 
 
@@ -56,27 +60,51 @@ def species_key(name: str) -> str:
 def unit_name(text: str) -> str:
     """One name for each unit of effort, however it is spelled."""
     key = header_key(text)
-    return HOOKS if key in ("hook", "nohooks", "nhooks", "numhooks", "钩数", "放钩数") else text.strip().lower()
+    return (
+        HOOKS
+        if key in ("hook", "nohooks", "nhooks", "numhooks", "钩数", "放钩数")
+        else text.strip().lower()
+    )
 
 
 def require(table: Table, column: str, holds: Callable[[pl.Expr], pl.Expr], rule: str) -> None:
     """Stop at the first value that breaks the rule. An empty cell breaks none."""
-    table.require(table.rows.select(holds(pl.col(column)).fill_null(True)), f"{table.headers[column]!r} {rule}")
+    table.require(
+        table.rows.select(holds(pl.col(column)).fill_null(True)),
+        f"{table.headers[column]!r} {rule}",
+    )
 
 
 def month_of_columns(table: Table) -> pl.Expr:
     """The month, from numeric `year` and `month` columns."""
-    require(table, "year", lambda year: year.is_between(1900, 2100) & (year % 1 == 0), "is not a year in four digits")
-    require(table, "month", lambda month: month.is_between(1, 12) & (month % 1 == 0), "is not a month from 1 to 12")
+    require(
+        table,
+        "year",
+        lambda year: year.is_between(1900, 2100) & (year % 1 == 0),
+        "is not a year in four digits",
+    )
+    require(
+        table,
+        "month",
+        lambda month: month.is_between(1, 12) & (month % 1 == 0),
+        "is not a month from 1 to 12",
+    )
     return pl.date(pl.col("year").cast(pl.Int32), pl.col("month").cast(pl.Int8), 1)
 
 
 def check_positions(table: Table, lon: str, lat: str) -> None:
     cause = "so it is not in degrees, or longitude and latitude are swapped"
     require(table, lat, lambda degrees: degrees.abs() <= 90, f"is beyond 90, {cause}")
-    require(table, lon, lambda degrees: degrees.is_between(-180, 360), "is outside -180 to 360 degrees")
+    require(
+        table, lon, lambda degrees: degrees.is_between(-180, 360), "is outside -180 to 360 degrees"
+    )
 
 
 def check_amounts(table: Table, columns: Iterable[str]) -> None:
     for column in columns:
-        require(table, column, lambda amount: amount >= 0, "is negative. An unknown value is an empty cell")
+        require(
+            table,
+            column,
+            lambda amount: amount >= 0,
+            "is negative. An unknown value is an empty cell",
+        )

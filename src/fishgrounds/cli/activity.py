@@ -8,7 +8,9 @@ from cyclopts import App
 from fishgrounds.cli.console import progress_bars, say
 from fishgrounds.cli.reading import Reading
 
-app = App(name="activity", help="Label tracks, and train or evaluate a model that recognises fishing.")
+app = App(
+    name="activity", help="Label tracks, and train or evaluate a model that recognises fishing."
+)
 app.command("fishgrounds.cli.label:label", name="label", help="Label trips on a local page.")
 
 
@@ -39,7 +41,14 @@ def train(
     options = (reading or Reading()).options()
     with progress_bars() as progress:
         model = train_activity(
-            positions, out, labels=labels, method=method, ports=ports, options=options, seed=seed, progress=progress
+            positions,
+            out,
+            labels=labels,
+            method=method,
+            ports=ports,
+            options=options,
+            seed=seed,
+            progress=progress,
         )
     lines = [
         "Trained on {labelled_pings:,} labelled pings, {fishing_pings:,} of them fishing. Vessels: {vessels:,}.".format(
@@ -47,7 +56,11 @@ def train(
         )
     ]
     if model.scores:
-        held_out = "vessels" if model.training["vessels"] > 1 else "stretches of the same vessel, which flatters it,"
+        held_out = (
+            "vessels"
+            if model.training["vessels"] > 1
+            else "stretches of the same vessel, which flatters it,"
+        )
         lines.append(f"On {held_out} left out of training: {_in_brief(model.scores)}.")
     say([*lines, f"Use it with: fishgrounds effort POSITIONS --model {out} --out DIR"])
 

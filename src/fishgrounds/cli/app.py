@@ -19,7 +19,10 @@ app = App(
 _COMMANDS = {
     "demo": ("demo:demo", "Run both jobs on simulated data, offline."),
     "effort": ("effort:effort", "Map fishing effort from vessel positions."),
-    "activity": ("activity:app", "Label tracks, and train or evaluate a model that recognises fishing."),
+    "activity": (
+        "activity:app",
+        "Label tracks, and train or evaluate a model that recognises fishing.",
+    ),
     "forecast": ("forecast:forecast", "Forecast CPUE by cell and month."),
     "backtest": ("forecast:backtest", "Score forecasts on past years."),
     "ocean": ("ocean:app", "Download ocean data, or match it to a catch table."),
@@ -40,7 +43,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a kill tidies up as Ctrl-C does
+    signal.signal(
+        signal.SIGTERM, signal.default_int_handler
+    )  # so that a kill tidies up as Ctrl-C does
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Chinese name must not crash a Western console
     sys.exit(run())

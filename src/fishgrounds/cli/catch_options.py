@@ -37,9 +37,10 @@ class CatchOptions:
 
         columns = parse_pairs(self.column, "--column catch=KILOS")
         options = ReadOptions(timezone=self.timezone, date_order=self.date_order, columns=columns)
-        return {name: getattr(self, name) for name in ("region", "cell", "effort_unit", "gear", "measure")} | {
-            "options": options
-        }
+        return {
+            name: getattr(self, name)
+            for name in ("region", "cell", "effort_unit", "gear", "measure")
+        } | {"options": options}
 
     def for_ocean(self) -> dict[str, Any]:
         return {"variables": self.variable, "names": parse_pairs(self.name, "--name sst=WTMP")}

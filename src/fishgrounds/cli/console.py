@@ -14,10 +14,18 @@ def progress_bars() -> Iterator[Progress]:
     from rich import progress
 
     console = Console(stderr=True)
-    columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TaskProgressColumn()
+    columns = (
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+    )
     tasks: dict[str, progress.TaskID] = {}
     with progress.Progress(
-        *columns, progress.TimeElapsedColumn(), console=console, transient=True, disable=not console.is_terminal
+        *columns,
+        progress.TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
     ) as bars:
 
         def update(stage: str, done: float, total: float) -> None:

@@ -84,5 +84,8 @@ def effort(
             progress=progress,
         )
     with use_language(language):
-        places = _("Report: {path}", path=out / "report.html"), _("Safe to publish: {path}", path=out / "public")
+        places = (
+            _("Report: {path}", path=out / "report.html"),
+            _("Safe to publish: {path}", path=out / "public"),
+        )
     say([*result.summary, *places])

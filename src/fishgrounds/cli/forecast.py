@@ -59,12 +59,28 @@ def forecast(
     """
     from fishgrounds.api.forecast import forecast_cpue
 
-    own: dict[str, Any] = {"start": start, "end": end, "zones": zones, "model": model, "save_model": save_model}
+    own: dict[str, Any] = {
+        "start": start,
+        "end": end,
+        "zones": zones,
+        "model": model,
+        "save_model": save_model,
+    }
     with progress_bars() as progress:
         result = forecast_cpue(
-            catch, species, out, progress=progress, **own | (shared or Shared()).as_arguments(reading)
+            catch,
+            species,
+            out,
+            progress=progress,
+            **own | (shared or Shared()).as_arguments(reading),
         )
-    say([*_basis_summary(result.basis), *_forecast_summary(result), f"Report: {out / 'report.html'}"])
+    say(
+        [
+            *_basis_summary(result.basis),
+            *_forecast_summary(result),
+            f"Report: {out / 'report.html'}",
+        ]
+    )
 
 
 def backtest(
@@ -97,9 +113,22 @@ def backtest(
     arguments["explain"] = not no_explanation
     with progress_bars() as progress:
         result = backtest_cpue(
-            catch, species, test_years, leads, out, models=model or "auto", progress=progress, **arguments
+            catch,
+            species,
+            test_years,
+            leads,
+            out,
+            models=model or "auto",
+            progress=progress,
+            **arguments,
         )
-    say([*_basis_summary(result.basis), *_backtest_summary(result), f"Report: {out / 'report.html'}"])
+    say(
+        [
+            *_basis_summary(result.basis),
+            *_backtest_summary(result),
+            f"Report: {out / 'report.html'}",
+        ]
+    )
 
 
 def _basis_summary(basis: "Basis") -> Iterator[str]:
@@ -120,7 +149,9 @@ def _forecast_summary(result: "Forecast") -> Iterator[str]:
     yield f"Forecast {cells:,} cells from {months[0]:%Y-%m} to {months[-1]:%Y-%m} with {result.model}."
     yield from (f"Warning: {warning}" for warning in warnings(result))
     yield f"Best cells in {result.opening_month:%Y-%m}, with {result.level:.0%} intervals:"
-    best = result.best_cells(result.opening_month, 3).select("lon", "lat", "predicted", "lower", "upper")
+    best = result.best_cells(result.opening_month, 3).select(
+        "lon", "lat", "predicted", "lower", "upper"
+    )
     for lon, lat, predicted, lower, upper in best.iter_rows():
         yield f"  {position(lon, lat):<20}{show(predicted):>8}  ({show(lower)} to {show(upper)})"
 
@@ -131,7 +162,10 @@ def _backtest_summary(result: "Backtest") -> Iterator[str]:
 
     yield from (f"Warning: {warning}" for warning in warnings(result))
     columns = ["lead", "n", "rmse", "mae", "r", "coverage", "top5_cpue"]
-    rows = [["model", *columns], *result.scores.sort("lead", maintain_order=True).select("model", *columns).rows()]
+    rows = [
+        ["model", *columns],
+        *result.scores.sort("lead", maintain_order=True).select("model", *columns).rows(),
+    ]
     width = max(len(row[0]) for row in rows)
     for name, *values in rows:
         yield f"{name:<{width}}" + "".join(f"{show(value):>11}" for value in values)

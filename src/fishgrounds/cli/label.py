@@ -68,4 +68,11 @@ def label(
             while True:
                 time.sleep(3600)  # unlike waiting on a lock, Ctrl-C ends this on Windows too
         if len(labelling.labels):
-            say([_("To train on the labels, run `fishgrounds activity train` with --labels {path}", path=out)])
+            say(
+                [
+                    _(
+                        "To train on the labels, run `fishgrounds activity train` with --labels {path}",
+                        path=out,
+                    )
+                ]
+            )

@@ -41,7 +41,13 @@ def match(
     reading = reading or CatchOptions()
     with progress_bars() as progress:
         result = match_ocean(
-            catch, species, ocean, out, progress=progress, **reading.for_catch(), **reading.for_ocean()
+            catch,
+            species,
+            ocean,
+            out,
+            progress=progress,
+            **reading.for_catch(),
+            **reading.for_ocean(),
         )
     say([*_match_summary(result), f"Table: {out}"])
 
@@ -76,11 +82,24 @@ def fetch(
     sources = parse_pairs(source, "--source sst=DATASET:VARIABLE")
     with progress_bars() as progress:
         done = fetch_ocean(
-            variables, region, years, out, server=server, sources=sources, confirm=show, progress=progress
+            variables,
+            region,
+            years,
+            out,
+            server=server,
+            sources=sources,
+            confirm=show,
+            progress=progress,
         )
     for row in done.iter_rows(named=True):
-        lacking = f" Not available from the service: {row['unavailable']}." if row["unavailable"] else ""
-        say([f"{row['variable']}: {row['fetched']} months fetched, {row['kept']} already here.{lacking}"])
+        lacking = (
+            f" Not available from the service: {row['unavailable']}." if row["unavailable"] else ""
+        )
+        say(
+            [
+                f"{row['variable']}: {row['fetched']} months fetched, {row['kept']} already here.{lacking}"
+            ]
+        )
     say([] if dry_run else [f"Use it with --ocean {out}"])
 
 
@@ -91,7 +110,9 @@ def _match_summary(result: "OceanMatch") -> Iterator[str]:
         f"to {table['month'][-1]:%Y-%m}. CPUE is in {catch.cpue_unit}."
     )
     line = "  {:<9} {:<9} {:<21} {:>8} {:>13} {:>13}  {}"
-    yield line.format("variable", "units", "timing", "missing", "outside grid", "part of cell", "source")
+    yield line.format(
+        "variable", "units", "timing", "missing", "outside grid", "part of cell", "source"
+    )
     for name, units, timing, source, *counts in result.variables.iter_rows():
         yield line.format(name, units, timing, *(f"{count:,}" for count in counts), source)
     yield from result.notes

@@ -77,16 +77,34 @@ def reproduce(
     from fishgrounds.api.reproduce import reproduce as run_study
 
     if not inputs:
-        raise InputError(f"Name the data to run it on, as in: fishgrounds reproduce {study} FILE --out {out}")
+        raise InputError(
+            f"Name the data to run it on, as in: fishgrounds reproduce {study} FILE --out {out}"
+        )
     given = {"cell": cell, **vars(cpue or CpueSettings()), **vars(trawl or TrawlSettings())}
     given["names"] = parse_pairs(given.pop("name"), "--name sst=WTMP") or None
     settings = {name: value for name, value in given.items() if value not in (None, False)}
-    source, options = inputs[0] if len(inputs) == 1 else list(inputs), (reading or Reading()).options()
+    source, options = (
+        inputs[0] if len(inputs) == 1 else list(inputs),
+        (reading or Reading()).options(),
+    )
     with progress_bars() as progress:
         result = run_study(
-            study, source, out, seed=seed, options=options, language=language, progress=progress, **settings
+            study,
+            source,
+            out,
+            seed=seed,
+            options=options,
+            language=language,
+            progress=progress,
+            **settings,
         )
-    say([*_table(result.scores), *(f"Note: {note}" for note in _notes(result)), f"Report: {out / 'report.html'}"])
+    say(
+        [
+            *_table(result.scores),
+            *(f"Note: {note}" for note in _notes(result)),
+            f"Report: {out / 'report.html'}",
+        ]
+    )
 
 
 def _notes(result: "Nowcasts | TrawlEffort") -> list[str]:
@@ -104,7 +122,11 @@ def _notes(result: "Nowcasts | TrawlEffort") -> list[str]:
 def _table(scores: "pl.DataFrame") -> Iterator[str]:
     from fishgrounds.report.page import show
 
-    columns = [name for name in ("order", "rmse", "mae", "r", "accuracy", "mcc", "effort_error") if name in scores]
+    columns = [
+        name
+        for name in ("order", "rmse", "mae", "r", "accuracy", "mcc", "effort_error")
+        if name in scores
+    ]
     rows = [["model", *columns], *scores.select("model", *columns).rows()]
     width = max(len(row[0]) for row in rows)
     for name, *values in rows:

@@ -44,9 +44,13 @@ def allocate(
     """
     pieces = np.empty((5, len(key) // 4 + 16), np.int64)
     arguments = tracks.time, tracks.lon, tracks.lat, spans.ping, spans.start, spans.end, key, cut
-    while (count := _cut(*arguments, calendar.edges, *calendar.period_ms, grid.size, pieces)) > pieces.shape[1]:
+    while (
+        count := _cut(*arguments, calendar.edges, *calendar.period_ms, grid.size, pieces)
+    ) > pieces.shape[1]:
         pieces = np.empty((5, count), np.int64)
-    return pl.DataFrame(dict(zip(("span", "day", "column", "row", "ms"), pieces[:, :count], strict=True)))
+    return pl.DataFrame(
+        dict(zip(("span", "day", "column", "row", "ms"), pieces[:, :count], strict=True))
+    )
 
 
 @kernel
@@ -82,17 +86,29 @@ def _cut(
         if cut >= BY_CELL:
             origin = ping - 1 if cut == BY_CELL else ping
             x, y = lon[origin] / size + EDGE_TOLERANCE, lat[origin] / size + EDGE_TOLERANCE
-            east, north = degrees_east(lon[origin], lon[ping]) / size, (lat[ping] - lat[origin]) / size
+            east, north = (
+                degrees_east(lon[origin], lon[ping]) / size,
+                (lat[ping] - lat[origin]) / size,
+            )
         column, row = int(np.floor(x)), int(np.floor(y))
         while now < ends[span]:
             moment = time[ping] if cut == AT_LAST_PING else now
             if not day_edges[day] <= moment < day_edges[day + 1]:
                 day = np.searchsorted(day_edges, moment, "right") - 1
             if cut == UNCUT:
-                next_day = period_start if now < period_start else period_end if now < period_end else _NEVER
+                next_day = (
+                    period_start
+                    if now < period_start
+                    else period_end
+                    if now < period_end
+                    else _NEVER
+                )
             else:
                 next_day = _NEVER if cut == AT_LAST_PING else day_edges[day + 1]
-            next_column, next_row = _leaves(column, x, east, since, duration), _leaves(row, y, north, since, duration)
+            next_column, next_row = (
+                _leaves(column, x, east, since, duration),
+                _leaves(row, y, north, since, duration),
+            )
             until = min(ends[span], next_day, next_column, next_row)
             if until > now:
                 wrapped = column + 2 * half_turn * ((column < -half_turn) - (column >= half_turn))

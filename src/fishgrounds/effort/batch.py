@@ -66,7 +66,9 @@ def work_on(task: Task, job: Job) -> Outcome:
     mapped = ledger.filter(IS_FISHING & job.settings.is_mapped())
     during = job.calendar.overlaps(pl.col("start"), pl.col("end"))
 
-    outcome = Outcome(counts=_count(tracks, state, job.calendar), totals={"effort": sum_effort(mapped, power)})
+    outcome = Outcome(
+        counts=_count(tracks, state, job.calendar), totals={"effort": sum_effort(mapped, power)}
+    )
     outcome.tables = {
         "rejected": rejected,
         "hours": _named(books.account_hours(in_period, len(tracks.names)), tracks),
@@ -74,7 +76,11 @@ def work_on(task: Task, job: Job) -> Outcome:
         "trips": list_trips(tracks, calls.fishing, calls.unjudged).filter(during),
         "gaps": list_gaps(tracks).filter(during),
     }
-    sums = outcome.totals["effort"].select(mapped_hours="ms", powered_hours="powered_ms", kw_hours="kw_ms").sum()
+    sums = (
+        outcome.totals["effort"]
+        .select(mapped_hours="ms", powered_hours="powered_ms", kw_hours="kw_ms")
+        .sum()
+    )
     outcome.counts |= (sums / MS_PER_HOUR).row(0, named=True)
     if "group" in task.vessels:
         outcome.totals["effort_by"] = sum_effort(mapped, power, task.vessels["group"])
@@ -101,7 +107,9 @@ def _count(tracks: Tracks, state: States, calendar: Calendar) -> dict[str, Any]:
     bins = state.astype(np.intp) * SPEED_BINS + speed_bins(tracks.knots)
     return {
         "pings": len(tracks),
-        "speed_hours": np.bincount(bins, hours, len(STATES) * SPEED_BINS).reshape(len(STATES), SPEED_BINS),
+        "speed_hours": np.bincount(bins, hours, len(STATES) * SPEED_BINS).reshape(
+            len(STATES), SPEED_BINS
+        ),
         "misreporting_vessels": int(tracks.misreports_speed.sum()),
         "inland_hours": float(hours[(tracks.coast_km < -1) & (state == STEAMING)].sum()),
     }
@@ -109,7 +117,9 @@ def _count(tracks: Tracks, state: States, calendar: Calendar) -> dict[str, Any]:
 
 def _add_zones(outcome: Outcome, tracks: Tracks, state: States, power: pl.Series, job: Job) -> None:
     assert job.zones is not None
-    spans, zone = within_zones(tracks, whole_steps(tracks, (state >= STEAMING) & (state <= UNJUDGED)), job.zones)
+    spans, zone = within_zones(
+        tracks, whole_steps(tracks, (state >= STEAMING) & (state <= UNJUDGED)), job.zones
+    )
     vessel, span_state = tracks.vessel[spans.ping], state[spans.ping]
     key, cut = (zone << 20 | vessel) << 3 | span_state, np.full(len(zone), BY_DAY, np.int8)
     if job.settings.interval_rule == "end":
@@ -119,16 +129,26 @@ def _add_zones(outcome: Outcome, tracks: Tracks, state: States, power: pl.Series
     ledger = books.with_dates(pieces, job.calendar).with_columns(
         vessel=vessel[span], state=span_state[span], zone=zone[span]
     )
-    outcome.tables["vessel_months"] = _named(books.monthly_returns(ledger.filter("in_period"), power, "zone"), tracks)
+    outcome.tables["vessel_months"] = _named(
+        books.monthly_returns(ledger.filter("in_period"), power, "zone"), tracks
+    )
     if job.closed is not None:
         fishing = (span_state == FISHING) & np.isin(zone, job.closed["zone"].to_numpy())
-        outcome.tables["closure_leads"] = fishing_while_closed(tracks, spans.take(fishing), zone[fishing], job.closed)
+        outcome.tables["closure_leads"] = fishing_while_closed(
+            tracks, spans.take(fishing), zone[fishing], job.closed
+        )
 
 
-def _add_catch(outcome: Outcome, tracks: Tracks, fishing: pl.DataFrame, landings: pl.DataFrame, job: Job) -> None:
-    shares, unmatched, outcome.counts["daily_kg"] = share_landings(tracks, fishing, landings, job.calendar)
+def _add_catch(
+    outcome: Outcome, tracks: Tracks, fishing: pl.DataFrame, landings: pl.DataFrame, job: Job
+) -> None:
+    shares, unmatched, outcome.counts["daily_kg"] = share_landings(
+        tracks, fishing, landings, job.calendar
+    )
     outcome.tables["unmatched_landings"] = unmatched
-    outcome.totals["catch"] = shares.filter(job.settings.is_mapped()).group_by(KEYS).agg(pl.sum("amount"))
+    outcome.totals["catch"] = (
+        shares.filter(job.settings.is_mapped()).group_by(KEYS).agg(pl.sum("amount"))
+    )
     for name, rows in (("matched_kg", shares), ("mapped_kg", outcome.totals["catch"])):
         outcome.counts[name] = rows.filter(pl.col("group") != EFFORT_GROUP)["amount"].sum()
 

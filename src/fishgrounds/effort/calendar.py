@@ -22,13 +22,17 @@ class Calendar:
     """The period: the place of its first day, and of the one after its last."""
 
     @classmethod
-    def covering(cls, first_ms: int, last_ms: int, timezone: str, start: date | None, end: date | None) -> Self:
+    def covering(
+        cls, first_ms: int, last_ms: int, timezone: str, start: date | None, end: date | None
+    ) -> Self:
         zone = ZoneInfo(timezone)
         first, last = (datetime.fromtimestamp(ms / 1000, zone).date() for ms in (first_ms, last_ms))
         if (start or first) > last or (end or last) < first:
             raise InputError(f"The positions run from {first} to {last}, outside --from and --to.")
         days = [first + timedelta(offset) for offset in range((last - first).days + 2)]
-        edges = np.array([round(datetime.combine(day, time(), zone).timestamp() * 1000) for day in days])
+        edges = np.array(
+            [round(datetime.combine(day, time(), zone).timestamp() * 1000) for day in days]
+        )
         return cls(
             pl.Series(days[:-1]),
             edges,
@@ -44,10 +48,14 @@ class Calendar:
         return np.searchsorted(self.edges, milliseconds, "right") - 1
 
     def overlaps(self, start: pl.Expr, end: pl.Expr) -> pl.Expr:
-        return (end.dt.epoch("ms") >= self.period_ms[0]) & (start.dt.epoch("ms") < self.period_ms[1])
+        return (end.dt.epoch("ms") >= self.period_ms[0]) & (
+            start.dt.epoch("ms") < self.period_ms[1]
+        )
 
 
-def parse_period(start: str | date | None, end: str | date | None) -> tuple[date | None, date | None]:
+def parse_period(
+    start: str | date | None, end: str | date | None
+) -> tuple[date | None, date | None]:
     """The first and last day. A month stands for all its days.
 
     >>> parse_period("2021-01", "2021-02")
@@ -68,5 +76,7 @@ def _day(text: str | date | None, option: str, is_end: bool) -> date | None:
             raise ValueError(text)
         first = date(year, month, day[0] if day else 1)
     except ValueError:
-        raise InputError(f"{option} {text} is neither a day, as in 2021-09-01, nor a month, as in 2021-09.") from None
+        raise InputError(
+            f"{option} {text} is neither a day, as in 2021-09-01, nor a month, as in 2021-09."
+        ) from None
     return (first + timedelta(31)).replace(day=1) - timedelta(1) if is_end and not day else first

@@ -31,7 +31,9 @@ class CellTotals:
         for name in self._dtype.names or ():
             records[name] = totals[name].to_physical().to_numpy()
         month_and_degree = (pl.col("month").dt.year() - 1979) * 12 + pl.col("month").dt.month()
-        month_and_degree = month_and_degree * 360 + (pl.col("column") * self._grid.size + 180).cast(pl.Int32)
+        month_and_degree = month_and_degree * 360 + (pl.col("column") * self._grid.size + 180).cast(
+            pl.Int32
+        )
         self._spill.append(totals.select(month_and_degree).to_series().to_numpy(), records)
 
     def chunks(self) -> Iterator[pl.DataFrame]:
@@ -52,7 +54,9 @@ class CellTotals:
             )
 
 
-def sum_effort(fishing: pl.DataFrame, power_kw: pl.Series, group: pl.Series | None = None) -> pl.DataFrame:
+def sum_effort(
+    fishing: pl.DataFrame, power_kw: pl.Series, group: pl.Series | None = None
+) -> pl.DataFrame:
     """From the ledger's fishing rows to rows for `CellTotals`. `power_kw` and `group` have a value per vessel."""
     by_vessel = fishing.group_by("vessel", *KEYS[:3]).agg(pl.sum("ms"))
     power = power_kw.gather(by_vessel["vessel"])
@@ -82,4 +86,8 @@ def effort_rows(totals: pl.DataFrame) -> pl.DataFrame:
 def public_rows(effort: pl.DataFrame) -> pl.DataFrame:
     """The cell-months that rest on enough vessels. A partial sum of kWh might rest on fewer, so it is left out."""
     whole_kwh = pl.when(pl.col("hours_without_power") == 0).then("kw_hours")
-    return effort.filter(pl.col("vessels") >= LEAST_VESSELS).with_columns(whole_kwh).drop("hours_without_power")
+    return (
+        effort.filter(pl.col("vessels") >= LEAST_VESSELS)
+        .with_columns(whole_kwh)
+        .drop("hours_without_power")
+    )

@@ -30,7 +30,9 @@ def closed_windows(zones: Zones, calendar: Calendar, options: ReadOptions) -> pl
     windows = []
     for zone, closed_from, closed_to in zones.closed.rows():
         try:
-            windows += [(zone, *window) for window in _windows(closed_from, closed_to, years, options)]
+            windows += [
+                (zone, *window) for window in _windows(closed_from, closed_to, years, options)
+            ]
         except ValueError as error:
             cause = f" ({error})" if isinstance(error, UnclearValueError) else ""
             raise InputError(
@@ -39,7 +41,9 @@ def closed_windows(zones: Zones, calendar: Calendar, options: ReadOptions) -> pl
                 "as in 05-01 12:00."
             ) from None
     table = pl.DataFrame(windows, dict.fromkeys(("zone", "shuts", "opens"), pl.Int64), orient="row")
-    table = table.with_columns(pl.col("shuts", "opens").clip(*calendar.period_ms)).sort("zone", "shuts")
+    table = table.with_columns(pl.col("shuts", "opens").clip(*calendar.period_ms)).sort(
+        "zone", "shuts"
+    )
     after_earlier = pl.max_horizontal("shuts", pl.col("opens").cum_max().shift().over("zone"))
     return table.with_columns(shuts=after_earlier).filter(pl.col("shuts") < pl.col("opens"))
 
@@ -48,14 +52,21 @@ def _windows(
     closed_from: str | None, closed_to: str | None, years: range, options: ReadOptions
 ) -> list[tuple[int, int]]:
     zone = ZoneInfo(options.timezone or "UTC")
-    last_day = timedelta(days=0 if _HAS_CLOCK.search(closed_to or "") else 1)  # a bare last day is closed to its end
+    last_day = timedelta(
+        days=0 if _HAS_CLOCK.search(closed_to or "") else 1
+    )  # a bare last day is closed to its end
     yearly = [_YEARLY.fullmatch(text or "") for text in (closed_from, closed_to)]
     if yearly[0] and yearly[1]:
         first, last = _in_leap_year(yearly[0], zone), _in_leap_year(yearly[1], zone)
         spans_new_year = last + last_day <= first
-        pairs = [(_in_year(first, year), _in_year(last, year + spans_new_year) + last_day) for year in years]
+        pairs = [
+            (_in_year(first, year), _in_year(last, year + spans_new_year) + last_day)
+            for year in years
+        ]
     else:
-        texts = pl.Series([closed_from or "1970-01-02", closed_to or "2100-01-01"]).str.replace("时$", "时00分")
+        texts = pl.Series([closed_from or "1970-01-02", closed_to or "2100-01-01"]).str.replace(
+            "时$", "时00分"
+        )
         first, last = parse_times(texts, replace(options, assume_year=None))[0]
         if (
             any(yearly)
@@ -66,7 +77,9 @@ def _windows(
         ):
             raise ValueError
         pairs = [(first, last.astimezone(zone) + last_day)]
-    return [(round(first.timestamp() * 1000), round(last.timestamp() * 1000)) for first, last in pairs]
+    return [
+        (round(first.timestamp() * 1000), round(last.timestamp() * 1000)) for first, last in pairs
+    ]
 
 
 def _in_leap_year(yearly: re.Match[str], zone: ZoneInfo) -> datetime:
@@ -78,16 +91,26 @@ def _in_year(moment: datetime, year: int) -> datetime:
     return moment.replace(year=year, day=min(moment.day, monthrange(year, moment.month)[1]))
 
 
-def fishing_while_closed(tracks: Tracks, fishing: Spans, zone: Ints, windows: pl.DataFrame) -> pl.DataFrame:
+def fishing_while_closed(
+    tracks: Tracks, fishing: Spans, zone: Ints, windows: pl.DataFrame
+) -> pl.DataFrame:
     """A row for each unbroken stretch, with the position at which it began."""
     stretches = (
-        pl.DataFrame({"zone": zone, "ping": fishing.ping, "start": fishing.start, "end": fishing.end})
+        pl.DataFrame(
+            {"zone": zone, "ping": fishing.ping, "start": fishing.start, "end": fishing.end}
+        )
         .join(windows, on="zone")
-        .with_columns(start=pl.max_horizontal("start", "shuts"), end=pl.min_horizontal("end", "opens"))
+        .with_columns(
+            start=pl.max_horizontal("start", "shuts"), end=pl.min_horizontal("end", "opens")
+        )
         .filter(pl.col("start") < pl.col("end"))
         .sort("zone", "ping", "start")
     )
-    is_new = (pl.col("start") != pl.col("end").shift()) | (pl.col("zone").diff() != 0) | (pl.col("ping").diff() > 1)
+    is_new = (
+        (pl.col("start") != pl.col("end").shift())
+        | (pl.col("zone").diff() != 0)
+        | (pl.col("ping").diff() > 1)
+    )
     stretches = stretches.group_by(is_new.fill_null(True).cum_sum().alias("stretch")).agg(
         pl.first("zone", "ping", "start"), pl.last("end")
     )
@@ -102,6 +125,8 @@ def fishing_while_closed(tracks: Tracks, fishing: Spans, zone: Ints, windows: pl
             "end": to_datetimes(end),
             "apparent_fishing_hours": (end - start) / MS_PER_HOUR,
             "lon": np.round(wrap_longitude(tracks.lon[ping - 1] + share * east), 5),
-            "lat": np.round(tracks.lat[ping - 1] + share * (tracks.lat[ping] - tracks.lat[ping - 1]), 5),
+            "lat": np.round(
+                tracks.lat[ping - 1] + share * (tracks.lat[ping] - tracks.lat[ping - 1]), 5
+            ),
         }
     )

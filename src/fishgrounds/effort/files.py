@@ -39,11 +39,19 @@ def open_sinks(folder: Path) -> Iterator[dict[str, Sink]]:
 
             table = pings.to_arrow(compat_level=pl.CompatLevel.oldest())
             if not writers:
-                options = {"use_dictionary": ["vessel", "state"], "write_statistics": ["vessel", "time"]}
-                writers.append(stack.enter_context(ParquetWriter(folder / PINGS_FILE, table.schema, **options)))
+                options = {
+                    "use_dictionary": ["vessel", "state"],
+                    "write_statistics": ["vessel", "time"],
+                }
+                writers.append(
+                    stack.enter_context(ParquetWriter(folder / PINGS_FILE, table.schema, **options))
+                )
             writers[0].write_table(table)
 
-        yield {"pings": add_pings, "hauls": lambda hauls: add_to_layer(folder / GIS_FILE, "hauls", "LineString", hauls)}
+        yield {
+            "pings": add_pings,
+            "hauls": lambda hauls: add_to_layer(folder / GIS_FILE, "hauls", "LineString", hauls),
+        }
 
 
 def write_tables(result: Effort, folder: Path) -> tuple[Overview, Overview]:
@@ -57,9 +65,14 @@ def write_tables(result: Effort, folder: Path) -> tuple[Overview, Overview]:
     (folder / "public").mkdir()
     private, public = Overview(result.settings.grid), Overview(result.settings.grid)
     for chunk in result.chunks("effort"):
-        for rows, overview, place in ((chunk, private, folder), (public_rows(chunk), public, folder / "public")):
+        for rows, overview, place in (
+            (chunk, private, folder),
+            (public_rows(chunk), public, folder / "public"),
+        ):
             write_csv(rows, place / "effort.csv", _DECIMALS, append=True)
             overview.add(rows)
             if result.settings.gis:
-                add_to_layer(place / GIS_FILE, "cells", "Polygon", cell_squares(rows, result.settings.grid))
+                add_to_layer(
+                    place / GIS_FILE, "cells", "Polygon", cell_squares(rows, result.settings.grid)
+                )
     return private, public

@@ -23,8 +23,14 @@ def haul_lines(tracks: Tracks, fishing_steps: Flags, power_kw: pl.Series) -> pl.
     ping = np.flatnonzero(mark_runs(first - 1, last, len(tracks)))
     haul = np.repeat(np.arange(len(first)), last - first + 2)
     origin = tracks.lon[first - 1][haul]
-    lon = tracks.lon[ping] + np.round(wrap_longitude(tracks.lon[ping] - origin) + origin - tracks.lon[ping])
-    lines = shapely.linestrings(lon, tracks.lat[ping], indices=haul) if len(first) else np.empty(0, object)
+    lon = tracks.lon[ping] + np.round(
+        wrap_longitude(tracks.lon[ping] - origin) + origin - tracks.lon[ping]
+    )
+    lines = (
+        shapely.linestrings(lon, tracks.lat[ping], indices=haul)
+        if len(first)
+        else np.empty(0, object)
+    )
     hours = sum_runs(tracks.hours, first, last)
     return pl.DataFrame(
         {
@@ -41,7 +47,9 @@ def haul_lines(tracks: Tracks, fishing_steps: Flags, power_kw: pl.Series) -> pl.
 def cell_squares(effort: pl.DataFrame, grid: Grid) -> pl.DataFrame:
     lon, lat, half = effort["lon"].to_numpy(), effort["lat"].to_numpy(), grid.size / 2
     squares = shapely.box(lon - half, lat - half, lon + half, lat + half)
-    return effort.with_columns(pl.col("month").dt.strftime("%Y-%m"), _as_wkb(squares).alias(GEOMETRY))
+    return effort.with_columns(
+        pl.col("month").dt.strftime("%Y-%m"), _as_wkb(squares).alias(GEOMETRY)
+    )
 
 
 def add_to_layer(path: Path, layer: str, geometry_type: str, features: pl.DataFrame) -> None:
@@ -57,7 +65,9 @@ def add_to_layer(path: Path, layer: str, geometry_type: str, features: pl.DataFr
             geometry_type=geometry_type,
             crs="EPSG:4326",
             append=path.exists() and layer in pyogrio.list_layers(path)[:, 0],
-            dataset_options={"VERSION": "1.2"},  # which older ArcGIS and QGIS open without a warning
+            dataset_options={
+                "VERSION": "1.2"
+            },  # which older ArcGIS and QGIS open without a warning
         )
 
 

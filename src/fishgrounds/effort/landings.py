@@ -22,7 +22,10 @@ _NO_TRIP = f"no trip ended on that day or the {DAYS_TO_LAND} before"
 _PARTIAL, _NO_FISHING = "the trip was only partly tracked", "no fishing was seen on the trip"
 _COLUMNS = (
     Column(
-        "date", "time", ("landing_date", "landed", "time", "FT_LDAT", "日期", "卸货日期", "上岸日期"), needs_day=True
+        "date",
+        "time",
+        ("landing_date", "landed", "time", "FT_LDAT", "日期", "卸货日期", "上岸日期"),
+        needs_day=True,
     ),
     Column("species", "id", ("species_code", "fao_code", "品种", "鱼种", "种类")),
     Column(
@@ -37,12 +40,18 @@ _COLUMNS = (
 def read_landings(source: Source, id_header: str, options: ReadOptions) -> pl.DataFrame:
     """`vessel, date, species, kg`. Species that differ only in how they were typed are one."""
     table = read_table(
-        source, Schema("table of landings", (with_id_like(id_header), *_COLUMNS)), options=replace(options, columns={})
+        source,
+        Schema("table of landings", (with_id_like(id_header), *_COLUMNS)),
+        options=replace(options, columns={}),
     )
     is_whole = pl.all_horizontal(pl.all().is_not_null()) & (pl.col("kg") >= 0)
-    table.require(table.rows.select(is_whole), "a landing needs a vessel, a date, a species and 0 kg or more")
+    table.require(
+        table.rows.select(is_whole), "a landing needs a vessel, a date, a species and 0 kg or more"
+    )
     _refuse_copies(table)
-    species_key = pl.col("species").str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    species_key = (
+        pl.col("species").str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    )
     return table.rows.select(
         "vessel",
         pl.col("date").dt.convert_time_zone(options.timezone or "UTC").dt.date(),
@@ -58,7 +67,9 @@ def _refuse_copies(table: Table) -> None:
         .group_by(table.rows.columns, maintain_order=True)
         .agg(first=pl.first("row"), last=pl.last("row"))
     )
-    for rows in equal.filter(pl.col("first") != pl.col("last")).select("first", "last").head(1000).rows():
+    for rows in (
+        equal.filter(pl.col("first") != pl.col("last")).select("first", "last").head(1000).rows()
+    ):
         first, last = map(table.place, rows)
         if first.rpartition(",")[0] != last.rpartition(",")[0]:
             raise InputError(f"{last}: repeats the landing at {first}. Give each landing once.")
@@ -81,7 +92,9 @@ def share_landings(
         day=(pl.col("date") - calendar.days[0]).dt.total_days(),
     )
     trips = _trips(tracks, dated, calendar)
-    fishing = fishing.join(trips.drop("vessel"), on="trip", how="left").with_columns(pl.col("is_daily").fill_null(True))
+    fishing = fishing.join(trips.drop("vessel"), on="trip", how="left").with_columns(
+        pl.col("is_daily").fill_null(True)
+    )
     fishing = fishing.with_columns(due=pl.when("is_daily").then("day").otherwise("due"))
     hauled = fishing.group_by("vessel", "due", "in_period", *KEYS[:3]).agg(pl.sum("ms"))
     hauled = hauled.with_columns(share=pl.col("ms") / pl.sum("ms").over("vessel", "due"))
@@ -97,15 +110,32 @@ def share_landings(
         .agg(pl.any("is_daily"), reason=fault)
     )
     matched = dated.sort("day").join_asof(
-        dues.sort("due"), left_on="day", right_on="due", by="vessel", tolerance=DAYS_TO_LAND, check_sortedness=False
+        dues.sort("due"),
+        left_on="day",
+        right_on="due",
+        by="vessel",
+        tolerance=DAYS_TO_LAND,
+        check_sortedness=False,
     )
-    matched = matched.with_columns(reason=pl.when(pl.col("due").is_null()).then(pl.lit(_NO_TRIP)).otherwise("reason"))
+    matched = matched.with_columns(
+        reason=pl.when(pl.col("due").is_null()).then(pl.lit(_NO_TRIP)).otherwise("reason")
+    )
     taken = matched.filter(pl.col("reason").is_null())
     landed = taken.group_by("vessel", "due", "group").agg(pl.sum("kg"))
-    catch = hauled.join(landed, on=["vessel", "due"]).with_columns(amount=pl.col("kg") * pl.col("share"))
-    effort = hauled.join(landed, on=["vessel", "due"], how="semi").with_columns(group=EFFORT_GROUP, amount="ms")
-    columns = pl.col("in_period", *KEYS[:3]), pl.col("group").cast(pl.Int32), pl.col("amount").cast(pl.Float64)
-    unmatched = matched.drop_nulls("reason").select(pl.col("name").alias("vessel"), "date", "species", "kg", "reason")
+    catch = hauled.join(landed, on=["vessel", "due"]).with_columns(
+        amount=pl.col("kg") * pl.col("share")
+    )
+    effort = hauled.join(landed, on=["vessel", "due"], how="semi").with_columns(
+        group=EFFORT_GROUP, amount="ms"
+    )
+    columns = (
+        pl.col("in_period", *KEYS[:3]),
+        pl.col("group").cast(pl.Int32),
+        pl.col("amount").cast(pl.Float64),
+    )
+    unmatched = matched.drop_nulls("reason").select(
+        pl.col("name").alias("vessel"), "date", "species", "kg", "reason"
+    )
     return (
         pl.concat([catch.select(columns), effort.select(columns)]),
         unmatched,
@@ -116,9 +146,14 @@ def share_landings(
 def _trips(tracks: Tracks, landings: pl.DataFrame, calendar: Calendar) -> pl.DataFrame:
     """A trip's fishing is due when it ends, or daily where the track does not show the vessel's calls."""
     departure, arrival = tracks.trip_bounds
-    first_day, last_day = calendar.day_of(tracks.time[departure]), calendar.day_of(tracks.time[arrival])
+    first_day, last_day = (
+        calendar.day_of(tracks.time[departure]),
+        calendar.day_of(tracks.time[arrival]),
+    )
     vessel = tracks.vessel[departure]
-    landing_days = np.unique(landings["vessel"].to_numpy() << 32 | landings["day"].to_numpy().clip(0))
+    landing_days = np.unique(
+        landings["vessel"].to_numpy() << 32 | landings["day"].to_numpy().clip(0)
+    )
     after_first = np.searchsorted(landing_days, vessel << 32 | first_day, "right")
     mid_trip = np.searchsorted(landing_days, vessel << 32 | last_day) - after_first
     is_daily = ~(tracks.in_port[departure] | tracks.in_port[arrival]) | (mid_trip >= 2)
@@ -131,15 +166,23 @@ def _trips(tracks: Tracks, landings: pl.DataFrame, calendar: Calendar) -> pl.Dat
         "is_partial": ~is_daily & (began_unseen | mostly_silent),
         "is_long": hours >= _LEAST_TRIP_HOURS,
     }
-    return pl.DataFrame({"trip": np.arange(len(vessel)), "vessel": vessel, "due": last_day, **flags})
+    return pl.DataFrame(
+        {"trip": np.arange(len(vessel)), "vessel": vessel, "due": last_day, **flags}
+    )
 
 
 def catch_rows(totals: pl.DataFrame, species: pl.Series) -> pl.DataFrame:
     """A row for every species wherever there is effort with a landing record, so that true zeros are written."""
     cell = ["month", "lon", "lat"]
-    effort = totals.filter(pl.col("group") == EFFORT_GROUP).select(*cell, effort=in_hours(pl.col("amount")))
+    effort = totals.filter(pl.col("group") == EFFORT_GROUP).select(
+        *cell, effort=in_hours(pl.col("amount"))
+    )
     codes = (
-        species.cast(pl.Enum(species)).rename("species").to_frame().with_row_index("group").cast({"group": pl.Int32})
+        species.cast(pl.Enum(species))
+        .rename("species")
+        .to_frame()
+        .with_row_index("group")
+        .cast({"group": pl.Int32})
     )
     rows = effort.join(codes, how="cross", maintain_order="left_right").join(
         totals, on=[*cell, "group"], how="left", maintain_order="left"

@@ -5,7 +5,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fishgrounds.activity.model import INLAND_KM, Calls
-from fishgrounds.effort.allocate import AT_LAST_PING, BY_CELL, BY_DAY, IN_LAST_CELL, UNCUT, allocate, whole_steps
+from fishgrounds.effort.allocate import (
+    AT_LAST_PING,
+    BY_CELL,
+    BY_DAY,
+    IN_LAST_CELL,
+    UNCUT,
+    allocate,
+    whole_steps,
+)
 from fishgrounds.effort.calendar import Calendar
 from fishgrounds.effort.settings import EffortSettings
 from fishgrounds.geo.coast import coast_distance_km
@@ -24,7 +32,11 @@ AT_SEA = pl.col("state").is_between(STEAMING, UNJUDGED)
 
 def ping_states(tracks: Tracks, calls: Calls) -> States:
     state = np.where(tracks.knots < IDLE_KNOTS, np.int8(IDLE), np.int8(STEAMING))
-    for flags, value in ((tracks.in_port, PORT), (calls.unjudged, UNJUDGED), (calls.fishing, FISHING)):
+    for flags, value in (
+        (tracks.in_port, PORT),
+        (calls.unjudged, UNJUDGED),
+        (calls.fishing, FISHING),
+    ):
         state[flags] = value
     return state
 
@@ -38,7 +50,9 @@ def step_states(tracks: Tracks, at_ping: States) -> States:
     return state
 
 
-def build_ledger(tracks: Tracks, state: States, calendar: Calendar, settings: EffortSettings) -> pl.DataFrame:
+def build_ledger(
+    tracks: Tracks, state: States, calendar: Calendar, settings: EffortSettings
+) -> pl.DataFrame:
     """Rows of `vessel, trip, state, day, month, in_period, column, row, ms`."""
     fishing_cut = BY_CELL if settings.interval_rule == "shared" else AT_LAST_PING
     cut = np.array([UNCUT, BY_DAY, BY_DAY, fishing_cut, BY_DAY, UNCUT], np.int8)[state]
@@ -54,7 +68,9 @@ def build_ledger(tracks: Tracks, state: States, calendar: Calendar, settings: Ef
 
 def with_dates(pieces: pl.DataFrame, calendar: Calendar) -> pl.DataFrame:
     month = calendar.days.dt.month_start().gather(pieces["day"])
-    return pieces.with_columns(month=month, in_period=pl.col("day").is_between(calendar.first, calendar.stop - 1))
+    return pieces.with_columns(
+        month=month, in_period=pl.col("day").is_between(calendar.first, calendar.stop - 1)
+    )
 
 
 def hours_when(condition: pl.Expr) -> pl.Expr:
@@ -64,9 +80,13 @@ def hours_when(condition: pl.Expr) -> pl.Expr:
 def account_hours(ledger: pl.DataFrame, vessels: int) -> pl.DataFrame:
     """A row for each vessel. Time that the model could not judge is part of the unobserved."""
     totals = np.zeros((len(STATES), vessels), np.int64)
-    np.add.at(totals, (ledger["state"].to_numpy(), ledger["vessel"].to_numpy()), ledger["ms"].to_numpy())
+    np.add.at(
+        totals, (ledger["state"].to_numpy(), ledger["vessel"].to_numpy()), ledger["ms"].to_numpy()
+    )
     totals[UNOBSERVED] += totals[UNJUDGED]
-    hours = {f"{name}_hours": total / MS_PER_HOUR for name, total in zip(STATES, totals, strict=True)}
+    hours = {
+        f"{name}_hours": total / MS_PER_HOUR for name, total in zip(STATES, totals, strict=True)
+    }
     unjudged = hours.pop("unjudged_hours")
     return pl.DataFrame({"vessel": np.arange(vessels), **hours, "of_which_unjudged": unjudged})
 
@@ -93,6 +113,10 @@ def _cutting_across_land(tracks: Tracks, chosen: Flags) -> Ints:
     start, end = tracks.coast_km[ping - 1], tracks.coast_km[ping]
     ping = ping[(start > 0) & (end > 0) & (tracks.km[ping] > start + end)]
     share = np.linspace(0.1, 0.9, 9)[:, None]
-    lon = wrap_longitude(tracks.lon[ping - 1] + share * wrap_longitude(tracks.lon[ping] - tracks.lon[ping - 1]))
+    lon = wrap_longitude(
+        tracks.lon[ping - 1] + share * wrap_longitude(tracks.lon[ping] - tracks.lon[ping - 1])
+    )
     lat = tracks.lat[ping - 1] + share * (tracks.lat[ping] - tracks.lat[ping - 1])
-    return ping[(coast_distance_km(lon.ravel(), lat.ravel()).reshape(lon.shape) < -INLAND_KM).any(axis=0)]
+    return ping[
+        (coast_distance_km(lon.ravel(), lat.ravel()).reshape(lon.shape) < -INLAND_KM).any(axis=0)
+    ]

@@ -35,7 +35,9 @@ class EdgeIndex(NamedTuple):
 
 def index_edges(shapes: NDArray[np.object_]) -> EdgeIndex:
     west, south, east, north = shapely.total_bounds(shapes)
-    side = max(east - west, north - south) / np.clip(2 * np.sqrt(shapely.get_num_coordinates(shapes).sum()), 32, 1500)
+    side = max(east - west, north - south) / np.clip(
+        2 * np.sqrt(shapely.get_num_coordinates(shapes).sum()), 32, 1500
+    )
     parts, zone = shapely.get_parts(shapely.segmentize(shapes, side * 0.9), return_index=True)
     rings, part = shapely.get_rings(parts, return_index=True)
     points, ring = shapely.get_coordinates(rings, return_index=True)
@@ -43,7 +45,10 @@ def index_edges(shapes: NDArray[np.object_]) -> EdgeIndex:
     edges, zone = np.column_stack([points[:-1], points[1:]])[joined], zone[part[ring[1:][joined]]]
     west, south = west - side / 2, south - side / 2
     columns, rows = int((east - west) / side) + 2, int((north - south) / side) + 2
-    column, row = ((edges[:, ::2] - west) / side).astype(int), ((edges[:, 1::2] - south) / side).astype(int)
+    column, row = (
+        ((edges[:, ::2] - west) / side).astype(int),
+        ((edges[:, 1::2] - south) / side).astype(int),
+    )
     squares = _file((row[:, :, None] * columns + column[:, None, :]).reshape(-1, 4), rows * columns)
     by_row = _file(row * len(shapes) + zone[:, None], rows * len(shapes))
     return EdgeIndex(edges, zone, west, south, side, columns, rows, len(shapes), *squares, *by_row)
@@ -51,7 +56,9 @@ def index_edges(shapes: NDArray[np.object_]) -> EdgeIndex:
 
 def _file(drawers: Ints, count: int) -> tuple[Ints, Ints]:
     """Put each edge, once, in each of its drawers: where every drawer starts, and the edges in order."""
-    drawer, edge = np.divmod(np.unique(drawers * len(drawers) + np.arange(len(drawers))[:, None]), len(drawers))
+    drawer, edge = np.divmod(
+        np.unique(drawers * len(drawers) + np.arange(len(drawers))[:, None]), len(drawers)
+    )
     return np.searchsorted(drawer, np.arange(count + 1)), edge
 
 
@@ -61,7 +68,9 @@ def within_zones(tracks: Tracks, steps: Spans, index: EdgeIndex) -> tuple[Spans,
     The parts in no zone come last, under the number after the last zone's.
     """
     parts = np.empty((4, len(steps.ping) * 3 // 2 + 16), np.int64)
-    while (count := _overlay(tracks.time, tracks.lon, tracks.lat, steps.ping, index, parts)) > parts.shape[1]:
+    while (
+        count := _overlay(tracks.time, tracks.lon, tracks.lat, steps.ping, index, parts)
+    ) > parts.shape[1]:
         parts = np.empty((4, count), np.int64)
     order = order_of(parts[0, :count])
     zone, *spans = (values[order] for values in parts)
@@ -74,7 +83,10 @@ def _holds(index: EdgeIndex, zone: int, lon: float, lat: float) -> bool:
     row = int(np.floor((lat - index.south) / index.side))
     inside = False
     if 0 <= row < index.rows:
-        for place in range(index.row_starts[row * index.zones + zone], index.row_starts[row * index.zones + zone + 1]):
+        for place in range(
+            index.row_starts[row * index.zones + zone],
+            index.row_starts[row * index.zones + zone + 1],
+        ):
             edge = index.row_edges[place]
             y0, y1 = index.edges[edge, 1], index.edges[edge, 3]
             if (y0 > lat) != (y1 > lat):
@@ -88,18 +100,31 @@ def _add_crossings(
     index: EdgeIndex, x: float, y: float, east: float, north: float, found: list[tuple[float, int]]
 ) -> None:
     """Add the share of the way, and the zone, of each edge that the step meets."""
-    left, right = (min(x, x + east) - index.west) / index.side, (max(x, x + east) - index.west) / index.side
-    low, high = (min(y, y + north) - index.south) / index.side, (max(y, y + north) - index.south) / index.side
+    left, right = (
+        (min(x, x + east) - index.west) / index.side,
+        (max(x, x + east) - index.west) / index.side,
+    )
+    low, high = (
+        (min(y, y + north) - index.south) / index.side,
+        (max(y, y + north) - index.south) / index.side,
+    )
     first, stop = max(int(left), 0), min(int(right) + 1, index.columns)
     for row in range(max(int(low), 0), min(int(high) + 1, index.rows) if first < stop else 0):
         for place in range(
-            index.square_starts[row * index.columns + first], index.square_starts[row * index.columns + stop]
+            index.square_starts[row * index.columns + first],
+            index.square_starts[row * index.columns + stop],
         ):
             edge = index.square_edges[place]
             to_x, to_y = index.edges[edge, 0] - x, index.edges[edge, 1] - y
-            along_x, along_y = index.edges[edge, 2] - index.edges[edge, 0], index.edges[edge, 3] - index.edges[edge, 1]
+            along_x, along_y = (
+                index.edges[edge, 2] - index.edges[edge, 0],
+                index.edges[edge, 3] - index.edges[edge, 1],
+            )
             scale = 1 / (east * along_y - north * along_x)
-            on_step, on_edge = (to_x * along_y - to_y * along_x) * scale, (to_x * north - to_y * east) * scale
+            on_step, on_edge = (
+                (to_x * along_y - to_y * along_x) * scale,
+                (to_x * north - to_y * east) * scale,
+            )
             if -_TOUCH <= on_step <= 1 + _TOUCH and -_TOUCH <= on_edge <= 1 + _TOUCH:
                 found.append((min(max(on_step, 0.0), 1.0), index.zone[edge]))
                 slot = len(found) - 1
@@ -109,7 +134,9 @@ def _add_crossings(
 
 
 @kernel
-def _overlay(time: Ints, lon: Floats, lat: Floats, pings: Ints, index: EdgeIndex, parts: Ints) -> int:
+def _overlay(
+    time: Ints, lon: Floats, lat: Floats, pings: Ints, index: EdgeIndex, parts: Ints
+) -> int:
     """Fill `parts` as far as it has room, and return the room needed. Only a crossed zone is tested again."""
     count, previous = 0, -2
     inside, found = [0][:0], [(0.0, 0)]
@@ -135,7 +162,12 @@ def _overlay(time: Ints, lon: Floats, lat: Floats, pings: Ints, index: EdgeIndex
                 for slot in range(max(len(inside), 1)):
                     zone = inside[slot] if inside else index.zones
                     if count < parts.shape[1]:
-                        parts[0, count], parts[1, count], parts[2, count], parts[3, count] = zone, ping, now, until
+                        parts[0, count], parts[1, count], parts[2, count], parts[3, count] = (
+                            zone,
+                            ping,
+                            now,
+                            until,
+                        )
                     count += 1
                 now = until
             if crossed >= 0:
@@ -144,7 +176,9 @@ def _overlay(time: Ints, lon: Floats, lat: Floats, pings: Ints, index: EdgeIndex
                     beyond += 1
                 middle = (share + (found[beyond][0] if beyond < len(found) else 1.0)) / 2
                 at = x + middle * east
-                is_inside = _holds(index, crossed, at - 360 * np.floor((at + 180) / 360), y + middle * north)
+                is_inside = _holds(
+                    index, crossed, at - 360 * np.floor((at + 180) / 360), y + middle * north
+                )
                 if is_inside and crossed not in inside:
                     inside.append(crossed)
                 elif not is_inside and crossed in inside:

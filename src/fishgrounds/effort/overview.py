@@ -25,7 +25,11 @@ class Overview:
 
     def add(self, effort: pl.DataFrame) -> None:
         unpowered = effort.get_column("hours_without_power", default=None)
-        unpowered = effort.filter(pl.col("kw_hours").is_null())["fishing_hours"] if unpowered is None else unpowered
+        unpowered = (
+            effort.filter(pl.col("kw_hours").is_null())["fishing_hours"]
+            if unpowered is None
+            else unpowered
+        )
         self.hours_without_power += float(unpowered.sum())
         rows = effort.select("month", "lon", "lat", "fishing_hours", "kw_hours")
         self.cells = self._merged(pl.concat([self.cells, rows]) if self.cells.width else rows)
@@ -34,7 +38,9 @@ class Overview:
             self.cells = self._merged(self.cells)
 
     def whole_period(self) -> pl.DataFrame:
-        return self.cells.group_by("lon", "lat", maintain_order=True).agg(pl.sum("fishing_hours", "kw_hours"))
+        return self.cells.group_by("lon", "lat", maintain_order=True).agg(
+            pl.sum("fishing_hours", "kw_hours")
+        )
 
     def hotspots(self, most: int = 8) -> pl.DataFrame:
         """Touching cells among the busiest, which together hold half of the effort. Each with its total and peak."""
@@ -47,19 +53,29 @@ class Overview:
             .with_columns(share=value / value.sum())
         )
         busiest = cells.filter(pl.col("share").cum_sum() - pl.col("share") < _HOTSPOT_SHARE)
-        column, row = (self.grid.index(busiest[axis].to_numpy()).astype(int) for axis in ("lon", "lat"))
+        column, row = (
+            self.grid.index(busiest[axis].to_numpy()).astype(int) for axis in ("lon", "lat")
+        )
         around = round(360 / self.grid.size)
         # Two cells touch when they share a corner, so link each to its four.
         corners = np.concatenate(
-            [(column + east) % around + (row + north) * around for east in (0, 1) for north in (0, 1)]
+            [
+                (column + east) % around + (row + north) * around
+                for east in (0, 1)
+                for north in (0, 1)
+            ]
         )
         corner = np.unique(corners, return_inverse=True)[1] + len(busiest)
         links = coo_array(
-            (np.ones(len(corner)), (np.tile(np.arange(len(busiest)), 4), corner)), (5 * len(busiest),) * 2
+            (np.ones(len(corner)), (np.tile(np.arange(len(busiest)), 4), corner)),
+            (5 * len(busiest),) * 2,
         )
         spot = csgraph.connected_components(links, directed=False)[1][: len(busiest)]
         spots = busiest.group_by(pl.Series("spot", spot), maintain_order=True).agg(
-            pl.first("lon", "lat"), pl.sum("fishing_hours", "kw_hours", "share"), peak=value.first(), cells=pl.len()
+            pl.first("lon", "lat"),
+            pl.sum("fishing_hours", "kw_hours", "share"),
+            peak=value.first(),
+            cells=pl.len(),
         )
         return spots.drop("spot").sort("share", descending=True, maintain_order=True).head(most)
 

@@ -67,7 +67,9 @@ class Effort:
                 yield catch_rows(totals, self.species)
             elif table == "effort_by" and self.groups is not None:
                 named = totals.with_columns(
-                    group=self.groups.cast(pl.Enum(self.groups.drop_nulls())).gather(totals["group"])
+                    group=self.groups.cast(pl.Enum(self.groups.drop_nulls())).gather(
+                        totals["group"]
+                    )
                 )
                 yield effort_rows(named).rename({"group": self.groups.name})
             else:

@@ -42,8 +42,13 @@ def replay(
 
     The model is refitted whenever its history has grown by half, and from the origin `yearly_from` also every year.
     """
-    origins = range(max(months.start - max(leads), history.first_month + least_history - 1), months.stop - min(leads))
-    outcomes = history.catch.filter(pl.col("month_number").is_between(months.start, months.stop, "left"))
+    origins = range(
+        max(months.start - max(leads), history.first_month + least_history - 1),
+        months.stop - min(leads),
+    )
+    outcomes = history.catch.filter(
+        pl.col("month_number").is_between(months.start, months.stop, "left")
+    )
     model, fitted = None, origins.start
     for done, origin in enumerate(origins):
         progress(f"Backtesting {name}", done, len(origins))
@@ -53,12 +58,18 @@ def replay(
         if asked.is_empty():
             continue
         if model is None:
-            model, learnt = fit_model(name, history.until(fitted), seed), OceanRange.of(name, history.until(fitted))
+            model, learnt = (
+                fit_model(name, history.until(fitted), seed),
+                OceanRange.of(name, history.until(fitted)),
+            )
         past = history.until(origin)
         targets = past.targets(asked)
         predicted = ask(model, past, targets)
         forecasts = with_evidence(targets, past).with_columns(
-            learnt.exceeded(past, targets), predicted=predicted, observed=asked["cpue"], effort=asked["effort"]
+            learnt.exceeded(past, targets),
+            predicted=predicted,
+            observed=asked["cpue"],
+            effort=asked["effort"],
         )
         yield Round(model, past, targets, forecasts)
     progress(f"Backtesting {name}", len(origins), len(origins))
@@ -83,11 +94,15 @@ def backtest(
     first_origin = months.start - max(leads)
     with_warm_up = range(first_origin - CALIBRATION_MONTHS + 1, months.stop)
     errors, results = [], []
-    for step in replay(history, name, with_warm_up, leads, seed=seed, yearly_from=first_origin, progress=progress):
+    for step in replay(
+        history, name, with_warm_up, leads, seed=seed, yearly_from=first_origin, progress=progress
+    ):
         errors.append(step.forecasts)
         tested = step.forecasts.filter(pl.col("month_number") >= months.start)
         if len(tested):
-            intervals = Intervals.calibrate(pl.concat(errors), step.past, tested["lead"].unique().to_list(), level)
+            intervals = Intervals.calibrate(
+                pl.concat(errors), step.past, tested["lead"].unique().to_list(), level
+            )
             results.append(intervals.around(tested))
             if watch:
                 watch(step)

@@ -33,9 +33,14 @@ class Climatology(_NothingToFit):
     """
 
     def predict(self, history: History, targets: pl.DataFrame) -> Floats:
-        rows, usual = history.until_last_fishing().recent(CLIMATOLOGY_MONTHS), usual_for_month(history, targets)
+        rows, usual = (
+            history.until_last_fishing().recent(CLIMATOLOGY_MONTHS),
+            usual_for_month(history, targets),
+        )
         return np.where(
-            np.isnan(usual), _own_or_nearby(history, targets, *_pooled(rows, rows["cell"].to_numpy())), usual
+            np.isnan(usual),
+            _own_or_nearby(history, targets, *_pooled(rows, rows["cell"].to_numpy())),
+            usual,
         )
 
 
@@ -44,7 +49,9 @@ class LastValue(_NothingToFit):
 
     def predict(self, history: History, targets: pl.DataFrame) -> Floats:
         latest = history.catch.unique("cell", keep="last", maintain_order=True)
-        return _own_or_nearby(history, targets, latest["cell"].to_numpy(), latest["cpue"].to_numpy())
+        return _own_or_nearby(
+            history, targets, latest["cell"].to_numpy(), latest["cpue"].to_numpy()
+        )
 
 
 def usual_for_month(history: History, targets: pl.DataFrame) -> Floats:
@@ -65,7 +72,9 @@ def _pooled(rows: pl.DataFrame, keys: Integers) -> tuple[Integers, Floats]:
     return groups, np.bincount(group, rows["cpue"].to_numpy() * effort) / np.bincount(group, effort)
 
 
-def _own_or_nearby(history: History, targets: pl.DataFrame, cells: Integers, values: Floats) -> Floats:
+def _own_or_nearby(
+    history: History, targets: pl.DataFrame, cells: Integers, values: Floats
+) -> Floats:
     wanted = targets["cell"].to_numpy()
     own = find(wanted, cells)
     found = values[own]

@@ -33,7 +33,9 @@ def cells_to_forecast(history: History, region: Region | None = None) -> pl.Data
     region = region or Region.around(fished["lon"], fished["lat"], size / 2)
     lon, lat = history.grid.snap(pl.col("lon"), pl.col("lat"))
     beside = _shifted(fished, size * np.array([-1, 0, 1])).select(lon=lon, lat=lat).unique()
-    beside = beside.filter(region.contains(pl.col("lon"), pl.col("lat"))).join(fished, ["lon", "lat"], "anti")
+    beside = beside.filter(region.contains(pl.col("lon"), pl.col("lat"))).join(
+        fished, ["lon", "lat"], "anti"
+    )
     return pl.concat([fished, beside.filter(_has_sea(beside, size))]).sort("lon", "lat")
 
 
@@ -53,13 +55,19 @@ def cells_in_zones(cells: pl.DataFrame, grid: Grid, zones: Zones) -> pl.DataFram
 def closure_notes(zones: Zones) -> list[str]:
     """The same file may serve `effort`, where a zone with dates is a place to keep out of."""
     closing = ", ".join(zones.names.gather(zones.closed["zone"].unique().sort()))
-    return [f"Closures are not applied: the cells of {closing} are ranked even while it is closed."] if closing else []
+    return (
+        [f"Closures are not applied: the cells of {closing} are ranked even while it is closed."]
+        if closing
+        else []
+    )
 
 
 def _has_sea(cells: pl.DataFrame, size: float) -> np.ndarray:
     has_sea = ~is_land(cells["lon"].to_numpy(), cells["lat"].to_numpy())
     probes = _shifted(cells.filter(~has_sea), size * ((np.arange(_PROBES) + 0.5) / _PROBES - 0.5))
-    has_sea[~has_sea] = ~is_land(probes["lon"].to_numpy(), probes["lat"].to_numpy()).reshape(-1, _PROBES**2).all(axis=1)
+    has_sea[~has_sea] = ~is_land(probes["lon"].to_numpy(), probes["lat"].to_numpy()).reshape(
+        -1, _PROBES**2
+    ).all(axis=1)
     return has_sea
 
 

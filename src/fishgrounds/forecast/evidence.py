@@ -23,11 +23,17 @@ def with_evidence(targets: pl.DataFrame, history: History) -> pl.DataFrame:
     rows = history.recent(EVIDENCE_MONTHS)
     cells, wanted = np.unique(targets["cell"].to_numpy(), return_inverse=True)
     cell = find(rows["cell"].to_numpy(), cells) % (len(cells) + 1)  # those not asked for go last
-    months, effort, size = rows["month_number"].to_numpy(), rows["effort"].to_numpy(), len(cells) + 1
+    months, effort, size = (
+        rows["month_number"].to_numpy(),
+        rows["effort"].to_numpy(),
+        len(cells) + 1,
+    )
     by_month = np.bincount(cell * 12 + months % 12, minlength=size * 12).reshape(size, 12)
     by_season = by_month + np.roll(by_month, 1, axis=1) + np.roll(by_month, -1, axis=1)
     fished = by_month.sum(axis=1)
-    is_two_years = history.origin - history.first_month >= 23  # before that, a season may just not have come round
+    is_two_years = (
+        history.origin - history.first_month >= 23
+    )  # before that, a season may just not have come round
 
     flag = (
         pl.when(pl.col("months_fished") == 0)
@@ -40,6 +46,10 @@ def with_evidence(targets: pl.DataFrame, history: History) -> pl.DataFrame:
     return targets.with_columns(
         months_fished=fished[wanted],
         fished_in_season=by_season[wanted, targets["month_number"].to_numpy() % 12],
-        recent_effort=np.bincount(cell, effort * (months > history.origin - RECENT_MONTHS), size)[wanted].astype(float),
-        usual_effort=np.exp(np.bincount(cell, np.log(effort), size) / np.where(fished, fished, np.nan))[wanted],
+        recent_effort=np.bincount(cell, effort * (months > history.origin - RECENT_MONTHS), size)[
+            wanted
+        ].astype(float),
+        usual_effort=np.exp(
+            np.bincount(cell, np.log(effort), size) / np.where(fished, fished, np.nan)
+        )[wanted],
     ).with_columns(flag=flag)

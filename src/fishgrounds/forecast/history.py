@@ -43,8 +43,12 @@ class History:
         key = ["month", "lon", "lat"]
         others = table.others.with_columns(species="cpue of " + pl.col("species").cast(pl.String))
         wide = others.pivot("species", index=key, values="catch", sort_columns=True)
-        beside = table.rows.select(*key, "effort").join(wide, on=key, how="left", maintain_order="left")
-        return cls.of(table.rows, table.grid, beside.select(pl.exclude(*key, "effort") / pl.col("effort")))
+        beside = table.rows.select(*key, "effort").join(
+            wide, on=key, how="left", maintain_order="left"
+        )
+        return cls.of(
+            table.rows, table.grid, beside.select(pl.exclude(*key, "effort") / pl.col("effort"))
+        )
 
     def with_ocean(self, record: OceanRecord | None) -> Self:
         return replace(self, _ocean=record)
@@ -54,7 +58,9 @@ class History:
         if origin > self.origin:
             raise ValueError("a history cannot be cut after its own origin")
         known = self.rows_before(origin + 1)
-        return replace(self, catch=self.catch.head(known), others=self.others.head(known), origin=origin)
+        return replace(
+            self, catch=self.catch.head(known), others=self.others.head(known), origin=origin
+        )
 
     def until_last_fishing(self) -> Self:
         """For a window that must not be empty, even after years of closure."""
@@ -83,7 +89,9 @@ class History:
     def cpue_at(self, cells: Integers, months: Integers) -> Floats:
         """CPUE by calendar month, NaN where the cell was not fished or the month is not yet known."""
         wanted = pl.DataFrame({"cell": cells, "month_number": months}).cast(pl.Int64)
-        return wanted.join(self.catch, wanted.columns, "left", maintain_order="left")["cpue"].to_numpy()
+        return wanted.join(self.catch, wanted.columns, "left", maintain_order="left")[
+            "cpue"
+        ].to_numpy()
 
     def examples(self, seed: int, most: int | None = None) -> Iterator["Example"]:
         """Past forecasting problems with their answers, oldest origin first, for a model to learn from.
@@ -94,13 +102,20 @@ class History:
         rows, random = self.recent(TRAINING_MONTHS), np.random.default_rng(seed)
         long = np.exp(random.uniform(np.log(7), np.log(MAX_LEAD + 1), len(rows))).astype(int)
         leads = np.r_[np.ones(len(rows), int), random.integers(2, 7, len(rows)), long]
-        asked = pl.concat([rows] * 3).with_columns(lead=leads, origin=pl.col("month_number") - pl.Series(leads))
+        asked = pl.concat([rows] * 3).with_columns(
+            lead=leads, origin=pl.col("month_number") - pl.Series(leads)
+        )
         asked = asked.filter(pl.col("origin") >= rows["month_number"].min())
         if most is not None and len(asked) > most:
             asked = asked[np.sort(random.choice(len(asked), most, replace=False))]
         for part in asked.sort("origin", maintain_order=True).partition_by("origin"):
             targets = part.select("month", "lon", "lat", "cell", "month_number", "lead")
-            yield Example(self.until(part["origin"][0]), targets, part["cpue"].to_numpy(), part["effort"].to_numpy())
+            yield Example(
+                self.until(part["origin"][0]),
+                targets,
+                part["cpue"].to_numpy(),
+                part["effort"].to_numpy(),
+            )
 
 
 @dataclass(frozen=True, eq=False)

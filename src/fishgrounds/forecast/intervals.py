@@ -18,7 +18,10 @@ from fishgrounds.forecast.keys import Floats, Integers
 CALIBRATION_MONTHS = 36
 LEAST_ERRORS = 30
 _LEAST_PER_QUANTILE = 100  # errors; a lead with fewer borrows from the nearest leads
-_KNOTS, _KNOT_WIDTH = (0.1, 0.3, 0.5, 0.7, 0.9), 0.2  # as shares of the forecasts, from the lowest up
+_KNOTS, _KNOT_WIDTH = (
+    (0.1, 0.3, 0.5, 0.7, 0.9),
+    0.2,
+)  # as shares of the forecasts, from the lowest up
 _GROWTH_BEYOND_TESTED = 0.1  # the power of the lead by which an untested one is widened
 _ITERATIONS = 4
 _LARGEST_ERROR = 4  # spreads; a fluke beyond it counts as no larger
@@ -39,17 +42,25 @@ class Intervals:
     """By lead, three rows: roots of forecasts, and the lower and the upper bound at each, in units of the spread."""
 
     @classmethod
-    def calibrate(cls, errors: pl.DataFrame, history: History, leads: list[int], level: float) -> Self:
+    def calibrate(
+        cls, errors: pl.DataFrame, history: History, leads: list[int], level: float
+    ) -> Self:
         """Learn from the earlier forecasts in `errors` whose outcome `history` holds."""
         known = errors.filter(pl.col("month_number") <= history.origin)
-        known = known.filter(pl.col("month_number") > pl.col("month_number").max() - CALIBRATION_MONTHS)
+        known = known.filter(
+            pl.col("month_number") > pl.col("month_number").max() - CALIBRATION_MONTHS
+        )
         if len(known) < LEAST_ERRORS:
             known = _errors_of_the_mean(history)
         observed, effort = known["observed"].to_numpy(), known["effort"].to_numpy()
         usual_effort = float(np.median(effort))
         weights = np.minimum(effort / usual_effort, 1) ** 0.5
         mean_cpue = float(np.average(observed, weights=weights))
-        least = float(np.quantile(observed[observed > 0], 0.05)) if 0 < (observed == 0).mean() < 1 else 0.0
+        least = (
+            float(np.quantile(observed[observed > 0], 0.05))
+            if 0 < (observed == 0).mean() < 1
+            else 0.0
+        )
 
         design = _design(known, mean_cpue, usual_effort)
         root = np.sqrt(known["predicted"].to_numpy())
@@ -61,8 +72,12 @@ class Intervals:
             pool = _nearest(np.log(tested), np.log(lead), _LEAST_PER_QUANTILE)
             rank, knots = np.searchsorted(np.sort(root[pool]), root[pool]) / len(pool), []
             for share in _KNOTS:
-                near = pool[_nearest(rank, share, max(_LEAST_PER_QUANTILE, int(_KNOT_WIDTH * len(pool))))]
-                pair = _covering(root[near], spread[near], observed[near], weights[near], least, level)
+                near = pool[
+                    _nearest(rank, share, max(_LEAST_PER_QUANTILE, int(_KNOT_WIDTH * len(pool))))
+                ]
+                pair = _covering(
+                    root[near], spread[near], observed[near], weights[near], least, level
+                )
                 growth = max(lead / tested[near].max(), 1) ** _GROWTH_BEYOND_TESTED
                 knots.append([np.median(root[near]), *np.multiply(pair, growth)])
             bounds[lead] = np.transpose(knots).tolist()
@@ -75,9 +90,15 @@ class Intervals:
         root, offsets = np.sqrt(predicted), np.empty((2, len(forecasts)))
         for lead in np.unique(leads):
             knots, *sides = self.bounds[lead]
-            offsets[:, leads == lead] = [np.interp(root[leads == lead], knots, side) for side in sides]
-        lower, upper = _bounds(root, offsets[0] * spread, offsets[1] * spread, self.least_catch_rate)
-        return forecasts.with_columns(lower=np.minimum(lower, predicted), upper=np.maximum(upper, predicted))
+            offsets[:, leads == lead] = [
+                np.interp(root[leads == lead], knots, side) for side in sides
+            ]
+        lower, upper = _bounds(
+            root, offsets[0] * spread, offsets[1] * spread, self.least_catch_rate
+        )
+        return forecasts.with_columns(
+            lower=np.minimum(lower, predicted), upper=np.maximum(upper, predicted)
+        )
 
 
 def _design(rows: pl.DataFrame, mean_cpue: float, usual_effort: float) -> Floats:
@@ -98,7 +119,9 @@ def _fit_spread(design: Floats, sizes: Floats, weights: Floats) -> Floats:
     fitted, root = np.full(len(sizes), np.log(sizes.mean())), np.sqrt(weights)
     for _ in range(_ITERATIONS):
         working = fitted + np.minimum(sizes / np.exp(fitted), _LARGEST_ERROR) - 1
-        coefficients = lsq_linear(design * root[:, None], working * root, (_LOWEST, _HIGHEST), "bvls").x
+        coefficients = lsq_linear(
+            design * root[:, None], working * root, (_LOWEST, _HIGHEST), "bvls"
+        ).x
         fitted = design @ coefficients
     return coefficients
 
@@ -128,5 +151,9 @@ def _covering(
 def _errors_of_the_mean(history: History) -> pl.DataFrame:
     """With too few past forecasts to learn from, claim no more than the overall mean could."""
     rows = history.until_last_fishing().recent(CALIBRATION_MONTHS)
-    rows = history.catch.tail(max(len(rows), LEAST_ERRORS))  # one row after a closure would show no error at all
-    return with_evidence(rows, history).with_columns(observed="cpue", predicted=pl.col("cpue").mean(), lead=1)
+    rows = history.catch.tail(
+        max(len(rows), LEAST_ERRORS)
+    )  # one row after a closure would show no error at all
+    return with_evidence(rows, history).with_columns(
+        observed="cpue", predicted=pl.col("cpue").mean(), lead=1
+    )

@@ -39,7 +39,9 @@ def cell_places(cells: Integers, grid: Grid) -> Floats:
     """Cells as points on a cylinder, one unit apart, so that no meridian is a seam. The last axis runs north."""
     column, row = np.divmod(cells, _ROWS)
     radius = 360 / grid.size / (2 * np.pi)
-    return np.column_stack([radius * np.cos(column / radius), radius * np.sin(column / radius), row - _ROWS // 2])
+    return np.column_stack(
+        [radius * np.cos(column / radius), radius * np.sin(column / radius), row - _ROWS // 2]
+    )
 
 
 def find(wanted: Integers, among: Integers) -> Integers:

@@ -29,22 +29,36 @@ class _Cube:
         """Each month's mean with the same month of all earlier years."""
         by_year = self.values.reshape(-1, 12, *self.values.shape[1:])
         years = np.isfinite(by_year).cumsum(axis=0, dtype=np.float32)
-        return (np.nancumsum(by_year, axis=0) / np.where(years > 0, years, np.nan)).reshape(self.values.shape)
+        return (np.nancumsum(by_year, axis=0) / np.where(years > 0, years, np.nan)).reshape(
+            self.values.shape
+        )
 
 
 class OceanRecord:
     """An ocean over the given cells (`lon, lat`) and months, matched once, when first needed."""
 
     def __init__(
-        self, ocean: "Ocean", cells: pl.DataFrame, grid: Grid, first: int, last: int, progress: Progress = silent
+        self,
+        ocean: "Ocean",
+        cells: pl.DataFrame,
+        grid: Grid,
+        first: int,
+        last: int,
+        progress: Progress = silent,
     ) -> None:
         self.ocean, self.grid, self.progress = ocean, grid, progress
         self.cells = cells.select("lon", "lat", cell_key(grid)).unique().sort("cell")
         self.delays = np.array([variable.delay for variable in ocean.variables.values()])
-        self.is_climatology = np.array([variable.is_climatology for variable in ocean.variables.values()])
-        self.first = first - first % 12 - 12  # whole years, and one more so that every season has a usual value
+        self.is_climatology = np.array(
+            [variable.is_climatology for variable in ocean.variables.values()]
+        )
+        self.first = (
+            first - first % 12 - 12
+        )  # whole years, and one more so that every season has a usual value
         months = [month_start(month) for month in range(self.first, last - last % 12 + 12)]
-        self._rows = pl.DataFrame({"month": months}).join(self.cells, how="cross", maintain_order="left_right")
+        self._rows = pl.DataFrame({"month": months}).join(
+            self.cells, how="cross", maintain_order="left_right"
+        )
 
     @cached_property
     def means(self) -> _Cube:
@@ -57,7 +71,9 @@ class OceanRecord:
 
     def _cube(self, values: Floats) -> _Cube:
         months = len(self._rows) // len(self.cells)
-        return _Cube(values.astype(np.float32).reshape(months, len(self.cells), -1, len(self.delays)))
+        return _Cube(
+            values.astype(np.float32).reshape(months, len(self.cells), -1, len(self.delays))
+        )
 
 
 class KnownOcean:
@@ -83,7 +99,10 @@ class KnownOcean:
     def anomaly(self, cells: Integers, patches: bool = False) -> Floats:
         """How far the newest known month lay from the usual."""
         cube, newest = self._cube(patches), self._newest[None]
-        latest, usual = (self._look_up(values, cells, newest, patches) for values in (cube.values, cube.means_so_far))
+        latest, usual = (
+            self._look_up(values, cells, newest, patches)
+            for values in (cube.values, cube.means_so_far)
+        )
         return latest - usual
 
     def expected(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:

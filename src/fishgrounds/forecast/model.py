@@ -53,7 +53,9 @@ def model_name(name: str) -> str:
     """The registered spelling of a name."""
     spelt = name.strip().lower().replace("_", "-").replace(" ", "-")
     if spelt not in MODELS:
-        raise InputError(f"There is no forecast model called {name!r}. Choose --model from: {', '.join(MODELS)}.")
+        raise InputError(
+            f"There is no forecast model called {name!r}. Choose --model from: {', '.join(MODELS)}."
+        )
     return spelt
 
 
@@ -73,7 +75,9 @@ def ask(model: Model, history: History, targets: pl.DataFrame) -> Floats:
     with _one_thread():
         predicted = np.asarray(model.predict(history, targets), float)
     if predicted.shape != (len(targets),) or not (np.isfinite(predicted) & (predicted >= 0)).all():
-        raise RuntimeError(f"{type(model).__name__} did not give each target a finite CPUE of zero or more")
+        raise RuntimeError(
+            f"{type(model).__name__} did not give each target a finite CPUE of zero or more"
+        )
     return predicted
 
 

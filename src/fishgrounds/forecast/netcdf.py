@@ -24,10 +24,15 @@ _WGS84 = {
 
 def fits_in_netcdf(forecast: pl.DataFrame, grid: Grid) -> bool:
     """A few small cells far apart would make a vast grid of nothing."""
-    return np.prod([np.ptp(forecast[axis].to_numpy()) / grid.size + 1 for axis in ("lon", "lat")]) <= MAX_PIXELS
+    return (
+        np.prod([np.ptp(forecast[axis].to_numpy()) / grid.size + 1 for axis in ("lon", "lat")])
+        <= MAX_PIXELS
+    )
 
 
-def write_netcdf(path: Path, forecast: pl.DataFrame, grid: Grid, title: str, unit: str, level: float) -> None:
+def write_netcdf(
+    path: Path, forecast: pl.DataFrame, grid: Grid, title: str, unit: str, level: float
+) -> None:
     """Longitudes stay in [-180, 180), so a forecast that crosses 180 lies at both edges of a world-wide grid."""
     months = forecast.partition_by("month")
     meanings = {
@@ -40,8 +45,15 @@ def write_netcdf(path: Path, forecast: pl.DataFrame, grid: Grid, title: str, uni
         dataset.setncatts({"Conventions": "CF-1.8", "title": title, "source": "fishgrounds"})
         dataset.createVariable("crs", "i4").setncatts(_WGS84)
         numbers = [month_number(rows["month"][0]) for rows in months]
-        days = np.array([[(month_start(number + end) - _EPOCH).days for end in (0, 1)] for number in numbers])
-        time = {"standard_name": "time", "units": f"days since {_EPOCH}", "calendar": "standard", "axis": "T"}
+        days = np.array(
+            [[(month_start(number + end) - _EPOCH).days for end in (0, 1)] for number in numbers]
+        )
+        time = {
+            "standard_name": "time",
+            "units": f"days since {_EPOCH}",
+            "calendar": "standard",
+            "axis": "T",
+        }
         _add_axis(dataset, "time", days[:, 0], time | {"bounds": "time_bounds"})
         dataset.createVariable("lead", "i4", ("time",)).long_name = "months since the newest catch"
         dataset["lead"][:] = [rows["lead"][0] for rows in months]
@@ -49,19 +61,29 @@ def write_netcdf(path: Path, forecast: pl.DataFrame, grid: Grid, title: str, uni
         west = _add_degrees(dataset, forecast["lon"], grid, "longitude", "degrees_east", "X")
 
         for name, meaning in meanings.items():
-            values = dataset.createVariable(name, "f4", ("time", "lat", "lon"), zlib=True, fill_value=np.nan)
+            values = dataset.createVariable(
+                name, "f4", ("time", "lat", "lon"), zlib=True, fill_value=np.nan
+            )
             # Not `units`, which CF keeps for what UDUNITS can parse.
-            values.setncatts({"long_name": f"{meaning} ({unit})", "grid_mapping": "crs", "cpue_unit": unit})
+            values.setncatts(
+                {"long_name": f"{meaning} ({unit})", "grid_mapping": "crs", "cpue_unit": unit}
+            )
             for step, rows in enumerate(months):
                 image = np.full(values.shape[1:], np.nan, np.float32)
-                row, column = (grid.index(rows[axis].to_numpy()).astype(int) for axis in ("lat", "lon"))
+                row, column = (
+                    grid.index(rows[axis].to_numpy()).astype(int) for axis in ("lat", "lon")
+                )
                 image[row - south, column - west] = rows[name].to_numpy()
                 values[step] = image
-        dataset.createDimension("bounds", 2)  # last, since GIS programs offer the layers in this order
+        dataset.createDimension(
+            "bounds", 2
+        )  # last, since GIS programs offer the layers in this order
         dataset.createVariable("time_bounds", "f8", ("time", "bounds"))[:] = days
 
 
-def _add_degrees(dataset: netCDF4.Dataset, degrees: pl.Series, grid: Grid, name: str, units: str, axis: str) -> int:
+def _add_degrees(
+    dataset: netCDF4.Dataset, degrees: pl.Series, grid: Grid, name: str, units: str, axis: str
+) -> int:
     """Add a regular axis over the cells, and return the grid's number for its first one."""
     numbers = grid.index(degrees.to_numpy()).astype(int)
     first, last = int(numbers.min()), int(numbers.max())

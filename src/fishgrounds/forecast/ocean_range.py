@@ -27,8 +27,17 @@ class OceanRange:
             return cls({})
         rows = history.until_last_fishing().recent(RANGE_MONTHS)
         values = ocean.observed(rows["cell"].to_numpy(), rows["month_number"].to_numpy())
-        seen = {name: column[~np.isnan(column)] for name, column in zip(ocean.names, values.T, strict=True)}
-        return cls({name: (float(column.min()), float(column.max())) for name, column in seen.items() if len(column)})
+        seen = {
+            name: column[~np.isnan(column)]
+            for name, column in zip(ocean.names, values.T, strict=True)
+        }
+        return cls(
+            {
+                name: (float(column.min()), float(column.max()))
+                for name, column in seen.items()
+                if len(column)
+            }
+        )
 
     def exceeded(self, history: History, targets: pl.DataFrame) -> pl.Series:
         """`ocean_out_of_range`: for each target, the variables whose expected value lies outside, or null."""
@@ -39,7 +48,9 @@ class OceanRange:
         for name, (lowest, highest) in self.bounds.items():
             slack = _ROUNDING * max(abs(lowest), abs(highest))
             names.append(
-                pl.when(~pl.nth(ocean.names.index(name)).is_between(lowest - slack, highest + slack)).then(pl.lit(name))
+                pl.when(
+                    ~pl.nth(ocean.names.index(name)).is_between(lowest - slack, highest + slack)
+                ).then(pl.lit(name))
             )
         listed = pl.concat_str(names, separator=" ", ignore_nulls=True).replace("", None)
         return values.select(ocean_out_of_range=listed).to_series()

@@ -13,7 +13,9 @@ Month = str | date
 _LEAST_MONTHS, _MONTHS_PAST_TODAY, _TEST_MONTHS = 12, 6, 36
 
 
-def forecast_months(history: History, start: Month | None, end: Month | None, today: date) -> tuple[int, range]:
+def forecast_months(
+    history: History, start: Month | None, end: Month | None, today: date
+) -> tuple[int, range]:
     """The origin and the months to forecast. A start within the data moves the origin back to the month before it."""
     first = history.origin + 1 if start is None else _parse_month(start, "--from")
     origin = min(first - 1, history.origin)
@@ -63,14 +65,26 @@ def backtest_months(history: History, years: Years | None, leads: list[int]) -> 
 
 
 def parse_leads(leads: str | int | Iterable[int]) -> list[int]:
-    texts = leads.split(",") if isinstance(leads, str) else [leads] if isinstance(leads, int) else list(leads)
-    if not texts or not all(str(text).strip().isdecimal() and 1 <= int(text) <= MAX_LEAD for text in texts):
-        raise InputError(f"--leads {leads!r} is not a list of whole months from 1 to {MAX_LEAD}, as in 1,3,12.")
+    texts = (
+        leads.split(",")
+        if isinstance(leads, str)
+        else [leads]
+        if isinstance(leads, int)
+        else list(leads)
+    )
+    if not texts or not all(
+        str(text).strip().isdecimal() and 1 <= int(text) <= MAX_LEAD for text in texts
+    ):
+        raise InputError(
+            f"--leads {leads!r} is not a list of whole months from 1 to {MAX_LEAD}, as in 1,3,12."
+        )
     return sorted({int(text) for text in texts})
 
 
 def _parse_month(month: Month, option: str) -> int:
     try:
-        return month_number(month if isinstance(month, date) else date.fromisoformat(f"{month.strip()}-01"))
+        return month_number(
+            month if isinstance(month, date) else date.fromisoformat(f"{month.strip()}-01")
+        )
     except ValueError:
         raise InputError(f"{option} {month!r} is not a month, as in 2021-09.") from None

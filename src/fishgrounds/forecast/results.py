@@ -37,7 +37,11 @@ class Forecast:
     @property
     def coming_months(self) -> list[date]:
         """Those that have not yet ended."""
-        return [month for month in self.table["month"].unique().sort() if month >= self.today.replace(day=1)]
+        return [
+            month
+            for month in self.table["month"].unique().sort()
+            if month >= self.today.replace(day=1)
+        ]
 
     @property
     def opening_month(self) -> date:

@@ -48,7 +48,12 @@ class Subject:
 
     @classmethod
     def of(cls, table: CatchTable, history: History) -> Self:
-        return cls(table.species, table.cpue_unit, table.grid.size, history.ocean.names if history.ocean else [])
+        return cls(
+            table.species,
+            table.cpue_unit,
+            table.grid.size,
+            history.ocean.names if history.ocean else [],
+        )
 
 
 def check_replaceable(path: Path) -> None:
@@ -58,7 +63,9 @@ def check_replaceable(path: Path) -> None:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
                 _read_header(path, archive)
     except _DAMAGE:
-        raise InputError(f"{path}: is not a forecast model. Move it, or choose another --save-model.") from None
+        raise InputError(
+            f"{path}: is not a forecast model. Move it, or choose another --save-model."
+        ) from None
 
 
 def save_forecaster(path: Path, forecaster: Forecaster, subject: Subject, history: History) -> None:
@@ -75,7 +82,10 @@ def save_forecaster(path: Path, forecaster: Forecaster, subject: Subject, histor
         "skill": forecaster.skill.to_dict(as_series=False),
     }
     arrays = {_STATE + name: value for name, value in forecaster.model.state().items()}
-    arrays |= {_HEADER: np.array(json.dumps(header)), _CELLS: np.unique(history.catch["cell"].to_numpy())}
+    arrays |= {
+        _HEADER: np.array(json.dumps(header)),
+        _CELLS: np.unique(history.catch["cell"].to_numpy()),
+    }
     with output_file(path) as staged, staged.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **arrays)
 
@@ -86,27 +96,44 @@ def load_forecaster(path: Path, subject: Subject, history: History, level: float
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             header = _read_header(path, archive)
             cells = archive[_CELLS]
-            state = {name.removeprefix(_STATE): archive[name] for name in archive if name.startswith(_STATE)}
+            state = {
+                name.removeprefix(_STATE): archive[name]
+                for name in archive
+                if name.startswith(_STATE)
+            }
         model, intervals = create_model(header["model"]), header["intervals"]
         model.restore(state)
         intervals["bounds"] = {int(lead): knots for lead, knots in intervals["bounds"].items()}
         skill, fitted_to = pl.DataFrame(header["skill"]), Subject(**header["subject"])
         ocean_range = OceanRange(header["ocean_range"])
         forecaster = Forecaster(
-            header["model"], model, header["origin"], header["level"], Intervals(**intervals), skill, ocean_range
+            header["model"],
+            model,
+            header["origin"],
+            header["level"],
+            Intervals(**intervals),
+            skill,
+            ocean_range,
         )
     except _DAMAGE as error:
         raise InputError(f"{path}: is damaged, or is not a forecast model. {_REFIT}") from error
     _check_suits(path, fitted_to, subject)
     if forecaster.level != level:
-        raise InputError(f"{path}: holds {forecaster.level:.0%} intervals. Give --level {forecaster.level:g}.")
+        raise InputError(
+            f"{path}: holds {forecaster.level:.0%} intervals. Give --level {forecaster.level:g}."
+        )
     if forecaster.origin > history.origin:
         raise InputError(
             f"{path}: has learnt from catch up to {month_name(forecaster.origin)}, which is after this forecast's "
             f"origin, {month_name(history.origin)}. Give data that runs as far, or leave out --model to fit anew."
         )
-    if np.isin(history.catch["cell"].unique().to_numpy(), cells, invert=True).mean() > _MOST_NEW_CELLS:
-        raise InputError(f"{path}: was fitted to other waters: most of these cells are new to it. {_REFIT}")
+    if (
+        np.isin(history.catch["cell"].unique().to_numpy(), cells, invert=True).mean()
+        > _MOST_NEW_CELLS
+    ):
+        raise InputError(
+            f"{path}: was fitted to other waters: most of these cells are new to it. {_REFIT}"
+        )
     return forecaster
 
 
@@ -120,14 +147,19 @@ def _read_header(path: Path, archive: Any) -> dict[str, Any]:
             f"{FORMAT_VERSION}. Upgrade fishgrounds, or fit the model again."
         )
     if header["model"] not in MODELS:
-        raise InputError(f"{path}: holds the model {header['model']!r}, from a newer fishgrounds. Upgrade fishgrounds.")
+        raise InputError(
+            f"{path}: holds the model {header['model']!r}, from a newer fishgrounds. Upgrade fishgrounds."
+        )
     return header
 
 
 def _check_suits(path: Path, fitted_to: Subject, given: Subject) -> None:
     for name, theirs in asdict(fitted_to).items():
         if (ours := getattr(given, name)) != theirs:
-            was, now = (", ".join(value) or "none" if isinstance(value, list) else value for value in (theirs, ours))
+            was, now = (
+                ", ".join(value) or "none" if isinstance(value, list) else value
+                for value in (theirs, ours)
+            )
             raise InputError(
                 f"{path}: was fitted with {name.replace('_', ' ')} {was}, but this run has {now}. "
                 "Give the same kind of data, or leave out --model to fit anew."

@@ -11,8 +11,16 @@ def score(predictions: pl.DataFrame) -> pl.DataFrame:
     `top5_cpue` is the CPUE that followed in each month's five cells with the highest forecast, and `mean_cpue` that in
     all fished cells; both are means over the months. `skill` is the share of climatology's RMSE that a model removes.
     """
-    keys, error, effort = ["model", "lead"], pl.col("predicted") - pl.col("observed"), pl.col("effort")
-    covered = pl.col("observed").is_between("lower", "upper") if "lower" in predictions else pl.lit(None, pl.Float64)
+    keys, error, effort = (
+        ["model", "lead"],
+        pl.col("predicted") - pl.col("observed"),
+        pl.col("effort"),
+    )
+    covered = (
+        pl.col("observed").is_between("lower", "upper")
+        if "lower" in predictions
+        else pl.lit(None, pl.Float64)
+    )
     errors = predictions.group_by(keys, maintain_order=True).agg(
         n=pl.len(),
         rmse=(error**2).mean().sqrt(),
@@ -22,7 +30,11 @@ def score(predictions: pl.DataFrame) -> pl.DataFrame:
         weighted_rmse=((error**2 * effort).sum() / effort.sum()).sqrt(),
         coverage=covered.mean(),
     )
-    best = pl.col("observed").sort_by("predicted", descending=True, maintain_order=True).head(BEST_CELLS)
+    best = (
+        pl.col("observed")
+        .sort_by("predicted", descending=True, maintain_order=True)
+        .head(BEST_CELLS)
+    )
     realised = (
         predictions.group_by(*keys, "month", maintain_order=True)
         .agg(top5_cpue=best.mean(), mean_cpue=pl.col("observed").mean())

@@ -14,7 +14,10 @@ from fishgrounds.geo.shoreline import load_rings
 from fishgrounds.geo.sphere import KM_PER_DEGREE, Floats, chord_to_arc, to_xyz, wrap_longitude
 
 _COARSE_DEGREES = 0.05
-_FINER = ((9.0, 0.01), (2.0, 0.001))  # nearer than so many km, positions are measured on a lattice of so many degrees
+_FINER = (
+    (9.0, 0.01),
+    (2.0, 0.001),
+)  # nearer than so many km, positions are measured on a lattice of so many degrees
 _COARSE_SPACING_KM, _FINE_SPACING_KM = 5.0, 0.15
 _TILE_DEGREES = 5
 _GEOS = Lock()  # prepared geometries build their index on first use, which is not thread-safe
@@ -42,8 +45,12 @@ def is_land(lon: Floats, lat: Floats) -> NDArray[np.bool_]:
         with _GEOS:
             polygons = _land_in_tile(*tile)
             if len(polygons):
-                _, inside = shapely.STRtree(shapely.points(lon[rows], lat[rows])).query(polygons, "intersects")
-                land[rows] = np.bincount(inside, minlength=len(rows)) % 2 == 1  # a lake lies inside two rings
+                _, inside = shapely.STRtree(shapely.points(lon[rows], lat[rows])).query(
+                    polygons, "intersects"
+                )
+                land[rows] = (
+                    np.bincount(inside, minlength=len(rows)) % 2 == 1
+                )  # a lake lies inside two rings
     return land
 
 
@@ -65,7 +72,9 @@ def _by_tile(lon: Floats, lat: Floats) -> list[tuple[tuple[int, int], NDArray[np
     keys = corners[:, 0] * 1000 + corners[:, 1]
     order = np.argsort(keys, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
-    return [((int(corners[rows[0], 0]), int(corners[rows[0], 1])), rows) for rows in groups if len(rows)]
+    return [
+        ((int(corners[rows[0], 0]), int(corners[rows[0], 1])), rows) for rows in groups if len(rows)
+    ]
 
 
 @cache
@@ -89,7 +98,9 @@ class _Edges:
         """Points along the chosen edges, no further apart than `spacing_km`."""
         counts = np.ceil(self.km[chosen] / spacing_km).astype(int)
         edge = np.repeat(chosen, counts)
-        share = (np.arange(len(edge)) - np.repeat(counts.cumsum() - counts, counts)) / np.repeat(counts, counts)
+        share = (np.arange(len(edge)) - np.repeat(counts.cumsum() - counts, counts)) / np.repeat(
+            counts, counts
+        )
         return self.start[edge] + share[:, None] * self.step[edge]
 
 
@@ -97,7 +108,9 @@ class _Edges:
 def _edges() -> _Edges:
     rings = load_rings("h")
     start, step = rings.points[:-1], np.diff(rings.points, axis=0)
-    km = np.float32(KM_PER_DEGREE) * np.hypot(step[:, 0] * np.cos(np.radians(start[:, 1])), step[:, 1])
+    km = np.float32(KM_PER_DEGREE) * np.hypot(
+        step[:, 0] * np.cos(np.radians(start[:, 1])), step[:, 1]
+    )
     km[rings.starts[1:] - 1] = 0  # the jump from one ring to the next
     # Land is cut along 180, and Antarctica also along 0 and at the pole. Those cuts are not shore.
     is_cut = (np.abs(start[:, 0]) == 180) | ((start[:, 0] == 0) & (start[:, 1] < -60))

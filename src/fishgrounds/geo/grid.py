@@ -25,7 +25,9 @@ class Grid:
 
     def __post_init__(self) -> None:
         if not SMALLEST_CELL <= self.size <= LARGEST_CELL:
-            raise InputError(f"A cell of {self.size:g} degrees is outside {SMALLEST_CELL} to {LARGEST_CELL:g} degrees.")
+            raise InputError(
+                f"A cell of {self.size:g} degrees is outside {SMALLEST_CELL} to {LARGEST_CELL:g} degrees."
+            )
         if abs(180 / self.size - round(180 / self.size)) > 1e-6:
             raise InputError(
                 f"Cells of {self.size:g} degrees do not fit evenly around the globe. "
@@ -37,9 +39,13 @@ class Grid:
         """Read degrees (`0.1`) or minutes of arc (`10min`, `10m`, `10'`)."""
         if isinstance(size, Grid):
             return cls(size.size)
-        match = re.fullmatch(r"\s*(\d*\.?\d+)\s*(?:(m|min|minutes?|'|′|分)|deg|degrees?|°)?\s*", str(size).lower())
+        match = re.fullmatch(
+            r"\s*(\d*\.?\d+)\s*(?:(m|min|minutes?|'|′|分)|deg|degrees?|°)?\s*", str(size).lower()
+        )
         if not match:
-            raise InputError(f"The cell size {size!r} is neither degrees, as in 0.1, nor minutes, as in 10min.")
+            raise InputError(
+                f"The cell size {size!r} is neither degrees, as in 0.1, nor minutes, as in 10min."
+            )
         return cls(float(match[1]) / (60 if match[2] else 1))
 
     def index(self, degrees: Any) -> Any:

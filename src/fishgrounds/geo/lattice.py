@@ -8,13 +8,18 @@ from fishgrounds.compiled import kernel
 from fishgrounds.geo.sphere import Floats, wrap_longitude
 
 
-def on_lattice(lon: Floats, lat: Floats, step: float, measure: Callable[[Floats, Floats], Floats]) -> Floats:
+def on_lattice(
+    lon: Floats, lat: Floats, step: float, measure: Callable[[Floats, Floats], Floats]
+) -> Floats:
     """For each position, what `measure` gives at the middle of its square of `step` degrees."""
     if not len(lon):
         return np.empty(0)
     entries, entered = _squares_entered(lon, lat, step)
     squares, which = np.unique(entered, return_inverse=True)
-    middle_lon, middle_lat = ((squares >> 20) + 0.5) * step - 360, ((squares & 0xFFFFF) + 0.5) * step - 90
+    middle_lon, middle_lat = (
+        ((squares >> 20) + 0.5) * step - 360,
+        ((squares & 0xFFFFF) + 0.5) * step - 90,
+    )
     values = measure(wrap_longitude(middle_lon), np.minimum(middle_lat, 90))
     return np.repeat(values[which], np.diff(entries, append=len(lon)))
 

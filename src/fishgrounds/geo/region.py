@@ -24,9 +24,13 @@ class Region:
     north: float
 
     def __post_init__(self) -> None:
-        longitudes_fit = -360 <= self.west <= 360 and -360 <= self.east <= 720 and self.west != self.east
+        longitudes_fit = (
+            -360 <= self.west <= 360 and -360 <= self.east <= 720 and self.west != self.east
+        )
         if not (longitudes_fit and -90 <= self.south < self.north <= 90):
-            raise InputError(f"The region {self} is not west,east,south,north in degrees, as in 110,-135,-40,-5.")
+            raise InputError(
+                f"The region {self} is not west,east,south,north in degrees, as in 110,-135,-40,-5."
+            )
 
     def __str__(self) -> str:
         return f"{self.west:g},{self.east:g},{self.south:g},{self.north:g}"
@@ -36,9 +40,13 @@ class Region:
         if isinstance(region, Region):
             return cls(region.west, region.east, region.south, region.north)
         try:
-            west, east, south, north = map(float, region.split(",") if isinstance(region, str) else region)
+            west, east, south, north = map(
+                float, region.split(",") if isinstance(region, str) else region
+            )
         except ValueError:
-            raise InputError(f"The region {region!r} is not four numbers: west,east,south,north.") from None
+            raise InputError(
+                f"The region {region!r} is not four numbers: west,east,south,north."
+            ) from None
         return cls(west, east, south, north)
 
     @classmethod
@@ -48,7 +56,10 @@ class Region:
         gaps = np.diff(meridians, append=meridians[0] + 360)
         width = min(360 - gaps.max() + 2 * margin, 360)
         west = (meridians[(gaps.argmax() + 1) % len(gaps)] - margin + 180) % 360 - 180
-        south, north = max(np.asarray(lat).min() - margin, -90), min(np.asarray(lat).max() + margin, 90)
+        south, north = (
+            max(np.asarray(lat).min() - margin, -90),
+            min(np.asarray(lat).max() + margin, 90),
+        )
         return cls(float(west), float(west + width), float(south), float(north))
 
     @property

@@ -29,7 +29,9 @@ class Rings:
     highest: NDArray[np.float32]
 
     def touching(self, west: float, south: float, east: float, north: float) -> NDArray[np.int64]:
-        return np.flatnonzero((self.highest >= (west, south)).all(axis=1) & (self.lowest <= (east, north)).all(axis=1))
+        return np.flatnonzero(
+            (self.highest >= (west, south)).all(axis=1) & (self.lowest <= (east, north)).all(axis=1)
+        )
 
     def vertices(self, chosen: NDArray[np.int64]) -> tuple[Floats, NDArray[np.int64]]:
         """The points of the chosen rings, and each point's place in `chosen`."""
@@ -40,7 +42,11 @@ class Rings:
 
     def polygons(self, chosen: NDArray[np.int64]) -> NDArray[np.object_]:
         points, ring = self.vertices(chosen)
-        return shapely.polygons(shapely.linearrings(points, indices=ring)) if len(chosen) else np.empty(0, object)
+        return (
+            shapely.polygons(shapely.linearrings(points, indices=ring))
+            if len(chosen)
+            else np.empty(0, object)
+        )
 
 
 @cache
@@ -49,7 +55,13 @@ def load_rings(resolution: Resolution) -> Rings:
     points = np.frombuffer((folder / f"gshhs_{resolution}.dat").read_bytes(), "<f4").reshape(-1, 2)
     index = (folder / f"gshhsmeta_{resolution}.dat").read_text()
     # Per ring: level, area, number of points, south, north, byte offset, bytes, id.
-    fields = pl.Series([index]).str.split("\n").explode().str.extract_groups(r"^(\d) +\S+ +(\d+) ").struct.unnest()
+    fields = (
+        pl.Series([index])
+        .str.split("\n")
+        .explode()
+        .str.extract_groups(r"^(\d) +\S+ +(\d+) ")
+        .struct.unnest()
+    )
     levels, sizes = fields.drop_nulls().cast(pl.Int64).to_numpy().T
     starts = sizes.cumsum() - sizes
     lowest, highest = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
@@ -67,7 +79,9 @@ def land_outlines(region: Region) -> list[Floats]:
     for turn in (-360, 0, 360):
         box = (region.west - turn, region.south, region.west + region.width - turn, region.north)
         chosen = rings.touching(*box)
-        parts, source = shapely.get_parts(shapely.clip_by_rect(rings.polygons(chosen), *box), return_index=True)
+        parts, source = shapely.get_parts(
+            shapely.clip_by_rect(rings.polygons(chosen), *box), return_index=True
+        )
         for part, is_lake in zip(parts, rings.is_lake[chosen][source], strict=True):
             outline = shapely.get_coordinates(part.exterior) + np.array([turn, 0])
             outlines.append(outline if part.exterior.is_ccw != is_lake else outline[::-1])

@@ -19,8 +19,16 @@ def wrap_longitude(lon: Any) -> Any:
 
 def distance_km(lon1: Any, lat1: Any, lon2: Any, lat2: Any) -> Any:
     """Great-circle distance between numbers or arrays of degrees."""
-    across = np.sin(np.radians(lon2 - lon1) / 2) ** 2 * np.cos(np.radians(lat1)) * np.cos(np.radians(lat2))
-    return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.minimum(np.sin(np.radians(lat2 - lat1) / 2) ** 2 + across, 1.0)))
+    across = (
+        np.sin(np.radians(lon2 - lon1) / 2) ** 2
+        * np.cos(np.radians(lat1))
+        * np.cos(np.radians(lat2))
+    )
+    return (
+        2
+        * EARTH_RADIUS_KM
+        * np.arcsin(np.sqrt(np.minimum(np.sin(np.radians(lat2 - lat1) / 2) ** 2 + across, 1.0)))
+    )
 
 
 def to_xyz(lon: Floats, lat: Floats) -> Floats:

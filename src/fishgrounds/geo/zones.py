@@ -54,14 +54,22 @@ def read_zones(path: str | os.PathLike[str]) -> Zones:
         raise InputError(str(error).replace("the data frame", str(path))) from None
     is_polygon = np.isin(shapely.get_type_id(shapes), (3, 6)) & ~shapely.is_empty(shapes)
     if len(faulty := np.flatnonzero(~is_polygon | features["name"].is_null().to_numpy())):
-        raise InputError(f"{path}, feature {faulty[0] + 1}: is not a polygon with a name. Correct or remove it.")
+        raise InputError(
+            f"{path}, feature {faulty[0] + 1}: is not a polygon with a name. Correct or remove it."
+        )
     shapes = np.array([_on_the_map(shape) for shape in _in_degrees(path, shapes, crs)])
     names = features["name"].unique().sort()
     zone = features["name"].cast(pl.Enum(names)).to_physical().cast(pl.Int64)
     dates = {name: features.get_column(name, default=None) for name in ("closed_from", "closed_to")}
-    closed = pl.DataFrame({"zone": zone, **dates}).cast({"closed_from": pl.String, "closed_to": pl.String})
-    merged = np.array([shapely.union_all(shapes[zone.to_numpy() == place]) for place in range(len(names))])
-    return Zones(names, merged, closed.filter(pl.any_horizontal(pl.exclude("zone").is_not_null())), str(path))
+    closed = pl.DataFrame({"zone": zone, **dates}).cast(
+        {"closed_from": pl.String, "closed_to": pl.String}
+    )
+    merged = np.array(
+        [shapely.union_all(shapes[zone.to_numpy() == place]) for place in range(len(names))]
+    )
+    return Zones(
+        names, merged, closed.filter(pl.any_horizontal(pl.exclude("zone").is_not_null())), str(path)
+    )
 
 
 def _read_features(path: Path) -> tuple[NDArray[np.object_], pl.DataFrame, str | None]:
@@ -72,10 +80,14 @@ def _read_features(path: Path) -> tuple[NDArray[np.object_], pl.DataFrame, str |
     try:
         with warnings.catch_warnings(action="ignore"):
             layers = [
-                name for name, kind in pyogrio.list_layers(path) if kind and "Point" not in kind and "Line" not in kind
+                name
+                for name, kind in pyogrio.list_layers(path)
+                if kind and "Point" not in kind and "Line" not in kind
             ]
             if len(layers) != 1:
-                raise InputError(f"{path}: has {len(layers)} layers of polygons. Save the zones as a file with one.")
+                raise InputError(
+                    f"{path}: has {len(layers)} layers of polygons. Save the zones as a file with one."
+                )
             meta, _, geometry, fields = pyogrio.raw.read(
                 path, layers[0], force_2d=True, datetime_as_string=True, max_features=MAX_ZONES + 1
             )
@@ -86,9 +98,12 @@ def _read_features(path: Path) -> tuple[NDArray[np.object_], pl.DataFrame, str |
         UnicodeError,
         shapely.errors.GEOSException,
     ) as error:
-        raise InputError(f"{path}: cannot be read as zones ({str(error)[:160]}). Export it again, in UTF-8.") from None
+        raise InputError(
+            f"{path}: cannot be read as zones ({str(error)[:160]}). Export it again, in UTF-8."
+        ) from None
     columns = [
-        pl.Series(name, values.tolist(), strict=False) for name, values in zip(meta["fields"], fields, strict=True)
+        pl.Series(name, values.tolist(), strict=False)
+        for name, values in zip(meta["fields"], fields, strict=True)
     ]
     if not len(shapes) or not columns:
         raise InputError(f"{path}: holds no named polygons. {_ATTRIBUTES.advice}")
@@ -101,7 +116,9 @@ def _in_degrees(path: Path, shapes: NDArray[np.object_], crs: str | None) -> NDA
 
         if CRS(crs).is_projected:  # an edge that is straight there is curved in degrees
             shapes = shapely.segmentize(shapes, shapely.length(shapes) / 2000)
-        shapes = shapely.transform(shapes, Transformer.from_crs(crs, 4326, always_xy=True).transform, interleaved=False)
+        shapes = shapely.transform(
+            shapes, Transformer.from_crs(crs, 4326, always_xy=True).transform, interleaved=False
+        )
     if not (np.abs(shapely.total_bounds(shapes)) <= (360, 90.001, 360, 90.001)).all():
         raise InputError(
             f"{path}: its coordinates are not longitude and latitude. Declare its projection, or fix their order."
@@ -113,9 +130,12 @@ def _on_the_map(shape: Any) -> Any:
     """The shape cut at 180, however it was drawn across it."""
 
     def area(ring: Any) -> Any:
-        whole = shapely.make_valid(shapely.Polygon(_unwrapped(shapely.get_coordinates(ring))), method="structure")
+        whole = shapely.make_valid(
+            shapely.Polygon(_unwrapped(shapely.get_coordinates(ring))), method="structure"
+        )
         turned = [
-            shapely.transform(whole, lambda points, turn=turn: points + np.array([turn, 0])) for turn in (-360, 0, 360)
+            shapely.transform(whole, lambda points, turn=turn: points + np.array([turn, 0]))
+            for turn in (-360, 0, 360)
         ]
         parts = shapely.get_parts(shapely.intersection(turned, shapely.box(-180, -90, 180, 90)))
         return shapely.union_all(parts[shapely.area(parts) > 0])

@@ -44,4 +44,6 @@ class Guess:
     def _from(cls, tracks: Tracks, calls: Calls, fallback: Flags, chance: Floats) -> Self:
         fishing = np.where(calls.unjudged, fallback, calls.fishing)
         doubt = np.where(calls.unjudged, 0.5, np.abs(fishing - chance))
-        return cls(fishing, calls.unjudged, doubt, float(tracks.hours @ (calls.fishing & tracks.observed)))
+        return cls(
+            fishing, calls.unjudged, doubt, float(tracks.hours @ (calls.fishing & tracks.observed))
+        )

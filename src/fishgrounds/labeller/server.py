@@ -16,7 +16,9 @@ from fishgrounds.report.language import _, current_language, use_language
 from fishgrounds.report.page import render_page
 
 LOOPBACK = "127.0.0.1"
-MAX_REQUEST_BYTES = 1_000_000  # the longest trip, with a different label at every ping, takes half of this
+MAX_REQUEST_BYTES = (
+    1_000_000  # the longest trip, with a different label at every ping, takes half of this
+)
 
 
 def create_app(session: Session, token: str, language: str) -> Flask:
@@ -74,12 +76,16 @@ def create_app(session: Session, token: str, language: str) -> Flask:
 
     @app.errorhandler(FishgroundsError)
     def explain(error: FishgroundsError) -> Response:
-        return Response(str(error), 400 if isinstance(error, InputError) else 503, mimetype="text/plain")
+        return Response(
+            str(error), 400 if isinstance(error, InputError) else 503, mimetype="text/plain"
+        )
 
     @app.errorhandler(HTTPException)
     def refuse(error: HTTPException) -> Response:
         too_large = f"The request is past the limit of {MAX_REQUEST_BYTES:,} bytes."
-        return Response(too_large if error.code == 413 else error.description, error.code, mimetype="text/plain")
+        return Response(
+            too_large if error.code == 413 else error.description, error.code, mimetype="text/plain"
+        )
 
     return app
 
@@ -90,14 +96,18 @@ def listening(port: int) -> Iterator[socket.socket]:
     try:
         listener = socket.create_server((LOOPBACK, port))
     except (OSError, OverflowError):
-        raise InputError(f"--port {port} is in use or not allowed. Choose another, or leave it out.") from None
+        raise InputError(
+            f"--port {port} is in use or not allowed. Choose another, or leave it out."
+        ) from None
     with listener:
         yield listener
 
 
 def server_on(listener: socket.socket, app: Flask) -> BaseWSGIServer:
     port = listener.getsockname()[1]
-    return make_server(LOOPBACK, port, app, threaded=True, request_handler=_Unlogged, fd=listener.fileno())
+    return make_server(
+        LOOPBACK, port, app, threaded=True, request_handler=_Unlogged, fd=listener.fileno()
+    )
 
 
 class _Unlogged(WSGIRequestHandler):
@@ -109,12 +119,27 @@ def _refuse_strangers(token: str) -> None:
     """Another site can make a browser call this port, or point its own name at it. Other users here can call it too."""
     host = request.headers.get("Host", "")
     name, _colon, port = host.partition(":")
-    is_local = name in (LOOPBACK, "localhost") and (port or "80").isdigit()  # any port, for the sake of SSH tunnels
-    sources = [request.headers[header] for header in ("Origin", "Referer") if header in request.headers]
+    is_local = (
+        name in (LOOPBACK, "localhost") and (port or "80").isdigit()
+    )  # any port, for the sake of SSH tunnels
+    sources = [
+        request.headers[header] for header in ("Origin", "Referer") if header in request.headers
+    ]
     is_own_page = all(f"{source}/".startswith(f"http://{host}/") for source in sources)
-    if not (is_local and is_own_page and request.headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")):
-        abort(403, _("Only the labelling page on this computer may ask. Paste its link into the address bar."))
-    given = request.headers.get("Authorization", "").removeprefix("Bearer ") or request.args.get("token", "")
+    if not (
+        is_local
+        and is_own_page
+        and request.headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
+    ):
+        abort(
+            403,
+            _(
+                "Only the labelling page on this computer may ask. Paste its link into the address bar."
+            ),
+        )
+    given = request.headers.get("Authorization", "").removeprefix("Bearer ") or request.args.get(
+        "token", ""
+    )
     if not secrets.compare_digest(given.encode(), token.encode()):
         abort(401, _("Open the link that the labeller printed when it last started."))
 

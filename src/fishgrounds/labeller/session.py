@@ -35,7 +35,12 @@ class Session:
     """The public methods answer the page's requests, from any thread."""
 
     def __init__(self, tracks: Tracks, file: LabelFile, timezone: str) -> None:
-        self.file, self.trips, self._tracks, self._zone = file, Trips.of(tracks), tracks, ZoneInfo(timezone)
+        self.file, self.trips, self._tracks, self._zone = (
+            file,
+            Trips.of(tracks),
+            tracks,
+            ZoneInfo(timezone),
+        )
         self._labels = np.full(len(tracks), UNLABELLED, np.int8)
         self._labelled = np.zeros(len(self.trips), int)
         self._lock, self._training = Lock(), Lock()
@@ -63,26 +68,44 @@ class Session:
             "time": (tracks.time[pings] + self._offset_ms(trip)).tolist(),
             "lon": view.unwrap(tracks.lon[pings]).round(5).tolist(),
             "lat": tracks.lat[pings].round(5).tolist(),
-            "knots": pl.Series(tracks.knots[pings], dtype=pl.Float64).round(2).fill_nan(None).to_list(),
+            "knots": pl.Series(tracks.knots[pings], dtype=pl.Float64)
+            .round(2)
+            .fill_nan(None)
+            .to_list(),
             "observed": tracks.observed[pings].astype(int).tolist(),
             "base": base_map(view),
         }
         with self._up_to_date():
             guess = {"guess": self._guess.fishing[pings].astype(int).tolist()}
-            return track | guess | {"isUnjudged": bool(self._guess.unjudged[pings].any())} | self._state(trip)
+            return (
+                track
+                | guess
+                | {"isUnjudged": bool(self._guess.unjudged[pings].any())}
+                | self._state(trip)
+            )
 
     def change(self, trip: int, runs: Sequence[Run], revision: str) -> dict[str, Any]:
         """Save `runs`, which follow one another, unless the trip's labels are no longer those that the page showed."""
         first, last, label = np.array(runs).T
         follows_on = (first[1:] == last[:-1] + 1).all() and (first <= last).all()
         if not (
-            follows_on and first[0] >= 0 and last[-1] < self.trips.sizes[trip] and set(label) <= {0, 1, UNLABELLED}
+            follows_on
+            and first[0] >= 0
+            and last[-1] < self.trips.sizes[trip]
+            and set(label) <= {0, 1, UNLABELLED}
         ):
-            raise InputError("Runs must follow one another within the trip, with labels of 1, 0 or -1.")
-        start, labels = self.trips.first[trip] + first[0], np.repeat(label, last + 1 - first).astype(np.int8)
+            raise InputError(
+                "Runs must follow one another within the trip, with labels of 1, 0 or -1."
+            )
+        start, labels = (
+            self.trips.first[trip] + first[0],
+            np.repeat(label, last + 1 - first).astype(np.int8),
+        )
         with self._up_to_date():
             if revision != self._revision(trip):
-                conflict = _("This trip was changed elsewhere, so your last action was not saved. Check it again.")
+                conflict = _(
+                    "This trip was changed elsewhere, so your last action was not saved. Check it again."
+                )
                 return self._state(trip) | {"conflict": conflict}
             self.file.save(relabel(self.file.rows, self._tracks, start, labels))
             self._labels[start : start + len(labels)] = labels
@@ -97,7 +120,9 @@ class Session:
             try:
                 guess = Guess.from_labels(labelled)
             except InputError:
-                raise InputError(_("Training needs more labels at sea, of both fishing and not fishing.")) from None
+                raise InputError(
+                    _("Training needs more labels at sea, of both fishing and not fishing.")
+                ) from None
             with self._up_to_date():
                 self._hours_before, self._guess = self._guess.hours, guess
                 self._reorder(open_trip)
@@ -129,7 +154,11 @@ class Session:
         return sha256(self._labels[self.trips.pings(trip)].tobytes()).hexdigest()
 
     def _fleet(self) -> dict[str, Any]:
-        done, scores, time = self._labelled == self.trips.sizes, self._guess.scores, self._tracks.time
+        done, scores, time = (
+            self._labelled == self.trips.sizes,
+            self._guess.scores,
+            self._tracks.time,
+        )
         is_new = self._labelled[self._order] == 0
         listed = self._order[~is_new | (is_new.cumsum() <= LISTED_AHEAD)]
         return {
@@ -141,12 +170,17 @@ class Session:
                     "id": trip,
                     "vessel": self._vessel(trip),
                     "start": int(time[self.trips.first[trip]]) + self._offset_ms(trip),
-                    "hours": (time[self.trips.last[trip]] - time[self.trips.first[trip]]) / MS_PER_HOUR,
+                    "hours": (time[self.trips.last[trip]] - time[self.trips.first[trip]])
+                    / MS_PER_HOUR,
                     "state": "done" if done[trip] else "begun" if self._labelled[trip] else "new",
                 }
                 for trip in listed.tolist()
             ],
-            "hours": {"now": self._guess.hours, "before": self._hours_before, "first": self._first_hours},
+            "hours": {
+                "now": self._guess.hours,
+                "before": self._hours_before,
+                "first": self._first_hours,
+            },
             "training": None
             if scores is None
             else {"accuracy": scores.get("accuracy"), "hoursError": scores.get("effort_error")},

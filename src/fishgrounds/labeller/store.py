@@ -27,7 +27,9 @@ _LOCK_SECONDS = 10
 class LabelFile:
     def __init__(self, path: Path, options: ReadOptions) -> None:
         if path.suffix.lower() not in (".csv", ".txt"):
-            raise InputError(f"{path}: labels are saved as CSV. Give --out a name that ends in .csv.")
+            raise InputError(
+                f"{path}: labels are saved as CSV. Give --out a name that ends in .csv."
+            )
         self.path, self._options = path, options
         self.rows = pl.DataFrame(schema=_COLUMNS)
         self._content = b""
@@ -44,7 +46,9 @@ class LabelFile:
                 yield has_changed
         except OSError as error:
             cause = error.strerror or "another labeller holds it"
-            raise OutputError(f"{self.path}: cannot be used ({cause}). The labels in it are intact.") from error
+            raise OutputError(
+                f"{self.path}: cannot be used ({cause}). The labels in it are intact."
+            ) from error
 
     def save(self, rows: pl.DataFrame) -> None:
         """Call it while `locked`."""
@@ -76,22 +80,34 @@ def relabel(rows: pl.DataFrame, tracks: Tracks, first: int, labels: Labels) -> p
     last, vessel = pings[-1], tracks.names[int(tracks.vessel[first])]
     # A row that is cut ends at the next ping outside. Across a silence it keeps all it can: other files may fill that.
     before = tracks.time[first - 1] if tracks.observed[first] else tracks.time[first] - 1
-    after = tracks.time[last + 1] if tracks.observed[last + 1 : last + 2].any() else tracks.time[last] + 1
-    before, start, end, after = to_datetimes(np.array([before, tracks.time[first], tracks.time[last], after]))
+    after = (
+        tracks.time[last + 1]
+        if tracks.observed[last + 1 : last + 2].any()
+        else tracks.time[last] + 1
+    )
+    before, start, end, after = to_datetimes(
+        np.array([before, tracks.time[first], tracks.time[last], after])
+    )
     overlaps = (pl.col("vessel") == vessel) & (pl.col("start") <= end) & (pl.col("end") >= start)
     heads = rows.filter(overlaps, pl.col("start") <= before).with_columns(end=pl.lit(before, _TIME))
     tails = rows.filter(overlaps, pl.col("end") >= after).with_columns(start=pl.lit(after, _TIME))
 
     opens = np.flatnonzero(np.r_[True, (labels[1:] != labels[:-1]) | ~tracks.observed[pings[1:]]])
     closes = np.r_[opens[1:], len(labels)] - 1
-    runs = {"vessel": vessel, "start": tracks.times(pings[opens]), "end": tracks.times(pings[closes])}
+    runs = {
+        "vessel": vessel,
+        "start": tracks.times(pings[opens]),
+        "end": tracks.times(pings[closes]),
+    }
     added = pl.DataFrame(runs | {"fishing": labels[opens] == 1}).filter(labels[opens] != UNLABELLED)
     rows = pl.concat([rows.filter(~overlaps), heads, tails, added]).sort(pl.all())
 
     def meets(earlier: datetime, later: datetime) -> pl.Expr:
         return (pl.col("end").shift() == earlier) & (pl.col("start") == later)
 
-    is_alike = (pl.col("vessel") == vessel) & (pl.struct("vessel", "fishing") == pl.struct("vessel", "fishing").shift())
+    is_alike = (pl.col("vessel") == vessel) & (
+        pl.struct("vessel", "fishing") == pl.struct("vessel", "fishing").shift()
+    )
     continues = (is_alike & (meets(before, start) | meets(end, after))).fill_null(False)
     joined = rows.group_by(row=(~continues).cum_sum(), maintain_order=True)
     return joined.agg(pl.first("vessel", "start"), pl.last("end", "fishing")).drop("row")

@@ -12,7 +12,9 @@ from fishgrounds.tracks.runs import sum_runs
 from fishgrounds.tracks.steps import Flags, Ints
 
 MAX_TRIP_PINGS = 30_000
-_TOKEN_HOURS = 6.0  # added to each trip's length, so that a few odd pings do not outrank a doubtful week
+_TOKEN_HOURS = (
+    6.0  # added to each trip's length, so that a few odd pings do not outrank a doubtful week
+)
 
 
 @dataclass(frozen=True)

@@ -50,9 +50,14 @@ def read_file(path: Path, names: Mapping[str, str]) -> Sequence[Field | Index]:
     elif TABLE_SUFFIXES.intersection(map(str.lower, path.suffixes)):
         dataset = open_csv_grid(path, names.values())
     else:
-        raise NotOceanDataError(f"{path} is not NetCDF, an ERDDAP CSV or a NOAA index. Unpack or convert it.")
+        raise NotOceanDataError(
+            f"{path} is not NetCDF, an ERDDAP CSV or a NOAA index. Unpack or convert it."
+        )
     with dataset:
-        found: list[Field | Index] = [*fields_in(dataset, str(path), names), *_indices_in(dataset, str(path))]
+        found: list[Field | Index] = [
+            *fields_in(dataset, str(path), names),
+            *_indices_in(dataset, str(path)),
+        ]
     if found:
         return found
     maps = [str(name) for name, variable in dataset.data_vars.items() if variable.ndim >= 2]
@@ -69,7 +74,11 @@ def _indices_in(dataset: xr.Dataset, source: str) -> Iterator[Index]:
     for name in DELAYS:
         if name in dataset and FORMAT in dataset.attrs:
             steps = steps_of_axis(dataset["time"].to_numpy(), dataset["time"].attrs, None, source)
-            yield Index(source, name, dict(zip(steps.table["month"], dataset[name].to_numpy().tolist(), strict=True)))
+            yield Index(
+                source,
+                name,
+                dict(zip(steps.table["month"], dataset[name].to_numpy().tolist(), strict=True)),
+            )
 
 
 def open_netcdf(path: Path) -> xr.Dataset:
@@ -88,4 +97,6 @@ def open_netcdf(path: Path) -> xr.Dataset:
             create_default_indexes=False,
         )
     except (OSError, ValueError, TypeError, IndexError) as error:
-        raise InputError(f"{path} is cut short, damaged or not NetCDF ({error}). Download it again.") from error
+        raise InputError(
+            f"{path} is cut short, damaged or not NetCDF ({error}). Download it again."
+        ) from error

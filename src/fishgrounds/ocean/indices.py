@@ -25,7 +25,11 @@ class Index:
 
 def parse_index(text: str, source: str, file_name: str) -> Index | None:
     """Read the Climate Prediction Center's two layouts and the Physical Sciences Laboratory's; None for other text."""
-    lines = [(number, line.upper().split()) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
+    lines = [
+        (number, line.upper().split())
+        for number, line in enumerate(text.splitlines(), start=1)
+        if line.strip()
+    ]
     if not lines:
         return None
     (_, header), *rows = lines
@@ -37,7 +41,9 @@ def parse_index(text: str, source: str, file_name: str) -> Index | None:
         years = int(header[1]) - int(header[0]) + 1
         rows, footer = rows[:years], " ".join(word for _, words in rows[years:] for word in words)
         if not footer:
-            raise InputError(f"{source}: the file ends before the notes that follow {header[1]}. Download it again.")
+            raise InputError(
+                f"{source}: the file ends before the notes that follow {header[1]}. Download it again."
+            )
         name, width, column = _named(f"{footer} {file_name.upper()}", source), 13, None
     else:
         return None
@@ -49,17 +55,27 @@ def parse_index(text: str, source: str, file_name: str) -> Index | None:
                 raise ValueError(f"{len(words)} entries instead of {width}")
             values |= _row(words, column)
         except ValueError as error:
-            raise InputError(f"{source}, line {number}: {error}. Download the file again.") from error
+            raise InputError(
+                f"{source}, line {number}: {error}. Download the file again."
+            ) from error
     values = {month: value for month, value in values.items() if value > MISSING_BELOW}
     if not values or np.abs(list(values.values())).max() > LARGEST_ANOMALY:
-        raise InputError(f"{source}: it holds no temperature anomalies. Use NOAA's nina34.anom.data.")
+        raise InputError(
+            f"{source}: it holds no temperature anomalies. Use NOAA's nina34.anom.data."
+        )
     return Index(source, name, values)
 
 
 def _row(words: list[str], column: int | None) -> dict[int, float]:
     if column is None:
-        return {(int(words[0]) - 1970) * 12 + month: float(word) for month, word in enumerate(words[1:])}
-    year, month = (words[1], SEASONS.index(words[0])) if words[0] in SEASONS else (words[0], int(words[1]) - 1)
+        return {
+            (int(words[0]) - 1970) * 12 + month: float(word) for month, word in enumerate(words[1:])
+        }
+    year, month = (
+        (words[1], SEASONS.index(words[0]))
+        if words[0] in SEASONS
+        else (words[0], int(words[1]) - 1)
+    )
     return {(int(year) - 1970) * 12 + month: float(words[column])}
 
 

@@ -53,10 +53,14 @@ def name_months(months: Iterable[int], most: int = 6) -> str:
     ordered = np.unique(list(months))
     runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
     names = [" to ".join(dict.fromkeys(map(month_name, run[[0, -1]]))) for run in runs]
-    return ", ".join(names[:most]) + (f" and {sum(map(len, runs[most:]))} more" if len(runs) > most else "")
+    return ", ".join(names[:most]) + (
+        f" and {sum(map(len, runs[most:]))} more" if len(runs) > most else ""
+    )
 
 
-def steps_of_axis(values: np.ndarray, attributes: Mapping[str, Any], bounds: np.ndarray | None, source: str) -> Steps:
+def steps_of_axis(
+    values: np.ndarray, attributes: Mapping[str, Any], bounds: np.ndarray | None, source: str
+) -> Steps:
     """Read a time axis that has not been decoded."""
     units = str(attributes.get("units", "")).strip()
     if units.lower() in ("", "month", "months") and values.tolist() in MONTH_COUNTS:
@@ -70,9 +74,13 @@ def steps_of_axis(values: np.ndarray, attributes: Mapping[str, Any], bounds: np.
             f"{source}: the time axis cannot be read from its units {units!r} ({error}). "
             "Give it units such as 'days since 1970-01-01'."
         ) from error
-    if "climatology" in attributes and spans is not None and len(spans) < 12:  # seasons, or the whole year
+    if (
+        "climatology" in attributes and spans is not None and len(spans) < 12
+    ):  # seasons, or the whole year
         return _climatology(spans.tolist())
-    if "climatology" in attributes or stamps.max() < (2 - 1970) * 12:  # years 0 and 1 stand for no year at all
+    if (
+        "climatology" in attributes or stamps.max() < (2 - 1970) * 12
+    ):  # years 0 and 1 stand for no year at all
         return _climatology([(month, month + 1) for month in np.floor(stamps)])
     return _dated(stamps, spans, source)
 
@@ -85,7 +93,9 @@ def steps_without_axis(attributes: Mapping[str, Any], source: str) -> Steps:
     try:
         dates = [datetime.fromisoformat(str(text)) for text in period]
     except ValueError as error:
-        raise InputError(f"{source}: its time coverage {period} is not two ISO dates. Give it a time axis.") from error
+        raise InputError(
+            f"{source}: its time coverage {period} is not two ISO dates. Give it a time axis."
+        ) from error
     start, end = (_instant(cftime.datetime(*date.timetuple()[:6])) for date in dates)
     if end - start > 11:
         return _climatology([(start, end)])
@@ -103,8 +113,16 @@ def steps_in_name(file_name: str) -> Steps | None:
 def _instants(values: np.ndarray, units: str, calendar: str) -> np.ndarray:
     if not np.isfinite(values).all():
         raise ValueError("some times are missing")
-    if (origin := re.match(r"months? since (\d+)-(\d+)(?:-(\d+))?", units, re.IGNORECASE)) is not None:
-        return (int(origin[1]) - 1970) * 12 + int(origin[2]) - 1 + (int(origin[3] or 1) - 1) / 31 + values
+    if (
+        origin := re.match(r"months? since (\d+)-(\d+)(?:-(\d+))?", units, re.IGNORECASE)
+    ) is not None:
+        return (
+            (int(origin[1]) - 1970) * 12
+            + int(origin[2])
+            - 1
+            + (int(origin[3] or 1) - 1) / 31
+            + values
+        )
     if re.search(r"since 0+-", units) and calendar in ("standard", "gregorian"):
         calendar = "proleptic_gregorian"  # the standard calendar has no year 0
     return np.vectorize(_instant, otypes=[float])(cftime.num2date(values, units, calendar))
@@ -115,7 +133,9 @@ def _instant(date: Any) -> float:
     return (date.year - 1970) * 12 + date.month - 1 + days / date.daysinmonth
 
 
-def _dated(stamps: np.ndarray, spans: np.ndarray | None, source: str, *, whole_steps: bool = False) -> Steps:
+def _dated(
+    stamps: np.ndarray, spans: np.ndarray | None, source: str, *, whole_steps: bool = False
+) -> Steps:
     rows: list[tuple[int, float, int, float | None]] = []
     for step, stamp in enumerate(stamps):
         start, end = (stamp, stamp) if spans is None else spans[step]
@@ -131,7 +151,9 @@ def _dated(stamps: np.ndarray, spans: np.ndarray | None, source: str, *, whole_s
             rows.append((step, middle, int(middle // 1), (end - start) or None))
         else:  # a week may lie in two months
             months = range(int(start // 1), int(np.ceil(end)))
-            rows += [(step, middle, month, min(end, month + 1) - max(start, month)) for month in months]
+            rows += [
+                (step, middle, month, min(end, month + 1) - max(start, month)) for month in months
+            ]
     return _steps(Timing.DATED, rows)
 
 
@@ -143,7 +165,9 @@ def _climatology(spans: list[tuple[float, float]]) -> Steps:
         months = [(round(start) + later) % 12 for later in range(length)]
         rows += [(step, float(month), month, 1.0) for month in months]
     if len(spans) > 12:  # a daily climatology has many steps to a month
-        rows = [(step, stamp + step / len(spans), month, share) for step, stamp, month, share in rows]
+        rows = [
+            (step, stamp + step / len(spans), month, share) for step, stamp, month, share in rows
+        ]
     constant = len(spans) == 1 and len(rows) == 12
     return _steps(Timing.CONSTANT_CLIMATOLOGY if constant else Timing.MONTHLY_CLIMATOLOGY, rows)
 

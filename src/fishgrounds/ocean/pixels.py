@@ -25,7 +25,9 @@ class Spans:
         return cls(centres - size / 2, centres + size / 2, is_longitude)
 
     @classmethod
-    def of_pixels(cls, centres: np.ndarray, bounds: np.ndarray | None, *, is_longitude: bool) -> Self:
+    def of_pixels(
+        cls, centres: np.ndarray, bounds: np.ndarray | None, *, is_longitude: bool
+    ) -> Self:
         """Let each pixel reach its declared bounds, or else halfway to its neighbours."""
         # A global grid may repeat its first column as its last. The repeat gets no width.
         place = centres % 360 if is_longitude else centres
@@ -54,7 +56,10 @@ class Spans:
 
     def holds(self, other: "Spans") -> np.ndarray:
         """Which of the other's spans have their middle in one of these."""
-        return Spans(other.centres, other.centres + POINT, self.is_longitude).shares(self).sum(axis=1) > 0
+        return (
+            Spans(other.centres, other.centres + POINT, self.is_longitude).shares(self).sum(axis=1)
+            > 0
+        )
 
     def shares(self, pixels: "Spans") -> sparse.csc_array:
         """The share of each of these spans (rows) that each pixel (columns) covers, by area on the sphere."""
@@ -75,7 +80,9 @@ class Spans:
         narrowest = np.minimum((stop - start)[row], (high - low)[column])
         real = end - begin > np.minimum(BLUR, narrowest / 2)
         share = self._area(begin, end) / self._area(start, stop)[row]
-        return sparse.csc_array((share[real], (row[real], pixel[column[real]])), shape=(len(self), len(pixels)))
+        return sparse.csc_array(
+            (share[real], (row[real], pixel[column[real]])), shape=(len(self), len(pixels))
+        )
 
     def _area(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         if self.is_longitude:
@@ -85,7 +92,9 @@ class Spans:
 
 
 @lru_cache(maxsize=32)
-def pixel_spans(centres: bytes, dtype: np.dtype, bounds: bytes | None, *, is_longitude: bool) -> Spans:
+def pixel_spans(
+    centres: bytes, dtype: np.dtype, bounds: bytes | None, *, is_longitude: bool
+) -> Spans:
     """`Spans.of_pixels`, shared among the thousands of files that may have the same long axis."""
     # Through text, so that the single-precision 120.1 is 120.1 and not 120.09999847.
     degrees = np.frombuffer(centres, dtype).astype(str).astype(float)

@@ -37,10 +37,17 @@ class Quantity:
         plain = re.sub(r"[\s_^*.()°]", "", units.lower())
         if re.fullmatch(NO_UNITS, plain):
             return SAME
-        return next((found for pattern, found in self.conversions.items() if re.fullmatch(pattern, plain)), None)
+        return next(
+            (found for pattern, found in self.conversions.items() if re.fullmatch(pattern, plain)),
+            None,
+        )
 
 
-LENGTHS = {r"m|met(er|re)s?": SAME, r"cm|centimet(er|re)s?": (0.01, 0.0), r"mm|millimet(er|re)s?": (0.001, 0.0)}
+LENGTHS = {
+    r"m|met(er|re)s?": SAME,
+    r"cm|centimet(er|re)s?": (0.01, 0.0),
+    r"mm|millimet(er|re)s?": (0.001, 0.0),
+}
 DEGREES = r"(deg(rees?)?)?"
 
 QUANTITIES = {
@@ -51,7 +58,16 @@ QUANTITIES = {
             "sst",
             "degree_C",
             (
-                *("sst", "analysed_sst", "sea_surface_temperature", "tos", "sst4", "thetao", "temp", "temperature"),
+                *(
+                    "sst",
+                    "analysed_sst",
+                    "sea_surface_temperature",
+                    "tos",
+                    "sst4",
+                    "thetao",
+                    "temp",
+                    "temperature",
+                ),
                 *("water_temp", "pottmp", "votemper", "t_an", "to"),
             ),
             r"sea_surface_(foundation_|skin_|subskin_)?temperature|sea_water_(potential_|conservative_)?temperature",
@@ -66,16 +82,39 @@ QUANTITIES = {
             "salt",
             "sss",
             "1e-3",
-            ("sss", "sos", "sea_surface_salinity", "so", "salt", "salinity", "sal", "psal", "vosaline", "s_an"),
+            (
+                "sss",
+                "sos",
+                "sea_surface_salinity",
+                "so",
+                "salt",
+                "salinity",
+                "sal",
+                "psal",
+                "vosaline",
+                "s_an",
+            ),
             r"sea_surface_salinity|sea_water_(practical_)?salinity",
-            {r"1|1e-0?3|0?001|psu|pss(-?78)?|ppt|g/kg|gkg-1|practicalsalinity.*": SAME, r"kg/kg|kgkg-1": (1000.0, 0.0)},
+            {
+                r"1|1e-0?3|0?001|psu|pss(-?78)?|ppt|g/kg|gkg-1|practicalsalinity.*": SAME,
+                r"kg/kg|kgkg-1": (1000.0, 0.0),
+            },
             (-1, 70),
         ),
         Quantity(
             "chl",
             "chl",
             "mg m-3",
-            ("chl", "chlor_a", "chlorophyll", "chla", "chl_a", "chlorophyll_a", "chl_oci", "chl1_mean"),
+            (
+                "chl",
+                "chlor_a",
+                "chlorophyll",
+                "chla",
+                "chl_a",
+                "chlorophyll_a",
+                "chl_oci",
+                "chl1_mean",
+            ),
             r"(mass_)?concentration_(of_)?(phytoplankton_expressed_as_)?chlorophyll(_a|_concentration)?_in_sea_water",
             {r"(mg|milligrams?)(m-3|/m3)|[uµμ]g(/l|l-1)": SAME, r"kg(m-3|/m3)": (1e6, 0.0)},
             (-1, 10_000),
@@ -111,7 +150,9 @@ QUANTITIES = {
 }
 
 # A variable called `temp` or `sst` may describe itself as something else.
-_SOMETHING_ELSE = re.compile(r"(?<![a-z])(air|bottom|floor|error|deviation|uncertainty|bias)(?![a-z])")
+_SOMETHING_ELSE = re.compile(
+    r"(?<![a-z])(air|bottom|floor|error|deviation|uncertainty|bias)(?![a-z])"
+)
 
 
 def parse_variable(name: str) -> tuple[Quantity, float | None]:
@@ -123,7 +164,11 @@ def parse_variable(name: str) -> tuple[Quantity, float | None]:
     """
     if (found := re.fullmatch(r"(temp|salt)_(\d+)", name)) is not None:
         return QUANTITIES[found[1]], float(found[2])
-    known = (quantity for quantity in QUANTITIES.values() if name in (quantity.name, quantity.surface_name))
+    known = (
+        quantity
+        for quantity in QUANTITIES.values()
+        if name in (quantity.name, quantity.surface_name)
+    )
     return next(known, Quantity(name, name)), None
 
 

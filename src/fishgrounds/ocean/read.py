@@ -33,14 +33,18 @@ class Ocean:
     notes: tuple[str, ...] = ()
     """What was passed over, and why."""
 
-    def cell_means(self, rows: pl.DataFrame, size: float, progress: Progress = silent) -> pl.DataFrame:
+    def cell_means(
+        self, rows: pl.DataFrame, size: float, progress: Progress = silent
+    ) -> pl.DataFrame:
         """Add a column for each variable to `rows`, which name a `month` and a cell's centre, `lon` and `lat`.
 
         A value is that month's own, so a forecast must itself hold back what was not known at its origin: see
         `Variable.delay`. It is null on land and in months that the data lacks. `size` is the cell's side in degrees.
         """
         values = self._sample(rows, float(size), np.zeros((1, 2)), progress)[:, 0]
-        return rows.with_columns(pl.DataFrame(values, schema=list(self.variables), orient="row").fill_nan(None))
+        return rows.with_columns(
+            pl.DataFrame(values, schema=list(self.variables), orient="row").fill_nan(None)
+        )
 
     def patches(self, rows: pl.DataFrame, size: float, progress: Progress = silent) -> np.ndarray:
         """Means over the 1 degree squares of each row's cell, NaN where missing.
@@ -51,14 +55,20 @@ class Ocean:
         side = math.ceil(size)
         steps = (np.arange(side) + 0.5 - side / 2) * float(size) / side
         offsets = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
-        return self._sample(rows, float(size) / side, offsets, progress).reshape(len(rows), side, side, -1)
+        return self._sample(rows, float(size) / side, offsets, progress).reshape(
+            len(rows), side, side, -1
+        )
 
-    def _sample(self, rows: pl.DataFrame, size: float, offsets: np.ndarray, progress: Progress) -> np.ndarray:
+    def _sample(
+        self, rows: pl.DataFrame, size: float, offsets: np.ndarray, progress: Progress
+    ) -> np.ndarray:
         values = np.empty((len(rows), len(offsets), len(self.variables)))
         if rows.is_empty():
             return values
         months, month = np.unique(month_numbers(rows["month"]), return_inverse=True)
-        centres, cell = np.unique(rows["lon"].to_numpy() + 1j * rows["lat"].to_numpy(), return_inverse=True)
+        centres, cell = np.unique(
+            rows["lon"].to_numpy() + 1j * rows["lat"].to_numpy(), return_inverse=True
+        )
         if len(months) * len(centres) * len(offsets) > MOST_CELL_MONTHS:
             raise InputError(
                 f"{len(centres) * len(offsets):,} cells over {len(months):,} months exceed the limit of "
@@ -102,7 +112,9 @@ def read_ocean(
     """
     if isinstance(paths, Ocean):
         if variables or names:
-            raise InputError("This ocean data is already read. Give `variables` and `names` to the first `read_ocean`.")
+            raise InputError(
+                "This ocean data is already read. Give `variables` and `names` to the first `read_ocean`."
+            )
         return paths
     names = dict(names or {})
     places = [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
@@ -119,17 +131,28 @@ def read_ocean(
         progress("Opening ocean files", done, len(files))
 
     where = ", ".join(map(str, places))
-    fields, indices = [f for f in found if isinstance(f, Field)], [i for i in found if isinstance(i, Index)]
+    fields, indices = (
+        [f for f in found if isinstance(f, Field)],
+        [i for i in found if isinstance(i, Index)],
+    )
     if unknown := set(names.values()) - {field.name for field in fields}:
-        raise InputError(f"{where}: no file has a gridded variable called {', '.join(sorted(unknown))}. Check --name.")
+        raise InputError(
+            f"{where}: no file has a gridded variable called {', '.join(sorted(unknown))}. Check --name."
+        )
     if taken := names.keys() & {"month", "lon", "lat", "effort", "catch", "cpue", *DELAYS}:
-        raise InputError(f"--name {taken.pop()} is the name of another column. Choose a different one.")
+        raise InputError(
+            f"--name {taken.pop()} is the name of another column. Choose a different one."
+        )
     at_depth = [name for name in names if parse_variable(name)[1]]
     own = [field.quantity.name for field in fields if field.quantity.name not in QUANTITIES]
     wanted = dict.fromkeys(variables or [*STUDY_VARIABLES, "oni", *at_depth, *own])
     chosen = {name: variable for name in wanted if (variable := _choose(name, fields, indices))}
     if not chosen and not variables:
-        raise InputError(" ".join([f"{where}: no ocean variable can be read.", *_too_shallow(wanted, fields), *notes]))
+        raise InputError(
+            " ".join(
+                [f"{where}: no ocean variable can be read.", *_too_shallow(wanted, fields), *notes]
+            )
+        )
     absent = [name for name in wanted if name not in chosen]
     if variables and absent:
         causes = _too_shallow(absent, fields) or ["Add a file that holds it, or use --name."]
@@ -144,12 +167,21 @@ def _choose(name: str, fields: list[Field], indices: list[Index]) -> Variable | 
         editions = [index for index in indices if index.name == name]
         return Indexed(editions) if editions else None
     quantity, depth = parse_variable(name)
-    able = [field for field in fields if field.quantity.name == quantity.name and field.levels_at(depth)]
+    able = [
+        field for field in fields if field.quantity.name == quantity.name and field.levels_at(depth)
+    ]
     if able:
         ranks = [(field.steps.timing, depth is None and len(field.depths) > 1) for field in able]
         best = min(ranks)
-        return Gridded(name, Series([field for field, rank in zip(able, ranks, strict=True) if rank == best], depth))
-    if name == "density" and (sst := _choose("sst", fields, indices)) and (sss := _choose("sss", fields, indices)):
+        return Gridded(
+            name,
+            Series([field for field, rank in zip(able, ranks, strict=True) if rank == best], depth),
+        )
+    if (
+        name == "density"
+        and (sst := _choose("sst", fields, indices))
+        and (sss := _choose("sss", fields, indices))
+    ):
         return Density(sst, sss)
     if name == "ssha" and (ssh := _choose("ssh", fields, indices)) and ssh.timing is Timing.DATED:
         return HeightAnomaly(ssh) if len(ssh.months) >= HeightAnomaly.LEAST_MONTHS else None
@@ -160,7 +192,9 @@ def _too_shallow(names: Iterable[str], fields: list[Field]) -> list[str]:
     """Explain the variables whose quantity is there, but not at their depth."""
     lacking: dict[Field, list[str]] = {}
     for name in names:
-        if same := [field for field in fields if field.quantity.name == parse_variable(name)[0].name]:
+        if same := [
+            field for field in fields if field.quantity.name == parse_variable(name)[0].name
+        ]:
             lacking.setdefault(max(same, key=lambda field: field.depths.max()), []).append(name)
     return [
         f"{field.source} has {field.name} only at "

@@ -38,7 +38,11 @@ class Variable(ABC):
     @property
     def months(self) -> list[date]:
         """The first day of each month that it has. A climatology has none."""
-        return [] if self.is_climatology else np.array(sorted(self.month_shares), dtype="datetime64[M]").tolist()
+        return (
+            []
+            if self.is_climatology
+            else np.array(sorted(self.month_shares), dtype="datetime64[M]").tolist()
+        )
 
     def extent(self, cells: Cells) -> np.ndarray:
         """The share of each cell that lies within the data's bounds."""
@@ -57,7 +61,9 @@ class Gridded(Variable):
         first, files = series.fields[0], {field.source for field in series.fields}
         self.name, self.series = name, series
         self.units = first.units
-        self.source = PurePath(first.source).name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+        self.source = PurePath(first.source).name + (
+            f" and {len(files) - 1} more" if len(files) > 1 else ""
+        )
         self.timing, self.month_shares = series.timing, series.month_shares
 
     def extent(self, cells: Cells) -> np.ndarray:
@@ -94,7 +100,9 @@ class Density(Variable):
         self.source = "sst and a climatology of sss" if sss.is_climatology else "sst and sss"
         self.timing = min(sst.timing, sss.timing)
         one, *others = (part.month_shares for part in (sst, sss) if part.timing is self.timing)
-        self.month_shares = {month: share for month, share in one.items() if all(month in other for other in others)}
+        self.month_shares = {
+            month: share for month, share in one.items() if all(month in other for other in others)
+        }
 
     def extent(self, cells: Cells) -> np.ndarray:
         return np.minimum(self.sst.extent(cells), self.sss.extent(cells))
@@ -104,7 +112,9 @@ class Density(Variable):
 
         sst = self.sst.means(cells, months, lambda share: advance(share / 2))
         sss = self.sss.means(cells, months, lambda share: advance((1 + share) / 2))
-        salinity = gsw.SA_from_SP(sss, 0, cells.lon.centres[cells.column], cells.lat.centres[cells.row])
+        salinity = gsw.SA_from_SP(
+            sss, 0, cells.lon.centres[cells.column], cells.lat.centres[cells.row]
+        )
         return gsw.rho_t_exact(salinity, sst, 0)
 
 
@@ -122,7 +132,9 @@ class HeightAnomaly(Variable):
         return self.ssh.extent(cells)
 
     def means(self, cells: Cells, months: np.ndarray, advance: Advance) -> np.ndarray:
-        history = np.union1d([month for month in self.ssh.month_shares if month < months.max()], months).astype(int)
+        history = np.union1d(
+            [month for month in self.ssh.month_shares if month < months.max()], months
+        ).astype(int)
         heights = self.ssh.means(cells, history, advance)
         seen = np.isfinite(heights).cumsum(axis=0)
         usual = np.nancumsum(heights, axis=0) / np.where(seen >= self.LEAST_MONTHS, seen, np.nan)

@@ -22,10 +22,14 @@ def write_activity_report(result: Evaluation, path: Path) -> None:
         "activity.html",
         path,
         result=result,
-        vessels=vessels.sort("labelled_hours", descending=True, maintain_order=True).head(_LISTED_VESSELS),
+        vessels=vessels.sort("labelled_hours", descending=True, maintain_order=True).head(
+            _LISTED_VESSELS
+        ),
         effort=_effort_errors(result),
         thinning=_thinning(result.thinning),
-        importance=_importance(result.importance.head(_SHOWN_FEATURES)) if len(result.importance) else None,
+        importance=_importance(result.importance.head(_SHOWN_FEATURES))
+        if len(result.importance)
+        else None,
     )
 
 
@@ -34,9 +38,16 @@ def _effort_errors(result: Evaluation) -> Markup:
         axes = figure.add_subplot()
         axes.axvline(0, color="#222", linewidth=0.7)
         for place, row in enumerate(result.scores.to_dicts()):
-            each = result.by_vessel.filter(model=row["model"])["effort_error"].drop_nulls().clip(-1, 1)
+            each = (
+                result.by_vessel.filter(model=row["model"])["effort_error"].drop_nulls().clip(-1, 1)
+            )
             axes.plot(each, [place + 0.22] * len(each), "|", color=GREY)
-            axes.plot([row["effort_error_low"], row["effort_error_high"]], [place] * 2, color=BLUE, linewidth=2.5)
+            axes.plot(
+                [row["effort_error_low"], row["effort_error_high"]],
+                [place] * 2,
+                color=BLUE,
+                linewidth=2.5,
+            )
             axes.plot([row["effort_error"]], [place], "o", color=BLUE)
         axes.set_yticks(range(len(result.scores)), result.scores["model"])
         axes.set(ylim=(len(result.scores) - 0.4, -0.6), xlabel=_("error in fishing hours"))
@@ -47,7 +58,10 @@ def _effort_errors(result: Evaluation) -> Markup:
 def _thinning(thinning: pl.DataFrame) -> Markup:
     with new_figure(9.5, 3.2) as figure:
         for axes, column, label in zip(
-            figure.subplots(1, 2), ("accuracy", "effort_change"), (_("accuracy"), _("change in effort")), strict=True
+            figure.subplots(1, 2),
+            ("accuracy", "effort_change"),
+            (_("accuracy"), _("change in effort")),
+            strict=True,
         ):
             axes.set_prop_cycle(color=color_sequences["tab10"])
             for rows in thinning.partition_by("model"):

@@ -21,12 +21,29 @@ def write_backtest_report(backtest: Backtest, path: Path) -> None:
     headline, unit = scores.row(0, named=True), _(table.cpue_unit)
     shortest = predictions.filter(lead=headline["lead"])
     first = shortest.filter(model=headline["model"])
-    by_cell = first.group_by("lon", "lat").agg(bias=(pl.col("predicted") - pl.col("observed")).mean())
+    by_cell = first.group_by("lon", "lat").agg(
+        bias=(pl.col("predicted") - pl.col("observed")).mean()
+    )
     bias = Scale.around_zero(by_cell, "bias", _("Forecast less reported, {unit}", unit=unit))
     by_month = first.group_by("month")
-    series = [(_("Reported"), by_month.agg(pooled("observed"))), (headline["model"], by_month.agg(pooled("predicted")))]
+    series = [
+        (_("Reported"), by_month.agg(pooled("observed"))),
+        (headline["model"], by_month.agg(pooled("predicted"))),
+    ]
     percent = pl.col("coverage", "skill") * 100
-    columns = "lead", "model", "n", "rmse", "skill", "mae", "bias", "r", "weighted_rmse", "coverage", "top5_cpue"
+    columns = (
+        "lead",
+        "model",
+        "n",
+        "rmse",
+        "skill",
+        "mae",
+        "bias",
+        "r",
+        "weighted_rmse",
+        "coverage",
+        "top5_cpue",
+    )
     write_page(
         "backtest.html",
         path,
@@ -36,7 +53,10 @@ def write_backtest_report(backtest: Backtest, path: Path) -> None:
         first_month=predictions["month"].min(),
         last_month=predictions["month"].max(),
         headline=headline,
-        scores=scores.with_columns(percent).sort("lead", maintain_order=True).select(columns).rows(),
+        scores=scores.with_columns(percent)
+        .sort("lead", maintain_order=True)
+        .select(columns)
+        .rows(),
         lead_figure=figures.error_by_lead(scores, unit),
         year_figure=figures.error_by_year(shortest, unit),
         series_figure=figures.monthly_series(series, unit),

@@ -22,7 +22,9 @@ from fishgrounds.report.page import write_page
 LISTED_ROWS = 20
 
 
-def write_effort_report(result: Effort, overview: Overview, inputs: dict[str, list[str]], path: Path) -> None:
+def write_effort_report(
+    result: Effort, overview: Overview, inputs: dict[str, list[str]], path: Path
+) -> None:
     by_zone = None
     if result.zones is not None:
         kwh = pl.when(pl.col("hours_without_power").sum() == 0).then(pl.sum("kw_hours"))
@@ -42,7 +44,9 @@ def write_effort_report(result: Effort, overview: Overview, inputs: dict[str, li
         cautions=effort_notes.cautions(result),
         speeds=speed_histogram(result.facts["speed_hours"]),
         account=result.hours.drop("vessel").sum().row(0, named=True),
-        busiest=result.hours.sort("fishing_hours", descending=True, maintain_order=True).drop("of_which_unjudged"),
+        busiest=result.hours.sort("fishing_hours", descending=True, maintain_order=True).drop(
+            "of_which_unjudged"
+        ),
         reasons=result.rejected.group_by("reason")
         .agg(pl.sum("rows"), pl.col("vessel").count())
         .sort("rows", "reason", descending=True),
@@ -51,7 +55,9 @@ def write_effort_report(result: Effort, overview: Overview, inputs: dict[str, li
     )
 
 
-def write_public_report(overview: Overview, model: str, timezone: str, path: Path, notice: str = "") -> None:
+def write_public_report(
+    overview: Overview, model: str, timezone: str, path: Path, notice: str = ""
+) -> None:
     """It is given only the published rows, so not even a map's extent or a total can reveal a hidden cell."""
     about = {"model": model, "timezone": timezone, "least": LEAST_VESSELS, "notice": notice}
     write_page("effort_public.html", path, **_maps(overview), **about)

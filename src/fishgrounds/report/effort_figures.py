@@ -69,8 +69,13 @@ def interactive_map(overview: Overview, hotspots: pl.DataFrame) -> dict[str, Any
         overview.grid,
         values | {"fishing_hours": _("Fishing hours")},
         Shading(label, HEAT, heat_scale(cells[measure])),
-        total=Shading(label, HEAT, heat_scale(overview.whole_period()[measure])) if has_months else None,
-        markers=[(None if has_months else cells["month"][0], number, lon, lat) for number, (lon, lat) in spots],
+        total=Shading(label, HEAT, heat_scale(overview.whole_period()[measure]))
+        if has_months
+        else None,
+        markers=[
+            (None if has_months else cells["month"][0], number, lon, lat)
+            for number, (lon, lat) in spots
+        ],
     )
 
 
@@ -78,7 +83,10 @@ def monthly_maps(overview: Overview) -> Markup:
     """The latest months, on one scale."""
     cells = overview.cells
     months = cells.sort("month").partition_by("month")[-MAX_PANELS:]
-    region, scale = frame_cells(cells["lon"], cells["lat"], overview.grid), heat_scale(cells[overview.measure])
+    region, scale = (
+        frame_cells(cells["lon"], cells["lat"], overview.grid),
+        heat_scale(cells[overview.measure]),
+    )
     columns = 2 if len(months) in (2, 4) else 3 if len(months) <= 9 else 4
     rows = -(-len(months) // columns)
     height = rows * (_WIDTH / columns * map_shape(region) * 0.95 + 0.3) + 0.7
@@ -97,7 +105,9 @@ def monthly_maps(overview: Overview) -> Markup:
             draw_base(axes, region, labelled=False)
             image = _heat(axes, region, overview, month, scale)
             axes.set_title(f"{month['month'][0]:%Y-%m}", y=1, pad=3)
-        _legend(image, figure.add_axes((0.3, 0.45 / height, 0.4, 0.12 / height)), overview, "horizontal")
+        _legend(
+            image, figure.add_axes((0.3, 0.45 / height, 0.4, 0.12 / height)), overview, "horizontal"
+        )
         return embed(figure, _("Maps of fishing effort by month"))
 
 
@@ -115,7 +125,14 @@ def speed_histogram(speed_hours: Floats) -> Markup:
         axes = figure.add_axes((0.09, 0.17, 0.89, 0.8))
         for state, label, colour in layers:
             if hours[state].any() or state == FISHING:
-                axes.stairs(below + hours[state], edges, baseline=below, fill=True, color=colour, label=label)
+                axes.stairs(
+                    below + hours[state],
+                    edges,
+                    baseline=below,
+                    fill=True,
+                    color=colour,
+                    label=label,
+                )
                 below = below + hours[state]
         axes.set(xlim=(0, edges[-1]), xlabel=_("speed (knots)"), ylabel=_("hours at sea"))
         axes.yaxis.set_major_formatter(FuncFormatter(_plain))
@@ -123,8 +140,19 @@ def speed_histogram(speed_hours: Floats) -> Markup:
         return embed(figure, _("Hours at sea by speed and state"))
 
 
-def _heat(axes: Axes, region: Region, overview: Overview, cells: pl.DataFrame, scale: LogNorm) -> AxesImage:
-    return draw_cells(axes, region, overview.grid, cells["lon"], cells["lat"], cells[overview.measure], HEAT, scale)
+def _heat(
+    axes: Axes, region: Region, overview: Overview, cells: pl.DataFrame, scale: LogNorm
+) -> AxesImage:
+    return draw_cells(
+        axes,
+        region,
+        overview.grid,
+        cells["lon"],
+        cells["lat"],
+        cells[overview.measure],
+        HEAT,
+        scale,
+    )
 
 
 def _scale_label(overview: Overview) -> str:

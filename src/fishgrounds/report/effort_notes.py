@@ -9,7 +9,11 @@ from fishgrounds.tracks.clean import SHARED_ID
 
 
 def summarise(result: Effort) -> tuple[str, ...]:
-    return *findings(result), *assumptions(result), *(_("Note: {text}", text=line) for line in cautions(result))
+    return (
+        *findings(result),
+        *assumptions(result),
+        *(_("Note: {text}", text=line) for line in cautions(result)),
+    )
 
 
 def findings(result: Effort) -> list[str]:
@@ -33,7 +37,9 @@ def findings(result: Effort) -> list[str]:
     if facts["powered_hours"]:
         lines.append(_("Effort is {kwh:,.0f} kWh.", kwh=facts["kw_hours"]))
     if result.settings.region:
-        lines.append(_("{hours:,.1f} of the fishing hours are in the region.", hours=facts["mapped_hours"]))
+        lines.append(
+            _("{hours:,.1f} of the fishing hours are in the region.", hours=facts["mapped_hours"])
+        )
     if result.unmatched_landings is not None:
         lines.append(
             _(
@@ -47,7 +53,10 @@ def findings(result: Effort) -> list[str]:
         )
     if result.closure_leads is not None:
         lines.append(
-            _("Leads to check for apparent fishing in a closed zone: {count:,}.", count=len(result.closure_leads))
+            _(
+                "Leads to check for apparent fishing in a closed zone: {count:,}.",
+                count=len(result.closure_leads),
+            )
         )
     return lines
 
@@ -89,7 +98,9 @@ def cautions(result: Effort) -> list[str]:
                 "use --model trawl if they do trawl."
             )
             if "towing_knots" in result.model
-            else _("{hours:,.1f} hours at sea by {vessels:,} vessels could not be judged. They count as unobserved.")
+            else _(
+                "{hours:,.1f} hours at sea by {vessels:,} vessels could not be judged. They count as unobserved."
+            )
         )
         lines.append(text.format(hours=unjudged, vessels=(hours["of_which_unjudged"] > 0).sum()))
     if (unpowered := facts["mapped_hours"] - facts["powered_hours"]) > 1e-6:
@@ -102,7 +113,9 @@ def cautions(result: Effort) -> list[str]:
             )
         )
     at_sea = (
-        hours.select(pl.sum_horizontal("steaming_hours", "idle_hours", "fishing_hours", "unobserved_hours"))
+        hours.select(
+            pl.sum_horizontal("steaming_hours", "idle_hours", "fishing_hours", "unobserved_hours")
+        )
         .sum()
         .item()
     )
@@ -129,10 +142,15 @@ def cautions(result: Effort) -> list[str]:
             )
         )
     if positions.first_unreadable:
-        lines.append(_("The first unreadable value: {example}.", example=positions.first_unreadable))
+        lines.append(
+            _("The first unreadable value: {example}.", example=positions.first_unreadable)
+        )
     if shared := len(result.rejected.filter(reason=SHARED_ID)):
         lines.append(
-            _("Ids used by two vessels at once: {count:,}. Only the longer track of each was kept.", count=shared)
+            _(
+                "Ids used by two vessels at once: {count:,}. Only the longer track of each was kept.",
+                count=shared,
+            )
         )
     for column, count in (+positions.blanked).items():
         lines.append(
@@ -151,7 +169,9 @@ def cautions(result: Effort) -> list[str]:
             )
         )
     if len(set(map(header_key, positions.id_columns))) > 1:
-        text = _("The files have different id columns ({names}). A vessel with two ids counts as two vessels.")
+        text = _(
+            "The files have different id columns ({names}). A vessel with two ids counts as two vessels."
+        )
         lines.append(text.format(names=", ".join(positions.id_columns)))
     if facts.get("daily_kg"):
         text = _(

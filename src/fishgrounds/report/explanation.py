@@ -27,7 +27,9 @@ def describe_explanation(explanation: Explanation | None, unit: str) -> list[dic
             {
                 "model": model,
                 "origins": groups["origins"][0],
-                "unused": [_group_name(group) for group in groups.filter(~pl.col("is_used"))["group"]],
+                "unused": [
+                    _group_name(group) for group in groups.filter(~pl.col("is_used"))["group"]
+                ],
                 "importance_figure": len(used) and _importance_figure(used, unit),
                 "response_figure": len(curves) and _response_figure(curves, unit),
             }
@@ -37,7 +39,10 @@ def describe_explanation(explanation: Explanation | None, unit: str) -> list[dic
 
 def describe_out_of_range(predictions: pl.DataFrame) -> list[tuple]:
     """For each model that has flagged forecasts: their count and share, and its RMSE on them and on the rest."""
-    is_flagged, squared = pl.col("ocean_out_of_range").is_not_null(), (pl.col("predicted") - pl.col("observed")) ** 2
+    is_flagged, squared = (
+        pl.col("ocean_out_of_range").is_not_null(),
+        (pl.col("predicted") - pl.col("observed")) ** 2,
+    )
     models = predictions.group_by("model", maintain_order=True).agg(
         count=is_flagged.sum(),
         percent=100 * is_flagged.mean(),
@@ -80,7 +85,10 @@ def _group_name(group: str) -> str:
 def _importance_figure(groups: pl.DataFrame, unit: str) -> Markup:
     with new_figure(9.5, 0.25 * len(groups) + 0.7) as figure:
         axes = figure.subplots()
-        names, errors = [_group_name(group) for group in groups["group"]], groups["standard_error"].fill_null(0)
+        names, errors = (
+            [_group_name(group) for group in groups["group"]],
+            groups["standard_error"].fill_null(0),
+        )
         axes.barh(names, groups["rmse_rise"], xerr=errors, color=BLUE, error_kw={"elinewidth": 1})
         axes.axvline(0, color=GREY, linewidth=0.8)
         axes.invert_yaxis()
@@ -89,7 +97,9 @@ def _importance_figure(groups: pl.DataFrame, unit: str) -> Markup:
 
 
 def _response_figure(curves: pl.DataFrame, unit: str) -> Markup:
-    shown = sorted(curves.partition_by("variable", "of"), key=lambda curve: -curve["effect"].to_numpy().std())[:_CURVES]
+    shown = sorted(
+        curves.partition_by("variable", "of"), key=lambda curve: -curve["effect"].to_numpy().std()
+    )[:_CURVES]
     down = -(-len(shown) // _ACROSS)
     with new_figure(9.5, 2 * down + 0.2) as figure:
         panels = figure.subplots(down, _ACROSS, sharey=True).ravel()
@@ -97,7 +107,11 @@ def _response_figure(curves: pl.DataFrame, unit: str) -> Markup:
             variable = curve["variable"][0]
             axes.axhline(0, color=GREY, linewidth=0.6)
             axes.plot(curve["value"], curve["effect"], ".-", color=BLUE)
-            axes.set_xlabel(variable if curve["of"][0] == "level" else _("{variable} anomaly", variable=variable))
+            axes.set_xlabel(
+                variable
+                if curve["of"][0] == "level"
+                else _("{variable} anomaly", variable=variable)
+            )
             axes.xaxis.set_major_locator(MaxNLocator(4))
             if variable == "lon":
                 axes.xaxis.set_major_formatter(lambda lon, place: f"{wrap_longitude(lon):g}")

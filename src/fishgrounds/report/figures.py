@@ -12,7 +12,14 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-BLUE, ORANGE, GREEN, RED, PURPLE, GREY = "#1f6f9f", "#e07b28", "#3a9466", "#c0392b", "#7a5aa6", "#8c979f"
+BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
+    "#1f6f9f",
+    "#e07b28",
+    "#3a9466",
+    "#c0392b",
+    "#7a5aa6",
+    "#8c979f",
+)
 PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, GREY]
 
 _STYLE = {
@@ -43,7 +50,14 @@ def new_figure(
 def embed(figure: Figure, description: str) -> Markup:
     """The figure as an HTML image. Artists marked `rasterized` become pixels, which keeps big maps small."""
     svg = io.BytesIO()
-    figure.savefig(svg, format="svg", dpi=130, metadata={"Date": None, "Creator": None, "Type": None, "Format": None})
-    drawing = svg.getvalue().replace(b"'DejaVu Sans'", b"'DejaVu Sans', Verdana, 'Microsoft YaHei', 'PingFang SC'")
+    figure.savefig(
+        svg,
+        format="svg",
+        dpi=130,
+        metadata={"Date": None, "Creator": None, "Type": None, "Format": None},
+    )
+    drawing = svg.getvalue().replace(
+        b"'DejaVu Sans'", b"'DejaVu Sans', Verdana, 'Microsoft YaHei', 'PingFang SC'"
+    )
     source = f"data:image/svg+xml;base64,{b64encode(drawing).decode()}"
     return Markup('<img class="figure" alt="{}" src="{}">').format(description, source)

@@ -28,7 +28,9 @@ def write_forecast_report(forecast: Forecast, path: Path, notice: str = "") -> N
     leading = months[months.index(opening) :][:_MONTHS_SHOWN]
     is_leading = pl.col("month").is_in(leading)
     cpue = Scale.from_zero(rows, "predicted", unit)
-    anomaly = Scale.around_zero(rows.filter(is_leading), "anomaly", _("Forecast less the usual, {unit}", unit=unit))
+    anomaly = Scale.around_zero(
+        rows.filter(is_leading), "anomaly", _("Forecast less the usual, {unit}", unit=unit)
+    )
     other_months = rows.filter(~is_leading)
     write_page(
         "forecast.html",
@@ -44,10 +46,15 @@ def write_forecast_report(forecast: Forecast, path: Path, notice: str = "") -> N
         opening_map=figures.cell_map(rows.filter(month=opening), grid, cpue, _("Forecast CPUE")),
         interactive=interactive_forecast(forecast, Shading(unit, cpue.colours, cpue.norm)),
         best=_best_rows(forecast, opening, 10),
-        best_later=[(month, _best_rows(forecast, month, 5)) for month in months if month != opening],
+        best_later=[
+            (month, _best_rows(forecast, month, 5)) for month in months if month != opening
+        ],
         maps=figures.monthly_maps(rows.filter(is_leading), grid, cpue, _("Forecast CPUE by month")),
-        other_maps=len(other_months) and figures.monthly_maps(other_months, grid, cpue, _("Forecast CPUE by month")),
-        anomaly_maps=figures.monthly_maps(rows.filter(is_leading), grid, anomaly, _("Anomaly by month")),
+        other_maps=len(other_months)
+        and figures.monthly_maps(other_months, grid, cpue, _("Forecast CPUE by month")),
+        anomaly_maps=figures.monthly_maps(
+            rows.filter(is_leading), grid, anomaly, _("Anomaly by month")
+        ),
         skill_figure=figures.error_by_lead(forecast.skill, unit),
         skill=_skill_rows(forecast),
     )
@@ -73,7 +80,10 @@ def warnings(forecast: Forecast) -> Iterator[str]:
     own = forecast.skill.filter(pl.col("model") == forecast.model, pl.col("lead") <= last["lead"])
     if len(worse := own.filter(pl.col("skill") < 0)):
         leads = ", ".join(map(str, worse["lead"]))
-        yield _("In its trial this model did worse than climatology at these leads: {leads}.", leads=leads)
+        yield _(
+            "In its trial this model did worse than climatology at these leads: {leads}.",
+            leads=leads,
+        )
     yield from out_of_range_warnings(forecast.table)
     if not fits_in_netcdf(forecast.table, basis.table.grid):
         yield _("The cells are too small and far apart for one grid, so forecast.nc is left out.")
@@ -94,8 +104,13 @@ def describe_basis(basis: Basis) -> dict[str, Any]:
         "months": rows["month"].n_unique(),
         "rows": len(rows),
         "notes": basis.notes,
-        "ocean": [(name, source, _(timing), *span) for name, source, timing, *span in basis.ocean.iter_rows()],
-        "cpue_figure": figures.monthly_series([("", recent.agg(pooled("cpue")))], _(table.cpue_unit)),
+        "ocean": [
+            (name, source, _(timing), *span)
+            for name, source, timing, *span in basis.ocean.iter_rows()
+        ],
+        "cpue_figure": figures.monthly_series(
+            [("", recent.agg(pooled("cpue")))], _(table.cpue_unit)
+        ),
         "cells_figure": figures.monthly_series([("", recent.len())], _("Cells fished")),
     }
 
@@ -110,7 +125,17 @@ def _best_rows(forecast: Forecast, month: date, count: int) -> list[tuple]:
             row["rank"],
             position(row["lon"], row["lat"]) + (f" ({_(row['flag'])})" if row["flag"] else ""),
             *([row["zone"]] if "zone" in row else []),
-            *(row[name] for name in ("predicted", "lower", "upper", "usual", "recent_effort", "months_fished")),
+            *(
+                row[name]
+                for name in (
+                    "predicted",
+                    "lower",
+                    "upper",
+                    "usual",
+                    "recent_effort",
+                    "months_fished",
+                )
+            ),
         )
         for row in forecast.best_cells(month, count).iter_rows(named=True)
     ]

@@ -49,16 +49,27 @@ def map_scripts(*names: str) -> Markup:
     """BokehJS, the base map, and then the named scripts. Importing `bokeh` would cost half a second, for nothing."""
     bokeh = find_spec("bokeh")
     if bokeh is None or bokeh.origin is None:
-        raise FishgroundsError("Maps need the package bokeh, which is missing. Run: pip install bokeh")
-    library, ours = Path(bokeh.origin).parent / "server" / "static" / "js", files("fishgrounds.report") / "scripts"
-    paths = library / "bokeh.min.js", library / "bokeh-api.min.js", *(ours / name for name in ("basemap.js", *names))
+        raise FishgroundsError(
+            "Maps need the package bokeh, which is missing. Run: pip install bokeh"
+        )
+    library, ours = (
+        Path(bokeh.origin).parent / "server" / "static" / "js",
+        files("fishgrounds.report") / "scripts",
+    )
+    paths = (
+        library / "bokeh.min.js",
+        library / "bokeh-api.min.js",
+        *(ours / name for name in ("basemap.js", *names)),
+    )
     return Markup("\n".join(path.read_text(encoding="utf-8") for path in paths))
 
 
 def base_map(view: Region) -> dict[str, Any]:
     """What `BaseMap` draws: `view`, with the land around it. Give it other longitudes as `view.unwrap(lon)`."""
     shape, height = map_shape(view), view.north - view.south
-    sideways = (min(view.width * max(shape / _WIDEST_WINDOW, 1) * _ROOM_TO_PAN, 360) - view.width) / 2
+    sideways = (
+        min(view.width * max(shape / _WIDEST_WINDOW, 1) * _ROOM_TO_PAN, 360) - view.width
+    ) / 2
     upward = height * (max(_TALLEST_WINDOW / shape, 1) * _ROOM_TO_PAN - 1) / 2
     west, width = view.west - sideways, view.width + 2 * sideways
     turns = (west + 180) // 360 * 360
@@ -68,7 +79,10 @@ def base_map(view: Region) -> dict[str, Any]:
     return {
         "view": [view.west, view.west + view.width, view.south, view.north],
         "charted": [west, west + width, south, north],
-        "land": [(outline + np.array([turns, 0])).round(3).T.tolist() for outline in land_outlines(charted)],
+        "land": [
+            (outline + np.array([turns, 0])).round(3).T.tolist()
+            for outline in land_outlines(charted)
+        ],
         "colours": {"sea": SEA, "land": LAND, "shore": SHORE},
     }
 
@@ -115,7 +129,8 @@ def cell_map(
         "shading": shading.as_json(),
         "total": total and total.as_json(),
         "markers": [
-            (month and _name(month), str(number), view.unwrap(lon), lat) for month, number, lon, lat in markers
+            (month and _name(month), str(number), view.unwrap(lon), lat)
+            for month, number, lon, lat in markers
         ],
     }
 

@@ -34,9 +34,18 @@ def interactive_forecast(forecast: Forecast, shading: Shading) -> dict[str, Any]
         note=pl.col("flag").replace_strict({flag: _(flag) for flag in FLAGS}, default=""),
         dotted=pl.col("flag").is_not_null(),
     )
-    best = rows.filter(pl.col("rank") <= _NUMBERED).sort("month", "rank").select("month", "rank", "lon", "lat")
+    best = (
+        rows.filter(pl.col("rank") <= _NUMBERED)
+        .sort("month", "rank")
+        .select("month", "rank", "lon", "lat")
+    )
     drawn = cell_map(
-        rows, forecast.basis.table.grid, values, shading, opening=forecast.opening_month, markers=best.rows()
+        rows,
+        forecast.basis.table.grid,
+        values,
+        shading,
+        opening=forecast.opening_month,
+        markers=best.rows(),
     )
     return {"map": drawn, "history": cell_history(forecast, list_cells(rows))}
 
@@ -48,7 +57,9 @@ def cell_history(forecast: Forecast, cells: pl.DataFrame) -> dict[str, Any]:
         "lon", "lat", _shortened(pl.col("cpue")), number=month
     )
     counts = known["number"].value_counts().sort("number", descending=True)
-    fitting = counts.filter(pl.col("count").cum_sum() <= MAX_HISTORY_ROWS)["number"].to_list() or [counts["number"][0]]
+    fitting = counts.filter(pl.col("count").cum_sum() <= MAX_HISTORY_ROWS)["number"].to_list() or [
+        counts["number"][0]
+    ]
     first, last = fitting[-1], fitting[0]
     pairs: list[list[tuple[int, float]]] = [[] for _cell in range(len(cells))]
     shown = known.filter(pl.col("number") >= first).join(cells, on=["lon", "lat"]).sort("number")
@@ -61,7 +72,9 @@ def _months_that_fit(forecast: Forecast) -> list[date]:
     """The coming months matter most, and then the latest of those already past."""
     months = forecast.table["month"].unique().sort().to_list()
     opening = months.index(forecast.opening_month)
-    return [*months[opening:], *months[:opening][::-1]][: MAX_FORECAST_ROWS * len(months) // len(forecast.table)]
+    return [*months[opening:], *months[:opening][::-1]][
+        : MAX_FORECAST_ROWS * len(months) // len(forecast.table)
+    ]
 
 
 def _shortened(values: pl.Expr) -> pl.Expr:

@@ -20,7 +20,11 @@ def write_page(template: str, path: Path, /, **context: Any) -> None:
 
 def render_page(template: str, package: str = _REPORTS, /, **context: Any) -> str:
     """Everything in `context` is escaped, except the Markup that figures return."""
-    return _environment(package).get_template(template).render(language=current_language.get(), **context)
+    return (
+        _environment(package)
+        .get_template(template)
+        .render(language=current_language.get(), **context)
+    )
 
 
 def show(value: Any, decimals: int | None = None) -> str:
@@ -36,7 +40,13 @@ def show(value: Any, decimals: int | None = None) -> str:
     if decimals is None:
         size = abs(value)
         decimals = (
-            0 if isinstance(value, int) or size >= 100 or size == 0 else 1 if size >= 10 else 2 if size >= 1 else 3
+            0
+            if isinstance(value, int) or size >= 100 or size == 0
+            else 1
+            if size >= 10
+            else 2
+            if size >= 1
+            else 3
         )
     return f"{value:,.{decimals}f}"
 
@@ -55,7 +65,13 @@ def _environment(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
-    environment.globals.update(_=_, position=position, map_scripts=map_scripts, version=version("fishgrounds"))
+    environment.policies["json.dumps_kwargs"] = {
+        "separators": (",", ":"),
+        "ensure_ascii": False,
+        "allow_nan": False,
+    }
+    environment.globals.update(
+        _=_, position=position, map_scripts=map_scripts, version=version("fishgrounds")
+    )
     environment.filters["show"] = show
     return environment

@@ -7,10 +7,20 @@ import polars as pl
 
 from fishgrounds.geo.sphere import Floats, distance_km
 
-HARBOURS = {"Yantai": (121.42, 37.57), "Weihai": (122.17, 37.51), "Dalian": (121.69, 38.87), "Lushun": (121.24, 38.78)}
+HARBOURS = {
+    "Yantai": (121.42, 37.57),
+    "Weihai": (122.17, 37.51),
+    "Dalian": (121.69, 38.87),
+    "Lushun": (121.24, 38.78),
+}
 GROUNDS = np.array([(121.2, 38.2), (122.2, 38.1), (123.0, 38.5)])
 BEST_GROUND = (122.2, 38.1)
-_OFFINGS = {"Yantai": (121.62, 37.72), "Weihai": (122.36, 37.62), "Dalian": (121.78, 38.76), "Lushun": (121.3, 38.62)}
+_OFFINGS = {
+    "Yantai": (121.62, 37.72),
+    "Weihai": (122.36, 37.62),
+    "Dalian": (121.78, 38.76),
+    "Lushun": (121.3, 38.62),
+}
 _START = np.datetime64("2021-09-01", "s")
 _NEARBY_KM = 35
 
@@ -23,11 +33,16 @@ class SimulatedFleet:
     landings: pl.DataFrame
 
 
-def simulate_fleet(vessels: int = 24, days: int = 90, ping_minutes: float = 10, seed: int = 0) -> SimulatedFleet:
+def simulate_fleet(
+    vessels: int = 24, days: int = 90, ping_minutes: float = 10, seed: int = 0
+) -> SimulatedFleet:
     random = np.random.default_rng(seed)
     names = [f"SIM-{number + 1:03}" for number in range(vessels)]
     homes = [list(HARBOURS)[number % len(HARBOURS)] for number in range(vessels)]
-    lives = [_live(name, home, days, ping_minutes, random) for name, home in zip(names, homes, strict=True)]
+    lives = [
+        _live(name, home, days, ping_minutes, random)
+        for name, home in zip(names, homes, strict=True)
+    ]
     power = random.integers(9, 45, vessels) * 10
     register = {"vessel": names, "power_kw": power, "gear": "otter trawl", "home_port": homes}
     positions, landings = (pl.concat(tables) for tables in zip(*lives, strict=True))
@@ -61,7 +76,9 @@ class _Route:
         self.points.append((self.hours + hours, *self.points[-1][1:3], 0.0, False))
 
     def ahead(self, bearing: float, miles: float) -> Floats:
-        return self.at + miles / 60 * np.array([np.sin(bearing) / np.cos(np.radians(self.at[1])), np.cos(bearing)])
+        return self.at + miles / 60 * np.array(
+            [np.sin(bearing) / np.cos(np.radians(self.at[1])), np.cos(bearing)]
+        )
 
 
 def _live(
@@ -74,13 +91,15 @@ def _live(
         ground = GROUNDS[random.integers(len(GROUNDS))] + random.normal(0, (0.16, 0.07))
         route.go(_OFFINGS[home], steaming)
         route.go(ground, steaming)
-        kg = sum(_haul(route, ground, towing, steaming, random) for _ in range(random.integers(5, 13)))
+        kg = sum(
+            _haul(route, ground, towing, steaming, random) for _ in range(random.integers(5, 13))
+        )
         route.go(_OFFINGS[home], steaming)
         route.go(HARBOURS[home], steaming)
         day = (_START + np.timedelta64(int(route.hours * 3600), "s")).astype("datetime64[D]").item()
-        landings += [(name, day, "prawn", round(kg))] + [(name, day, "croaker", round(random.uniform(50, 400)))] * int(
-            random.random() < 0.6
-        )
+        landings += [(name, day, "prawn", round(kg))] + [
+            (name, day, "croaker", round(random.uniform(50, 400)))
+        ] * int(random.random() < 0.6)
     route.wait(12)
     hours, lon, lat, knots, fishing = np.array(route.points).T
     at = np.arange(random.uniform(0, ping_minutes / 60), route.hours, ping_minutes / 60)
@@ -93,10 +112,14 @@ def _live(
         "speed": np.abs(knots[leg] + random.normal(0, 0.1 + 0.2 * (knots[leg] > 0))).round(1),
         "fishing": fishing[leg].astype(np.int8),
     }
-    return pl.DataFrame(pings), pl.DataFrame(landings, ["vessel", "date", "species", "kg"], orient="row")
+    return pl.DataFrame(pings), pl.DataFrame(
+        landings, ["vessel", "date", "species", "kg"], orient="row"
+    )
 
 
-def _haul(route: _Route, ground: Floats, towing: float, steaming: float, random: np.random.Generator) -> float:
+def _haul(
+    route: _Route, ground: Floats, towing: float, steaming: float, random: np.random.Generator
+) -> float:
     """Shoot, tow in a curve and haul; then perhaps move on or lie at anchor. Returns the catch."""
     east, north = ground - route.at
     bearing, kg = np.arctan2(east, north) + random.normal(0, 0.7), 0.0

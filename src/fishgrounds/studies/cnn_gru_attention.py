@@ -54,11 +54,15 @@ def run(stock: Stock, seed: int = 0, progress: Progress = silent) -> CnnGruAtten
     if ocean := stock.history.ocean:  # matched now, or each thread would do it
         ocean.anomaly(split.rows["cell"].to_numpy()[:1], patches=True)
 
-    runs = [(name, order) for order in ORDERS for name in COMPARED] + [(name, ORDERS[0]) for name in VARIANTS]
+    runs = [(name, order) for order in ORDERS for name in COMPARED] + [
+        (name, ORDERS[0]) for name in VARIANTS
+    ]
     threads = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
     nowcasts, curves = [], []
     progress("Training networks", 0, len(runs))
-    for nowcast, curve in threads(delayed(_train)(split, name, order, seed) for name, order in runs):
+    for nowcast, curve in threads(
+        delayed(_train)(split, name, order, seed) for name, order in runs
+    ):
         nowcasts.append(nowcast)
         curves.append(curve)
         progress("Training networks", len(curves), len(runs))
@@ -85,8 +89,12 @@ def _train(split: Split, name: str, order: Order, seed: int) -> tuple[pl.DataFra
     model = split.fitted(name, seed, order)
     assert isinstance(model.learner, Neural)
     nowcasts = split.nowcasts(name, model).insert_column(1, pl.lit(order).alias("order"))
-    losses = pl.DataFrame(model.learner.losses, [TRAIN, VALIDATION], orient="row").with_row_index("epoch", offset=1)
-    return nowcasts, losses.select(pl.lit(name).alias("model"), pl.lit(order).alias("order"), pl.all())
+    losses = pl.DataFrame(model.learner.losses, [TRAIN, VALIDATION], orient="row").with_row_index(
+        "epoch", offset=1
+    )
+    return nowcasts, losses.select(
+        pl.lit(name).alias("model"), pl.lit(order).alias("order"), pl.all()
+    )
 
 
 def _auto(split: Split, seed: int) -> list[pl.DataFrame]:

@@ -77,10 +77,17 @@ def _auto(split: Split, climatology: pl.DataFrame, seed: int, progress: Progress
     history, tested = split.training_history, split.part(TEST)
     results = climatology.filter(part=TEST).with_columns(model=pl.lit("auto"))
     for step in replay(
-        history, "auto", range(history.first_month, history.origin + 1), [1], seed=seed, progress=progress
+        history,
+        "auto",
+        range(history.first_month, history.origin + 1),
+        [1],
+        seed=seed,
+        progress=progress,
     ):
         if len(rows := tested.filter(month_number=step.past.origin + 1)):
-            results = results.update(labelled("auto", rows, ask(step.model, step.past, step.past.targets(rows))), KEY)
+            results = results.update(
+                labelled("auto", rows, ask(step.model, step.past, step.past.targets(rows))), KEY
+            )
     return results
 
 

@@ -54,7 +54,9 @@ class Split:
         return labelled(name, self.rows, model.nowcast(self.stock.history, self.rows))
 
     def climatology(self) -> pl.DataFrame:
-        return labelled("climatology", self.rows, Climatology().predict(self.training_history, self.rows))
+        return labelled(
+            "climatology", self.rows, Climatology().predict(self.training_history, self.rows)
+        )
 
     def table(self, design: Design) -> pl.DataFrame:
         """For a researcher's own model: each row's part, its CPUE, and its ocean before any gap is filled."""
@@ -79,7 +81,9 @@ class Nowcasts:
 
 def labelled(model: str, rows: pl.DataFrame, predicted: Floats) -> pl.DataFrame:
     values = pl.Series("predicted", predicted, pl.Float64)
-    return rows.select(pl.lit(model).alias("model"), *KEY, "part", pl.col("cpue").alias("observed"), values)
+    return rows.select(
+        pl.lit(model).alias("model"), *KEY, "part", pl.col("cpue").alias("observed"), values
+    )
 
 
 def score(predictions: pl.DataFrame, *keys: str) -> pl.DataFrame:

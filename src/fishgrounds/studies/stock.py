@@ -22,7 +22,12 @@ SPECIES, REGION = "ALB", Region(110, -130, -40, 0)
 
 KEY = ["month", "lon", "lat"]
 _LEAST_ROWS = 40
-_INPUT_COLUMNS = {"variable": pl.String, "source": pl.String, "timing": pl.String, "filled": pl.Float64}
+_INPUT_COLUMNS = {
+    "variable": pl.String,
+    "source": pl.String,
+    "timing": pl.String,
+    "filled": pl.Float64,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +57,19 @@ class Stock:
                 f"needs {_LEAST_ROWS}. Its rows run from {table.rows['month'][0]:%Y-%m} to "
                 f"{table.rows['month'][-1]:%Y-%m}. Choose other --years or a larger --region."
             )
-        rows = reported if zeros_within is None else _with_zeros(replace(table, rows=reported), zeros_within)
-        history = History.from_table(replace(table, rows=rows, others=table.others.filter(in_years)))
+        rows = (
+            reported
+            if zeros_within is None
+            else _with_zeros(replace(table, rows=reported), zeros_within)
+        )
+        history = History.from_table(
+            replace(table, rows=rows, others=table.others.filter(in_years))
+        )
         if ocean is not None:
             span = history.first_month, history.origin
-            history = history.with_ocean(OceanRecord(ocean, fished_cells(history), table.grid, *span, progress))
+            history = history.with_ocean(
+                OceanRecord(ocean, fished_cells(history), table.grid, *span, progress)
+            )
         return cls(table, history, years, ocean, len(rows) - len(reported))
 
     @property
@@ -81,7 +94,14 @@ class Stock:
         for name in variables:
             if self.ocean is not None and name in means and means[name].count():
                 variable = self.ocean.variables[name]
-                rows.append((name, variable.source, variable.timing.words, means[name].null_count() / len(means)))
+                rows.append(
+                    (
+                        name,
+                        variable.source,
+                        variable.timing.words,
+                        means[name].null_count() / len(means),
+                    )
+                )
             else:
                 rows.append((name, None, None, None))  # type: ignore[arg-type]
         return pl.DataFrame(rows, _INPUT_COLUMNS, orient="row")
@@ -91,15 +111,24 @@ def _with_zeros(table: CatchTable, region: Region) -> pl.DataFrame:
     """Every cell of the region, on land too, in every month. Only the baselines read effort; a zero gets the median."""
     rows, grid = table.rows, table.grid
     if region.width * (region.north - region.south) / grid.size**2 > MAX_CELLS:
-        raise InputError(f"--empty-as-zero would make over {MAX_CELLS:,} cells. Choose a smaller --region.")
+        raise InputError(
+            f"--empty-as-zero would make over {MAX_CELLS:,} cells. Choose a smaller --region."
+        )
     lon, lat = (
         pl.DataFrame({name: grid.centre(np.arange(grid.index(start), grid.index(stop) + 1))})
-        for name, start, stop in [("lon", region.west, region.west + region.width), ("lat", region.south, region.north)]
+        for name, start, stop in [
+            ("lon", region.west, region.west + region.width),
+            ("lat", region.south, region.north),
+        ]
     )
     snapped_lon, snapped_lat = grid.snap(pl.col("lon"), pl.col("lat"))
     cells = lon.join(lat, how="cross").select(lon=snapped_lon, lat=snapped_lat).unique()
     cells = cells.filter(region.contains(pl.col("lon"), pl.col("lat")))
-    months = rows.select(pl.date_range(pl.col("month").min(), pl.col("month").max(), "1mo").alias("month"))
+    months = rows.select(
+        pl.date_range(pl.col("month").min(), pl.col("month").max(), "1mo").alias("month")
+    )
     everywhere = months.join(cells, how="cross").join(rows, KEY, "left").sort(KEY)
     effort = pl.col("effort")
-    return everywhere.with_columns(pl.col("catch", "cpue").fill_null(0), effort.fill_null(effort.median()))
+    return everywhere.with_columns(
+        pl.col("catch", "cpue").fill_null(0), effort.fill_null(effort.median())
+    )

@@ -7,7 +7,12 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.activity.auto import AutoTrawl
-from fishgrounds.activity.folds import LEAST_PINGS_OF_EACH, check_labels, labelled_vessels, only_labels
+from fishgrounds.activity.folds import (
+    LEAST_PINGS_OF_EACH,
+    check_labels,
+    labelled_vessels,
+    only_labels,
+)
 from fishgrounds.activity.model import SpeedRule, could_fish
 from fishgrounds.activity.scores import effort_by_vessel, score_calls
 from fishgrounds.activity.study import GRIDS, STUDY_FEATURES, StudyModel, fit_study_model
@@ -37,7 +42,12 @@ PUBLISHED: dict[str, dict[str, float]] = {
 }
 """The paper's, on unseen vessels. It prints XGBoost's MCC and the third and fourth accuracies; the rest follow from its
 differences."""
-PUBLISHED_INTERNAL = {"search_accuracy": 0.9660, "accuracy": 0.9662, "sensitivity": 0.9710, "specificity": 0.9594}
+PUBLISHED_INTERNAL = {
+    "search_accuracy": 0.9660,
+    "accuracy": 0.9662,
+    "sensitivity": 0.9710,
+    "specificity": 0.9594,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +67,9 @@ class TrawlEffort:
     facts: dict[str, Any]
 
 
-def run(fleet: Fleet, tracks: Tracks, grid: Grid, seed: int = 0, progress: Progress = silent) -> TrawlEffort:
+def run(
+    fleet: Fleet, tracks: Tracks, grid: Grid, seed: int = 0, progress: Progress = silent
+) -> TrawlEffort:
     """`tracks` are the labelled vessels of a fleet that was opened with `RULES`."""
     part = split(tracks, seed)
     models, calls = _classify(only_labels(tracks, part == TRAIN), seed, progress)
@@ -65,7 +77,13 @@ def run(fleet: Fleet, tracks: Tracks, grid: Grid, seed: int = 0, progress: Progr
     scores = [_score(name, tracks, fishing, part == TEST, power) for name, fishing in calls.items()]
 
     mapped = measure_effort(
-        fleet, models["xgboost"], EffortSettings(grid, interval_rule="end"), Extras(), {}, None, progress
+        fleet,
+        models["xgboost"],
+        EffortSettings(grid, interval_rule="end"),
+        Extras(),
+        {},
+        None,
+        progress,
     )
     overview = Overview(grid)
     overview.add(mapped.effort)
@@ -101,11 +119,20 @@ def split(tracks: Tracks, seed: int) -> np.ndarray:
     check_labels(tracks)
     random, vessels = np.random.default_rng(seed), labelled_vessels(tracks)
     if len(vessels) < 2:
-        raise InputError("The study tests on vessels that it did not train on, and only one has labels. Label more.")
-    trains = np.isin(tracks.vessel, random.choice(vessels, round(TRAINING_SHARE * len(vessels)), replace=False))
-    part = np.select([~trains, random.random(len(tracks)) < INTERNAL_SHARE], [TEST, INTERNAL_TEST], TRAIN)
+        raise InputError(
+            "The study tests on vessels that it did not train on, and only one has labels. Label more."
+        )
+    trains = np.isin(
+        tracks.vessel, random.choice(vessels, round(TRAINING_SHARE * len(vessels)), replace=False)
+    )
+    part = np.select(
+        [~trains, random.random(len(tracks)) < INTERNAL_SHARE], [TEST, INTERNAL_TEST], TRAIN
+    )
     for name in (TRAIN, TEST):
-        if min(np.count_nonzero(tracks.label[part == name] == label) for label in (0, 1)) < LEAST_PINGS_OF_EACH:
+        if (
+            min(np.count_nonzero(tracks.label[part == name] == label) for label in (0, 1))
+            < LEAST_PINGS_OF_EACH
+        ):
             raise InputError(
                 f"The vessels drawn to {name} have under {LEAST_PINGS_OF_EACH} pings of fishing, or of not fishing. "
                 "Label more vessels, or try another --seed."
@@ -113,10 +140,14 @@ def split(tracks: Tracks, seed: int) -> np.ndarray:
     return part
 
 
-def _classify(known: Tracks, seed: int, progress: Progress) -> tuple[dict[str, StudyModel], dict[str, Flags]]:
+def _classify(
+    known: Tracks, seed: int, progress: Progress
+) -> tuple[dict[str, StudyModel], dict[str, Flags]]:
     """The study's models, and every model's call at every ping. `known` has only the training labels."""
     without_coast = [name for name in STUDY_FEATURES if name != "coast_km"]
-    recipes = {name: (name, list(STUDY_FEATURES)) for name in GRIDS} | {NO_COAST: ("xgboost", without_coast)}
+    recipes = {name: (name, list(STUDY_FEATURES)) for name in GRIDS} | {
+        NO_COAST: ("xgboost", without_coast)
+    }
     models: dict[str, StudyModel] = {}
     for name, (method, features) in recipes.items():
         progress("Fitting the study's models", len(models), len(recipes))
@@ -133,9 +164,13 @@ def _classify(known: Tracks, seed: int, progress: Progress) -> tuple[dict[str, S
     }
 
 
-def _score(name: str, tracks: Tracks, fishing: Flags, tested: Flags, power: pl.DataFrame) -> dict[str, Any]:
+def _score(
+    name: str, tracks: Tracks, fishing: Flags, tested: Flags, power: pl.DataFrame
+) -> dict[str, Any]:
     vessels = effort_by_vessel(tracks, fishing, tested).join(power, "vessel")
-    labelled, called = vessels.select((pl.col("labelled_hours", "called_hours") * pl.col("power_kw")).sum()).row(0)
+    labelled, called = vessels.select(
+        (pl.col("labelled_hours", "called_hours") * pl.col("power_kw")).sum()
+    ).row(0)
     is_known = labelled and not vessels["power_kw"].has_nulls()
     return {
         "model": name,

@@ -65,14 +65,20 @@ def pieces_of_frame(name: str, frame: Source, matcher: Matcher) -> Iterator[Piec
 
 def _from_pandas(frame: Source, matcher: Matcher) -> pl.DataFrame:
     """Only the wanted columns are converted, since the others may hold any Python object."""
-    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame.columns])
+    frame = frame.reset_index(
+        [name for name in frame.index.names if name and name not in frame.columns]
+    )
     headers = [*map(str, frame.columns)]
     wanted = {place for _, place in matcher(headers).places}
     columns = [frame.iloc[:, place] if place in wanted else None for place in range(len(headers))]
     return pl.DataFrame(
         pl.repeat(None, len(frame), eager=True).alias(header)
         if column is None
-        else pl.Series(header, column.astype("string") if column.dtype.kind == "O" else column, nan_to_null=True)
+        else pl.Series(
+            header,
+            column.astype("string") if column.dtype.kind == "O" else column,
+            nan_to_null=True,
+        )
         for header, column in zip(headers, columns, strict=True)
     )
 
@@ -83,7 +89,11 @@ def split_text(text: bytes, separator: str, match: Match) -> pl.DataFrame:
     for column, place in match.places:
         names[place] = column.name
     as_text: dict[str, pl.DataType] = dict.fromkeys(names, pl.String())
-    numeric = [column.name for column, _ in match.places if column.kind in ("number", "longitude", "latitude")]
+    numeric = [
+        column.name
+        for column, _ in match.places
+        if column.kind in ("number", "longitude", "latitude")
+    ]
     is_quoted = _is_quoted(text, separator)
 
     def read(schema: dict[str, pl.DataType]) -> pl.DataFrame:
@@ -110,14 +120,20 @@ def split_text(text: bytes, separator: str, match: Match) -> pl.DataFrame:
 
 def _is_quoted(text: bytes, separator: str) -> bool:
     """A quote mark that opens no cell is just a character, as in 38°30'15"N."""
-    return b'"' in text and (text.startswith(b'"') or f'{separator}"'.encode() in text or b'\n"' in text)
+    return b'"' in text and (
+        text.startswith(b'"') or f'{separator}"'.encode() in text or b'\n"' in text
+    )
 
 
 def _take_columns(frame: pl.LazyFrame, match: Match) -> pl.DataFrame:
-    return frame.select(pl.nth(place).alias(column.name) for column, place in match.places).collect()
+    return frame.select(
+        pl.nth(place).alias(column.name) for column, place in match.places
+    ).collect()
 
 
-def _closest(candidates: Iterator[tuple[Match, int, str]], matcher: Matcher) -> tuple[Match, int, str]:
+def _closest(
+    candidates: Iterator[tuple[Match, int, str]], matcher: Matcher
+) -> tuple[Match, int, str]:
     """The first row that is a header, or else the one most like it, with its number and separator."""
     best = (matcher([]), 0, "")
     for candidate in candidates:
@@ -129,14 +145,24 @@ def _closest(candidates: Iterator[tuple[Match, int, str]], matcher: Matcher) -> 
     return best
 
 
-def _text_pieces(name: str, stream: IO[bytes], matcher: Matcher, bytes_read: Callable[[], int]) -> Iterator[Piece]:
+def _text_pieces(
+    name: str, stream: IO[bytes], matcher: Matcher, bytes_read: Callable[[], int]
+) -> Iterator[Piece]:
     text = _as_utf8(stream)
 
     def rows() -> Iterator[tuple[Match, int, str]]:
         for number in range(1, MAX_TITLE_ROWS + 2):
-            line = text.readline(csv.field_size_limit() // 4).decode("utf-8-sig", "replace").partition("\r")[0]
+            line = (
+                text.readline(csv.field_size_limit() // 4)
+                .decode("utf-8-sig", "replace")
+                .partition("\r")[0]
+            )
             for separator in filter(line.__contains__, _SEPARATORS):
-                yield matcher(next(csv.reader([line], delimiter=separator, skipinitialspace=True))), number, separator
+                yield (
+                    matcher(next(csv.reader([line], delimiter=separator, skipinitialspace=True))),
+                    number,
+                    separator,
+                )
 
     match, line, separator = _closest(rows(), matcher)
     if match.missing:
@@ -175,7 +201,10 @@ def _as_utf8(stream: IO[bytes]) -> IO[bytes] | _Recoded:
         sample += b"\0" * (len(sample) % 2 * (b"\0" in sample))
     readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1)
     # Bytes are not valid UTF-8 by chance, however well another encoding's reading of them scores.
-    guess = next((one for one in readings if one.encoding == "utf_8" and b"\0" not in sample), readings.best())
+    guess = next(
+        (one for one in readings if one.encoding == "utf_8" and b"\0" not in sample),
+        readings.best(),
+    )
     encoding = guess.encoding if guess and guess.encoding != "ascii" else "utf_8"
     return stream if encoding == "utf_8" and b"\n" in sample else _Recoded(stream, encoding)
 
@@ -187,7 +216,9 @@ def _whole_rows(name: str, text: IO[bytes] | _Recoded, separator: str) -> bytes:
     while line := text.readline(MAX_LINE_CHARACTERS):
         rest += line
         if len(rest) >= MAX_LINE_CHARACTERS:
-            raise InputError(f"{name}: a row runs past {MAX_LINE_CHARACTERS:,} characters. Look for an unclosed quote.")
+            raise InputError(
+                f"{name}: a row runs past {MAX_LINE_CHARACTERS:,} characters. Look for an unclosed quote."
+            )
         if quotes is None or (quotes := quotes + line.count(b'"')) % 2 == 0:
             break
     block += rest
@@ -202,7 +233,9 @@ def _workbook_pieces(name: str, data: bytes, matcher: Matcher) -> Iterator[Piece
     try:
         workbook = fastexcel.read_excel(data)
         for title in workbook.sheet_names:
-            cells = workbook.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            cells = workbook.load_sheet(
+                title, header_row=None, skip_rows=0, dtypes="string"
+            ).to_polars()
             top = enumerate(cells.head(MAX_TITLE_ROWS + 1).fill_null("").iter_rows(), 1)
             match, line, _ = _closest(((matcher(row), number, "") for number, row in top), matcher)
             place = f"{name}, sheet {title}"
@@ -212,4 +245,6 @@ def _workbook_pieces(name: str, data: bytes, matcher: Matcher) -> Iterator[Piece
                 yield Piece(place, match)
     except fastexcel.FastExcelError as error:
         cause = str(error).splitlines()[0]
-        raise InputError(f"{name}: cannot be opened as a workbook ({cause}). Save it again, or as CSV.") from None
+        raise InputError(
+            f"{name}: cannot be opened as a workbook ({cause}). Save it again, or as CSV."
+        ) from None

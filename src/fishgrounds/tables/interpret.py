@@ -23,10 +23,19 @@ from fishgrounds.tables.schema import (
     header_key,
     header_unit,
 )
-from fishgrounds.tables.times import MONTH_ONLY, UnclearDateOrderError, join_date_and_clock, parse_times
+from fishgrounds.tables.times import (
+    MONTH_ONLY,
+    UnclearDateOrderError,
+    join_date_and_clock,
+    parse_times,
+)
 
 ROW = "row number"
-_EXPECTED = {"flag": "1, 0 or empty", "time": "a date or time that exists once", "number": "a number"}
+_EXPECTED = {
+    "flag": "1, 0 or empty",
+    "time": "a date or time that exists once",
+    "number": "a number",
+}
 
 
 @dataclass(frozen=True)
@@ -60,7 +69,9 @@ def damaged(name: str, error: Exception) -> InputError:
     if isinstance(error, UnicodeError) or "utf-8" in str(error).lower():
         return InputError(f"{name}: is not text in one encoding. Save it as CSV in UTF-8.")
     cause = str(error).strip().splitlines()[0][:120] if str(error).strip() else type(error).__name__
-    return InputError(f"{name}: cannot be read ({cause}). Check that it is whole and its quotes are closed.")
+    return InputError(
+        f"{name}: cannot be read ({cause}). Check that it is whole and its quotes are closed."
+    )
 
 
 def _texts(pieces: list[Piece]) -> list[bytes]:
@@ -83,7 +94,9 @@ def _without_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
     if any(column.dtype != pl.String and not column.has_nulls() for column in cells.drop(ROW)):
         return cells
     texts = pl.col(pl.String).str.strip_chars(" \t\u3000\xa0\x1a").replace("", None)
-    return cells.filter(cells.drop(ROW).with_columns(texts).select(pl.any_horizontal(pl.all().is_not_null()))[:, 0])
+    return cells.filter(
+        cells.drop(ROW).with_columns(texts).select(pl.any_horizontal(pl.all().is_not_null()))[:, 0]
+    )
 
 
 def interpret(pieces: list[Piece], options: ReadOptions, orders: set[str]) -> Table:
@@ -97,12 +110,14 @@ def interpret(pieces: list[Piece], options: ReadOptions, orders: set[str]) -> Ta
         if row >= len(numbers):
             return origins[0][0]
         index = bisect_right(starts, numbers[row]) - 1
-        return (
-            f"{origins[index][0]}, {'line' if separator else 'row'} {origins[index][1] + numbers[row] - starts[index]}"
-        )
+        return f"{origins[index][0]}, {'line' if separator else 'row'} {origins[index][1] + numbers[row] - starts[index]}"
 
     def texts(*kinds: str) -> list[pl.Series]:
-        return [cells[c.name] for c, _ in match.places if c.kind in kinds and cells[c.name].dtype == pl.String]
+        return [
+            cells[c.name]
+            for c, _ in match.places
+            if c.kind in kinds and cells[c.name].dtype == pl.String
+        ]
 
     decimal_mark = values.find_decimal_mark(texts("number"), texts("longitude", "latitude"))
     headers = {column.name: match.headers[index].strip() for column, index in match.places}
@@ -114,13 +129,19 @@ def interpret(pieces: list[Piece], options: ReadOptions, orders: set[str]) -> Ta
             continue
         header, raw = headers[column.name], cells[column.name]
         if keys.count(keys[index]) > 1 and column in match.schema.columns:
-            raise InputError(f"{pieces[0].name}: has two columns called {header!r}. Remove or rename one.")
+            raise InputError(
+                f"{pieces[0].name}: has two columns called {header!r}. Remove or rename one."
+            )
         if date_column(column).name in cells:
             raw = join_date_and_clock(cells[date_column(column).name], raw)
         try:
             if column.kind == "time":
-                if column.needs_day and len(months := raw.cast(pl.String).str.contains(MONTH_ONLY).arg_true()):
-                    raise values.UnclearValueError(months[0], f"{raw[months[0]]!r} is a month. Give the day")
+                if column.needs_day and len(
+                    months := raw.cast(pl.String).str.contains(MONTH_ONLY).arg_true()
+                ):
+                    raise values.UnclearValueError(
+                        months[0], f"{raw[months[0]]!r} is a month. Give the day"
+                    )
                 typed, order = parse_times(raw, time_options(header, match.schema, options))
                 orders.update([order] if order else [])
                 bad = _lost(raw, typed)
@@ -133,12 +154,19 @@ def interpret(pieces: list[Piece], options: ReadOptions, orders: set[str]) -> Ta
         if len(bad):
             unreadable[column.name] = bad
             expected = _EXPECTED.get(column.kind, f"a {column.kind} in degrees")
-            example = example or f"{place(bad[0])}, column {header!r}: {str(raw[bad[0]])[:60]!r} is not {expected}"
-    if SURPLUS in cells and len(long_rows := _lost(cells[SURPLUS], cells[SURPLUS].clear(len(cells)))):
+            example = (
+                example
+                or f"{place(bad[0])}, column {header!r}: {str(raw[bad[0]])[:60]!r} is not {expected}"
+            )
+    if SURPLUS in cells and len(
+        long_rows := _lost(cells[SURPLUS], cells[SURPLUS].clear(len(cells)))
+    ):
         unreadable[SURPLUS] = long_rows
         example = f"{place(long_rows[0])}: has more cells than the header, so some value holds a {separator!r}"
     written = {name: headers[name] for name in rows}
-    return Table(pl.DataFrame(rows), match.schema, written, place, unreadable, example, match.headers)
+    return Table(
+        pl.DataFrame(rows), match.schema, written, place, unreadable, example, match.headers
+    )
 
 
 def time_options(header: str, schema: Schema, options: ReadOptions) -> ReadOptions:
@@ -147,7 +175,9 @@ def time_options(header: str, schema: Schema, options: ReadOptions) -> ReadOptio
     return replace(options, timezone=timezone, date_order=options.date_order or schema.date_order)
 
 
-def _convert(raw: pl.Series, column: Column, decimal_mark: str | None, separator: str) -> tuple[pl.Series, pl.Series]:
+def _convert(
+    raw: pl.Series, column: Column, decimal_mark: str | None, separator: str
+) -> tuple[pl.Series, pl.Series]:
     """The typed values, and the rows that could not be read."""
     none = pl.Series(dtype=pl.UInt32)
     if column.kind == "id":
@@ -162,7 +192,9 @@ def _convert(raw: pl.Series, column: Column, decimal_mark: str | None, separator
     elif column.kind == "number":
         typed = values.parse_numbers(raw, decimal_mark, separator)
     else:
-        typed = values.parse_angles(raw.cast(pl.String), "EW" if column.kind == "longitude" else "NS")
+        typed = values.parse_angles(
+            raw.cast(pl.String), "EW" if column.kind == "longitude" else "NS"
+        )
     if not (finite := typed.is_finite()).all():
         typed = typed.set(~finite.fill_null(True), None)
     return typed, _lost(raw, typed)
@@ -181,5 +213,7 @@ def _in_our_unit(typed: pl.Series, column: Column, header: str, name: str) -> pl
     if not (column.units and unit):
         return typed
     if unit not in column.units:
-        raise InputError(f"{name}: the unit in {header!r} is not one of {', '.join(column.units)}. Convert the column.")
+        raise InputError(
+            f"{name}: the unit in {header!r} is not one of {', '.join(column.units)}. Convert the column."
+        )
     return typed * column.units[unit]

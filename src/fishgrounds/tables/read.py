@@ -31,7 +31,15 @@ from fishgrounds.tables.sources import Source, as_list, describe_source, is_fram
 
 MAX_TABLE_ROWS = 50_000_000
 _NO_OPTIONS = ReadOptions()
-_DAMAGE = (UnicodeError, OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pl.exceptions.PolarsError)
+_DAMAGE = (
+    UnicodeError,
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    pl.exceptions.PolarsError,
+)
 
 
 def read_table(source: Source, *schemas: Schema, options: ReadOptions = _NO_OPTIONS) -> Table:
@@ -42,18 +50,28 @@ def read_table(source: Source, *schemas: Schema, options: ReadOptions = _NO_OPTI
         if block.example:
             raise InputError(f"{block.example}. Correct it.")
         if blocks and block.schema is not blocks[0].schema:
-            raise InputError(f"{block.place(0)}: a {block.schema.name} cannot be joined to a {blocks[0].schema.name}.")
+            raise InputError(
+                f"{block.place(0)}: a {block.schema.name} cannot be joined to a {blocks[0].schema.name}."
+            )
         blocks.append(block)
         starts.append(starts[-1] + len(block.rows))
         if starts[-1] > MAX_TABLE_ROWS:
-            raise InputError(f"{describe_source(source)}: has more than the limit of {MAX_TABLE_ROWS:,} rows.")
+            raise InputError(
+                f"{describe_source(source)}: has more than the limit of {MAX_TABLE_ROWS:,} rows."
+            )
 
     def place(row: int) -> str:
         index = min(bisect_right(starts, row), len(blocks)) - 1
         return blocks[index].place(row - starts[index])
 
     headers = {name: header for block in blocks for name, header in block.headers.items()}
-    return Table(pl.concat([block.rows for block in blocks], how="diagonal"), blocks[0].schema, headers, place, {})
+    return Table(
+        pl.concat([block.rows for block in blocks], how="diagonal"),
+        blocks[0].schema,
+        headers,
+        place,
+        {},
+    )
 
 
 def read_blocks(
@@ -79,7 +97,9 @@ def read_blocks(
             yield interpret(pieces, replace(options, date_order=min(orders)), orders)
 
 
-def _find_date_orders(source: Source, schemas: Sequence[Schema], options: ReadOptions, orders: set[str]) -> None:
+def _find_date_orders(
+    source: Source, schemas: Sequence[Schema], options: ReadOptions, orders: set[str]
+) -> None:
     for pieces in _gather(_pieces(source, schemas, options, lambda name: None, silent)):
         try:
             interpret(pieces, options, orders)
@@ -90,7 +110,11 @@ def _find_date_orders(source: Source, schemas: Sequence[Schema], options: ReadOp
 
 
 def _pieces(
-    source: Source, schemas: Sequence[Schema], options: ReadOptions, on_skip: Callable[[str], None], progress: Progress
+    source: Source,
+    schemas: Sequence[Schema],
+    options: ReadOptions,
+    on_skip: Callable[[str], None],
+    progress: Progress,
 ) -> Iterator[Piece]:
     cached = lru_cache(maxsize=256)(lambda headers: match_header(headers, schemas, options.columns))
 
@@ -107,7 +131,9 @@ def _pieces(
         for part in parts.get(index, [None]):
             name = part.name if part else "the data frame"
             try:
-                for piece in pieces_of_part(part, matcher) if part else pieces_of_frame(name, one, matcher):
+                for piece in (
+                    pieces_of_part(part, matcher) if part else pieces_of_frame(name, one, matcher)
+                ):
                     if piece.match.missing:
                         misfits.append(piece)
                         continue
@@ -123,7 +149,9 @@ def _pieces(
         for piece in filter(lambda piece: _is_near_miss(piece.match), misfits):
             raise _no_header(piece)
         if not found:
-            raise InputError(f"{describe_source(one)}: holds no table. Give CSV, Excel or Parquet files.")
+            raise InputError(
+                f"{describe_source(one)}: holds no table. Give CSV, Excel or Parquet files."
+            )
         for piece in misfits:
             on_skip(piece.name)
     progress("Reading", total, total)
@@ -140,7 +168,9 @@ def _no_header(piece: Piece) -> InputError:
     match = piece.match
     seen = ", ".join(header.strip()[:30] for header in match.headers[:15] if header.strip())
     if not seen:
-        return InputError(f"{piece.name}: is empty, or has no header with commas, semicolons or tabs between names.")
+        return InputError(
+            f"{piece.name}: is empty, or has no header with commas, semicolons or tabs between names."
+        )
     return InputError(
         f"{piece.name}: this {match.schema.name} has no column for {', '.join(match.missing)}. "
         f"Its header reads: {seen}. {match.schema.advice}"

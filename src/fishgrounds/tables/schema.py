@@ -13,7 +13,17 @@ from fishgrounds.errors import InputError
 Kind = Literal["text", "id", "number", "longitude", "latitude", "time", "flag"]
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
-LONGITUDE_SPELLINGS = ("longitude", "long", "lng", "longitud", "longitud_decimal", "lon_dd", "lon_deg", "经度", "x")
+LONGITUDE_SPELLINGS = (
+    "longitude",
+    "long",
+    "lng",
+    "longitud",
+    "longitud_decimal",
+    "lon_dd",
+    "lon_deg",
+    "经度",
+    "x",
+)
 LATITUDE_SPELLINGS = ("latitude", "latitud", "latitud_decimal", "lat_dd", "lat_deg", "纬度", "y")
 
 _BRACKETED = re.compile(r"[(\[]([^)\]]*)[)\]]")
@@ -89,7 +99,9 @@ class ReadOptions:
         try:
             ZoneInfo(self.timezone or "UTC")
         except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise InputError(f"Unknown time zone {self.timezone!r}. Use a name such as Asia/Shanghai or UTC.") from None
+            raise InputError(
+                f"Unknown time zone {self.timezone!r}. Use a name such as Asia/Shanghai or UTC."
+            ) from None
 
 
 @dataclass(frozen=True)
@@ -106,12 +118,20 @@ def date_column(time: Column) -> Column:
     return Column(f"{time.name} date", "text", time.date_spellings, required=False)
 
 
-def match_header(headers: Sequence[str], schemas: Sequence[Schema], renames: Mapping[str, str]) -> Match:
+def match_header(
+    headers: Sequence[str], schemas: Sequence[Schema], renames: Mapping[str, str]
+) -> Match:
     """The first schema that fits, or else the one that comes closest."""
     keys = set(map(header_key, headers))
-    possible = [schema for schema in schemas if not schema.signs or keys & set(map(header_key, schema.signs))]
+    possible = [
+        schema
+        for schema in schemas
+        if not schema.signs or keys & set(map(header_key, schema.signs))
+    ]
     matches = [_match(tuple(headers), schema, renames) for schema in possible or schemas]
-    return min(matches, key=lambda match: (bool(match.missing), bool(match.missing) * -len(match.places)))
+    return min(
+        matches, key=lambda match: (bool(match.missing), bool(match.missing) * -len(match.places))
+    )
 
 
 def _match(headers: tuple[str, ...], schema: Schema, renames: Mapping[str, str]) -> Match:
@@ -131,7 +151,9 @@ def _match(headers: tuple[str, ...], schema: Schema, renames: Mapping[str, str])
 
     for column in sorted(schema.columns, key=lambda column: column.name not in renames):
         renamed = renames.get(column.name)
-        place = find([renamed] if renamed else [column.name, *column.spellings, *column.date_spellings])
+        place = find(
+            [renamed] if renamed else [column.name, *column.spellings, *column.date_spellings]
+        )
         if place is None:
             if column.required or renamed:
                 missing.append(renamed or column.name)
@@ -141,6 +163,10 @@ def _match(headers: tuple[str, ...], schema: Schema, renames: Mapping[str, str])
             places.append((date_column(column), date_place))
     if schema.others and not missing:
         for key in dict.fromkeys(keys):
-            if key and key not in {column.name for column in schema.columns} and (place := find([key])) is not None:
+            if (
+                key
+                and key not in {column.name for column in schema.columns}
+                and (place := find([key])) is not None
+            ):
                 places.append((Column(key, schema.others, required=False), place))
     return Match(schema, headers, tuple(places), tuple(missing))

@@ -21,7 +21,11 @@ Source: TypeAlias = Any
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 PARQUET = {".parquet", ".pq"}
 _TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat"} | WORKBOOKS | PARQUET
-_DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DECOMPRESSORS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
 
 MAX_ZIP_BYTES = 200 * 10**9
 MAX_ZIP_RATIO = 500  # real tables shrink 5 to 50 times
@@ -52,7 +56,9 @@ def is_frame(source: Source) -> bool:
 
 
 def as_list(source: Source) -> list[Source]:
-    return list(source) if isinstance(source, Sequence) and not isinstance(source, str) else [source]
+    return (
+        list(source) if isinstance(source, Sequence) and not isinstance(source, str) else [source]
+    )
 
 
 def describe_source(source: Source) -> str:
@@ -98,7 +104,9 @@ def _is_clutter(name: str) -> bool:
 
 def _files_under(folder: Path, ours: frozenset[Path] = frozenset()) -> Iterator[Path]:
     with suppress(InputError):
-        ours |= {folder / name for name in recorded_outputs(folder)[1]}  # our own results are not input
+        ours |= {
+            folder / name for name in recorded_outputs(folder)[1]
+        }  # our own results are not input
     for path in sorted(folder.iterdir()):
         if _is_clutter(path.name) or path in ours:
             continue
@@ -112,7 +120,9 @@ def _zip_parts(path: Path) -> list[Part]:
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, OSError) as error:
-        raise InputError(f"{path}: cannot be opened as a zip ({error}). Download or export it again.") from None
+        raise InputError(
+            f"{path}: cannot be opened as a zip ({error}). Download or export it again."
+        ) from None
     check_unpacked_size(str(path), archive, MAX_ZIP_BYTES)
     parts = []
     for member in sorted(archive.infolist(), key=lambda member: member.filename):
@@ -120,7 +130,9 @@ def _zip_parts(path: Path) -> list[Part]:
         if member.is_dir() or any(map(_is_clutter, PurePosixPath(member.filename).parts)):
             continue
         if _format(name) == ".zip":
-            raise InputError(f"{name}: is a zip inside a zip. Unpack the outer one and give its folder.")
+            raise InputError(
+                f"{name}: is a zip inside a zip. Unpack the outer one and give its folder."
+            )
         if _format(name) in _TABLES:
             if member.flag_bits & 1:
                 raise InputError(f"{name}: needs a password. Unpack the zip and give its folder.")

@@ -17,7 +17,9 @@ _ONE_READER = Lock()
 
 def order_of(keys: NDArray[np.integer]) -> NDArray[np.intp]:
     """A stable order of small whole numbers. For 16 bits, NumPy's sort is a radix sort."""
-    return np.argsort(keys.astype(np.uint16) if keys.max(initial=0) < 1 << 16 else keys, kind="stable")
+    return np.argsort(
+        keys.astype(np.uint16) if keys.max(initial=0) < 1 << 16 else keys, kind="stable"
+    )
 
 
 @dataclass(frozen=True)
@@ -59,14 +61,18 @@ class Spill:
     Unless `shared` with other processes, the file has no name, so it is gone however the run ends.
     """
 
-    def __init__(self, dtype: np.dtype[Any], folder: Path | None = None, shared: bool = False) -> None:
+    def __init__(
+        self, dtype: np.dtype[Any], folder: Path | None = None, shared: bool = False
+    ) -> None:
         self._dtype, self._shared = dtype, shared
         self._file: Any = (
             NamedTemporaryFile(dir=folder, prefix="tracks-", delete=False)  # noqa: SIM115
             if shared
             else SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=None if folder is None else str(folder))  # noqa: SIM115
         )
-        self._runs: list[tuple[NDArray[np.int32], NDArray[np.int64]]] = []  # the keys present, and where each starts
+        self._runs: list[
+            tuple[NDArray[np.int32], NDArray[np.int64]]
+        ] = []  # the keys present, and where each starts
         self._size = 0
 
     def __len__(self) -> int:
@@ -80,7 +86,9 @@ class Spill:
         present = np.flatnonzero(counts)
         self._file.seek(self._size * self._dtype.itemsize)
         self._file.write(records.take(order).view(np.uint8).data)
-        self._runs.append((present.astype(np.int32), self._size + np.r_[0, counts[present].cumsum()]))
+        self._runs.append(
+            (present.astype(np.int32), self._size + np.r_[0, counts[present].cumsum()])
+        )
         self._size += len(records)
 
     def slices(self, size: int) -> Iterator[Slice]:
@@ -99,7 +107,9 @@ class Spill:
 
     def select(self, chosen: NDArray[np.bool_]) -> Slice:
         """The records of the chosen keys."""
-        extents = [np.column_stack([starts[:-1], starts[1:]])[chosen[keys]] for keys, starts in self._runs]
+        extents = [
+            np.column_stack([starts[:-1], starts[1:]])[chosen[keys]] for keys, starts in self._runs
+        ]
         return Slice(self._file, self._dtype, 0, len(chosen), np.concatenate(extents))
 
     def close(self) -> None:

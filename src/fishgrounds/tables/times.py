@@ -37,7 +37,9 @@ _DATES = {  # a regular expression for each spelling that has one reading, and i
     r"[A-Za-z]{3,9}([-/ ])\d{4}": r"%B\1%Y",
 }
 _ORDERED_DATE = re.compile(r"\d\d?([-/.])\d\d?\1(\d\d|\d{4})")
-_YEARLESS_DATE = re.compile(r"\d\d(?P<mark>[-/]?)\d\d|\d\d?(?P<short>[-/])\d\d?|(?P<chinese>\d\d?月\d\d?日)")
+_YEARLESS_DATE = re.compile(
+    r"\d\d(?P<mark>[-/]?)\d\d|\d\d?(?P<short>[-/])\d\d?|(?P<chinese>\d\d?月\d\d?日)"
+)
 _EXCEL_EPOCH_DAYS = 25_569  # from 1899-12-30 to 1970-01-01
 
 
@@ -49,7 +51,9 @@ def parse_times(cells: pl.Series, options: ReadOptions) -> tuple[pl.Series, str 
     """The times, and the order of day and month if these values show it."""
     zone = options.timezone or "UTC"
     if cells.dtype in (pl.Date, pl.Datetime):
-        return _to_utc(cells.cast(pl.Datetime("us")) if cells.dtype == pl.Date else cells, zone), None
+        return _to_utc(
+            cells.cast(pl.Datetime("us")) if cells.dtype == pl.Date else cells, zone
+        ), None
     text = (cells.dt.to_string() if cells.dtype.is_temporal() else cells).cast(pl.String)
     if options.date_order:
         times = _parse(text, options)
@@ -58,14 +62,18 @@ def parse_times(cells: pl.Series, options: ReadOptions) -> tuple[pl.Series, str 
     try:
         return _parse(text, options), None
     except UnclearDateOrderError as unclear:
-        readings = {order: _parse(text, replace(options, date_order=order)) for order in DATE_ORDERS}
+        readings = {
+            order: _parse(text, replace(options, date_order=order)) for order in DATE_ORDERS
+        }
         order = min(readings, key=lambda order: readings[order].null_count())
         times = readings.pop(order)
         for rival in readings.values():
             if rival.null_count() == times.null_count() and not rival.equals(times):
                 row = rival.ne_missing(times).arg_true()[0]
                 cause = f"the date in {text[row]!r} can be read in more than one order"
-                raise UnclearDateOrderError(row, f"{cause}. Say which with --date-order dmy, mdy or ymd") from unclear
+                raise UnclearDateOrderError(
+                    row, f"{cause}. Say which with --date-order dmy, mdy or ymd"
+                ) from unclear
         _refuse_other_order(text, times, replace(options, date_order=order))
         return times, order
 
@@ -77,9 +85,13 @@ def join_date_and_clock(date: pl.Series, clock: pl.Series) -> pl.Series:
     day, time = pl.col("date"), pl.col("clock")
     # A workbook gives a bare date the clock 00:00:00, and a bare clock a date in 1899.
     bare_clock = time.str.strip_chars().str.replace(r"^1899-12-3[01] ", "")
-    joined = pl.concat_str(day.str.strip_chars().str.replace(r"[ T]00:00:00(\.0+)?$", ""), bare_clock, separator=" ")
+    joined = pl.concat_str(
+        day.str.strip_chars().str.replace(r"[ T]00:00:00(\.0+)?$", ""), bare_clock, separator=" "
+    )
     columns = pl.DataFrame({"date": date, "clock": clock}).cast(pl.String)
-    return columns.select(pl.when(bare_clock.str.contains(r"^\d\d?:")).then(joined).otherwise(time)).to_series()
+    return columns.select(
+        pl.when(bare_clock.str.contains(r"^\d\d?:")).then(joined).otherwise(time)
+    ).to_series()
 
 
 def _refuse_other_order(text: pl.Series, times: pl.Series, options: ReadOptions) -> None:
@@ -87,8 +99,12 @@ def _refuse_other_order(text: pl.Series, times: pl.Series, options: ReadOptions)
     rows = (times.is_null() & text.is_not_null()).arg_true()
     other = replace(options, date_order="mdy" if options.date_order == "dmy" else "dmy")
     if len(rows) and len(contrary := rows.filter(_parse(text.gather(rows), other).is_not_null())):
-        cause = f"{text[contrary[0]]!r} has day and month in another order than {options.date_order}"
-        raise UnclearValueError(contrary[0], f"{cause}. Correct it, or name the right order with --date-order")
+        cause = (
+            f"{text[contrary[0]]!r} has day and month in another order than {options.date_order}"
+        )
+        raise UnclearValueError(
+            contrary[0], f"{cause}. Correct it, or name the right order with --date-order"
+        )
 
 
 def _parse(text: pl.Series, options: ReadOptions) -> pl.Series:
@@ -103,11 +119,17 @@ def _parse(text: pl.Series, options: ReadOptions) -> pl.Series:
         return times
     rows = (times.is_null() & text.is_not_null()).arg_true()
     rest = tidy(text.gather(rows))
-    shapes = rest.str.replace_all(r"\d+", "0").str.replace_all("[A-Za-z]{3,}", "a") + rest.str.len_bytes().cast(str)
+    shapes = rest.str.replace_all(r"\d+", "0").str.replace_all(
+        "[A-Za-z]{3,}", "a"
+    ) + rest.str.len_bytes().cast(str)
     examples = shapes.arg_unique().head(_MAX_SPELLINGS)
-    spellings = dict.fromkeys(_format_of(rest[row], rows[row], options) for row in examples if rest[row] is not None)
+    spellings = dict.fromkeys(
+        _format_of(rest[row], rows[row], options) for row in examples if rest[row] is not None
+    )
     readings = [_read(rest, spelling, options) for spelling in spellings if spelling]
-    return times.scatter(rows, pl.select(pl.coalesce(*readings, _from_numbers(rest, options))).to_series())
+    return times.scatter(
+        rows, pl.select(pl.coalesce(*readings, _from_numbers(rest, options))).to_series()
+    )
 
 
 def _format_of(value: str, row: int, options: ReadOptions) -> str | None:
@@ -130,21 +152,34 @@ def _format_of(value: str, row: int, options: ReadOptions) -> str | None:
         year = "%Y" if len(match[2]) == 4 else "%y"
         if options.date_order == "ymd" and year == "%Y":
             return None
-        return match[1].join({"d": "%d", "m": "%m", "y": year}[letter] for letter in options.date_order) + clock
+        return (
+            match[1].join(
+                {"d": "%d", "m": "%m", "y": year}[letter] for letter in options.date_order
+            )
+            + clock
+        )
     if clock and (match := _YEARLESS_DATE.fullmatch(date)):
         if options.assume_year is None:
-            raise UnclearValueError(row, f"the time {value!r} has no year. Give one with --assume-year")
+            raise UnclearValueError(
+                row, f"the time {value!r} has no year. Give one with --assume-year"
+            )
         mark = match["mark"] or match["short"] or ""
         if mark and options.date_order is None:
             raise UnclearDateOrderError(row, "")
         day_first = options.date_order == "dmy"
-        return ("%m月%d日" if match["chinese"] else f"%d{mark}%m" if day_first else f"%m{mark}%d") + clock
+        return (
+            "%m月%d日" if match["chinese"] else f"%d{mark}%m" if day_first else f"%m{mark}%d"
+        ) + clock
     return None
 
 
 def _read(text: pl.Series, spelling: str, options: ReadOptions) -> pl.Series:
     zone = "UTC" if spelling.endswith(("Z", "UTC", "GMT")) else options.timezone or "UTC"
-    latest = datetime.now(UTC) + timedelta(days=2) if "%y" in spelling else datetime(2101, 1, 1, tzinfo=UTC)
+    latest = (
+        datetime.now(UTC) + timedelta(days=2)
+        if "%y" in spelling
+        else datetime(2101, 1, 1, tzinfo=UTC)
+    )
     if "%y" not in spelling.lower():
         text, spelling = f"{options.assume_year} " + text, f"%Y {spelling}"
     if "%d" not in spelling:
@@ -158,9 +193,15 @@ def _read(text: pl.Series, spelling: str, options: ReadOptions) -> pl.Series:
 def _from_numbers(text: pl.Series, options: ReadOptions) -> pl.Series:
     """Seconds or milliseconds since 1970, which are UTC, and Excel's day numbers, which are local."""
     number = pl.lit(text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False))
-    excel = pl.when(number.is_between(18_000, 73_000)).then(((number - _EXCEL_EPOCH_DAYS) * 86_400).round() * 1e6)
-    epoch = pl.when(number.is_between(3e8, 4e9)).then(number * 1e6).when(number.is_between(3e11, 4e12))
-    local, universal = pl.select(local=excel, utc=epoch.then(number * 1e3)).cast(pl.Int64).cast(pl.Datetime("us"))
+    excel = pl.when(number.is_between(18_000, 73_000)).then(
+        ((number - _EXCEL_EPOCH_DAYS) * 86_400).round() * 1e6
+    )
+    epoch = (
+        pl.when(number.is_between(3e8, 4e9)).then(number * 1e6).when(number.is_between(3e11, 4e12))
+    )
+    local, universal = (
+        pl.select(local=excel, utc=epoch.then(number * 1e3)).cast(pl.Int64).cast(pl.Datetime("us"))
+    )
     return _to_utc(universal, "UTC").fill_null(_to_utc(local, options.timezone or "UTC"))
 
 

@@ -26,7 +26,12 @@ class UnclearValueError(ValueError):
 
 def tidy(text: pl.Series) -> pl.Series:
     """Plain-width text without padding, and null for the usual marks of an empty cell."""
-    text = text.cast(pl.String).str.normalize("NFKC").str.strip_chars().str.replace("−", "-", literal=True)
+    text = (
+        text.cast(pl.String)
+        .str.normalize("NFKC")
+        .str.strip_chars()
+        .str.replace("−", "-", literal=True)
+    )
     return text.set(text.str.to_lowercase().is_in(_BLANKS).fill_null(False), None)
 
 
@@ -47,12 +52,18 @@ def parse_numbers(text: pl.Series, decimal_mark: str | None, separator: str) -> 
     text = tidy(text).str.replace_all(r"(\d)[ '’](\d{3})", "${1}${2}")
     if decimal_mark is None:
         # 1,234 in a file that commas separate was grouped; 1.234 is plain unless semicolons hint otherwise.
-        doubtful = [mark for mark, applies in ((",", separator != ","), (".", separator == ";")) if applies]
+        doubtful = [
+            mark for mark, applies in ((",", separator != ","), (".", separator == ";")) if applies
+        ]
         for mark in doubtful:
             unclear = text.str.contains(rf"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$").arg_true()
             if len(unclear):
-                cause = f"in {text[unclear[0]]!r}, the mark could be a decimal or a thousands separator"
-                raise UnclearValueError(unclear[0], f"{cause}. Save the file without thousands separators")
+                cause = (
+                    f"in {text[unclear[0]]!r}, the mark could be a decimal or a thousands separator"
+                )
+                raise UnclearValueError(
+                    unclear[0], f"{cause}. Save the file without thousands separators"
+                )
     cell = pl.first()
     grouped = pl.any_horizontal(
         cell.str.contains(_GROUPED.format(mark=f"[{mark}]"))
@@ -68,7 +79,11 @@ def parse_numbers(text: pl.Series, decimal_mark: str | None, separator: str) -> 
         .then(cell.str.replace_all(".", "", literal=True))
         .otherwise(cell)
     )
-    return text.to_frame().select(plain.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)).to_series()
+    return (
+        text.to_frame()
+        .select(plain.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False))
+        .to_series()
+    )
 
 
 def parse_angles(text: pl.Series, hemispheres: str) -> pl.Series:
@@ -79,10 +94,18 @@ def parse_angles(text: pl.Series, hemispheres: str) -> pl.Series:
     if spelled.is_empty():
         return degrees
     parts = tidy(text.gather(spelled)).str.to_uppercase().str.extract_groups(_ANGLE).struct.unnest()
-    side = pl.coalesce("before", "after").replace({"东经": "E", "西经": "W", "北纬": "N", "南纬": "S"})
-    whole, minutes, seconds = (pl.col(name).cast(pl.Float64) for name in ("degrees", "minutes", "seconds"))
+    side = pl.coalesce("before", "after").replace(
+        {"东经": "E", "西经": "W", "北纬": "N", "南纬": "S"}
+    )
+    whole, minutes, seconds = (
+        pl.col(name).cast(pl.Float64) for name in ("degrees", "minutes", "seconds")
+    )
     size = whole + minutes.fill_null(0) / 60 + seconds.fill_null(0) / 3600
-    signed = pl.when(side.eq_missing(hemispheres[1]) | pl.col("sign").eq_missing("-")).then(-size).otherwise(size)
+    signed = (
+        pl.when(side.eq_missing(hemispheres[1]) | pl.col("sign").eq_missing("-"))
+        .then(-size)
+        .otherwise(size)
+    )
     fits = side.is_null() | side.is_in(list(hemispheres))
     return degrees.scatter(spelled, parts.select(pl.when(fits).then(signed)).to_series())
 
@@ -92,12 +115,16 @@ def parse_flags(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     distinct = cells.unique().drop_nulls()
     text = tidy(distinct).str.to_lowercase().replace(_WORDS)
     share = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    is_open = text.is_null() | share.is_in([-1.0, 0.5])  # -1 is Global Fishing Watch's mark for unlabelled
+    is_open = text.is_null() | share.is_in(
+        [-1.0, 0.5]
+    )  # -1 is Global Fishing Watch's mark for unlabelled
     decided = (share.is_between(0, 1) & ~is_open).fill_null(False)
     flags = cells.replace_strict(
         distinct.filter(decided), share.filter(decided) > 0.5, default=None, return_dtype=pl.Boolean
     )
-    return flags, cells.is_in(distinct.filter(~decided & ~is_open.fill_null(False)).implode()).fill_null(False)
+    return flags, cells.is_in(
+        distinct.filter(~decided & ~is_open.fill_null(False)).implode()
+    ).fill_null(False)
 
 
 def parse_ids(cells: pl.Series) -> pl.Series:
@@ -106,8 +133,12 @@ def parse_ids(cells: pl.Series) -> pl.Series:
     text = distinct.cast(pl.String).str.strip_chars("\0").str.strip_chars().str.normalize("NFC")
     mangled = text.str.contains(r"^\d[.,]\d+[eE]\+\d+$").arg_true()
     if len(mangled):
-        cause = f"the id {text[mangled[0]]!r} was rounded by a spreadsheet, which merges different ids"
-        raise UnclearValueError(cells.index_of(distinct[mangled[0]]) or 0, f"{cause}. Export the column as text")
+        cause = (
+            f"the id {text[mangled[0]]!r} was rounded by a spreadsheet, which merges different ids"
+        )
+        raise UnclearValueError(
+            cells.index_of(distinct[mangled[0]]) or 0, f"{cause}. Export the column as text"
+        )
     text = text.str.replace(r"^(\d+)\.0$", "${1}").str.replace(r"^'([=+\-@])", "${1}")
     text = text.set(text.is_in(["", "NaN", "NA", "NULL", "null", "#N/A"]), None)
     if cells.dtype == pl.String and text.equals(distinct):

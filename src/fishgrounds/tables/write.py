@@ -22,25 +22,34 @@ _STAGING, _DRAFT = ".fishgrounds-run-", ".fishgrounds-file-"
 _LIBRARIES = ("fishgrounds", "polars", "numpy", "numba")
 
 
-def write_csv(table: pl.DataFrame, path: Path, decimals: int | None = None, append: bool = False) -> None:
+def write_csv(
+    table: pl.DataFrame, path: Path, decimals: int | None = None, append: bool = False
+) -> None:
     """Write CSV that spreadsheets open safely. Dates in a column called `month` are written as 2021-09."""
     text = pl.col(pl.String)
     # An enum's categories tell of text that a later, appended chunk may hold.
     words = [dtype.categories for dtype in table.dtypes if isinstance(dtype, pl.Enum)]
     table = table.with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
-    table = table.with_columns(text.str.replace(r"^([=+\-@\t\r])", "'${1}"))  # or it would run as a formula
+    table = table.with_columns(
+        text.str.replace(r"^([=+\-@\t\r])", "'${1}")
+    )  # or it would run as a formula
     table = table.rename(lambda name: f"'{name}" if name.startswith(("=", "+", "-", "@")) else name)
     if table.schema.get("month") == pl.Date:
         table = table.with_columns(pl.col("month").dt.strftime("%Y-%m"))
     if decimals is not None:
-        table = table.with_columns((pl.selectors.float() - pl.selectors.matches("lon$|lat$")).round(decimals))
+        table = table.with_columns(
+            (pl.selectors.float() - pl.selectors.matches("lon$|lat$")).round(decimals)
+        )
     is_new = not (append and path.exists())
     # Excel takes a file without the mark for the local code page. Other programs are better off without it.
     needs_mark = not "".join(table.columns).isascii() or any(
         column.str.contains(r"[^\x00-\x7f]").any() for column in [*words, *table.select(text)]
     )
     with path.open("wb" if is_new else "ab") as file:
-        formats: dict[str, Any] = {"datetime_format": "%Y-%m-%dT%H:%M:%SZ", "float_scientific": False}
+        formats: dict[str, Any] = {
+            "datetime_format": "%Y-%m-%dT%H:%M:%SZ",
+            "float_scientific": False,
+        }
         table.write_csv(file, include_header=is_new, include_bom=is_new and needs_mark, **formats)
 
 
@@ -95,7 +104,9 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         cause = error.strerror or str(error).splitlines()[0]
-        raise OutputError(f"{path}: cannot be written ({cause}). Earlier results are intact.") from error
+        raise OutputError(
+            f"{path}: cannot be written ({cause}). Earlier results are intact."
+        ) from error
 
 
 @contextmanager
@@ -104,7 +115,9 @@ def _only_writer(out: Path) -> Iterator[None]:
     try:
         lock = FileLock(path).acquire(timeout=0)
     except Timeout:
-        raise OutputError(f"{out}: another run is writing here. Wait for it, or choose another --out.") from None
+        raise OutputError(
+            f"{out}: another run is writing here. Wait for it, or choose another --out."
+        ) from None
     try:
         with lock:
             yield
@@ -121,26 +134,48 @@ def recorded_outputs(folder: Path) -> tuple[str | None, list[str]]:
         run = json.loads((folder / RUN_FILE).read_bytes())
         return run["command"], [*map(str, run["outputs"]), RUN_FILE]
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{folder / RUN_FILE}: was not written by fishgrounds. Choose another --out.") from None
+        raise InputError(
+            f"{folder / RUN_FILE}: was not written by fishgrounds. Choose another --out."
+        ) from None
 
 
 def _earlier_outputs(out: Path, command: str, inputs: Sequence[Any]) -> list[str]:
     earlier_command, names = recorded_outputs(out)
     if earlier_command not in (None, command):
-        raise InputError(f"{out}: holds the results of `fishgrounds {earlier_command}`. Choose another --out.")
-    names = [name for name in names if out.resolve() in (out / name).resolve().parents and (out / name).is_file()]
+        raise InputError(
+            f"{out}: holds the results of `fishgrounds {earlier_command}`. Choose another --out."
+        )
+    names = [
+        name
+        for name in names
+        if out.resolve() in (out / name).resolve().parents and (out / name).is_file()
+    ]
     given = {Path(one).resolve() for one in inputs if isinstance(one, str | os.PathLike)}
     for name in names:
         if (out / name).resolve() in given:
-            raise InputError(f"{out / name}: is an input, and this run would replace it. Choose another --out.")
+            raise InputError(
+                f"{out / name}: is an input, and this run would replace it. Choose another --out."
+            )
     return names
 
 
 def _write_run_file(folder: Path, command: str, record: Mapping[str, Any]) -> list[str]:
-    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    versions = {"python": sys.version.split()[0]} | {library: version(library) for library in _LIBRARIES}
-    run = {"format_version": RUN_FORMAT_VERSION, "command": command, **record, "versions": versions, "outputs": names}
-    (folder / RUN_FILE).write_text(json.dumps(run, indent=2, ensure_ascii=False, default=str) + "\n", encoding="utf-8")
+    names = sorted(
+        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()
+    )
+    versions = {"python": sys.version.split()[0]} | {
+        library: version(library) for library in _LIBRARIES
+    }
+    run = {
+        "format_version": RUN_FORMAT_VERSION,
+        "command": command,
+        **record,
+        "versions": versions,
+        "outputs": names,
+    }
+    (folder / RUN_FILE).write_text(
+        json.dumps(run, indent=2, ensure_ascii=False, default=str) + "\n", encoding="utf-8"
+    )
     return [*names, RUN_FILE]
 
 
@@ -148,7 +183,9 @@ def _swap(out: Path, staging: Path, earlier: list[str], names: list[str]) -> Non
     """Only renames happen here, and they are undone if one fails, say because Excel holds a file open."""
     for name in names:
         if name not in earlier and (out / name).exists():
-            raise InputError(f"{out / name}: was not written by fishgrounds. Move it, or choose another --out.")
+            raise InputError(
+                f"{out / name}: was not written by fishgrounds. Move it, or choose another --out."
+            )
     moves = [(out / name, staging / "old" / name) for name in earlier]
     moves += [(staging / "new" / name, out / name) for name in names]
     done = []

@@ -20,7 +20,13 @@ _SLACK_KM = 0.5  # position error, and times rounded to the minute
 _KM_PER_MS = MAX_KNOTS_AFTER_AN_HOUR * KM_PER_NAUTICAL_MILE / MS_PER_HOUR
 _LOOKBACK = 32
 _PINGS_OF_A_TRACK = 4
-_REASONS = (OUT_OF_RANGE, "duplicate", "second position at the same time", "impossible jump", SHARED_ID)
+_REASONS = (
+    OUT_OF_RANGE,
+    "duplicate",
+    "second position at the same time",
+    "impossible jump",
+    SHARED_ID,
+)
 _KEPT, _NO_LONGITUDE, _DUPLICATE, _SAME_TIME, _JUMP, _SHARED = range(6)
 
 
@@ -68,10 +74,18 @@ def clean(batch: Batch) -> tuple[Pings, pl.DataFrame]:
     """The pings to use, and a count of the others by vessel and reason."""
     pings, at_181 = _in_order(batch)
     fault = np.where(at_181 & (not batch.counts_to_360), np.int8(_NO_LONGITUDE), np.int8(_KEPT))
-    repeats = np.flatnonzero((pings.time[1:] == pings.time[:-1]) & (pings.vessel[1:] == pings.vessel[:-1])) + 1
-    fault[repeats[(pings.lon[repeats] == pings.lon[repeats - 1]) & (pings.lat[repeats] == pings.lat[repeats - 1])]] = (
-        _DUPLICATE
+    repeats = (
+        np.flatnonzero(
+            (pings.time[1:] == pings.time[:-1]) & (pings.vessel[1:] == pings.vessel[:-1])
+        )
+        + 1
     )
+    fault[
+        repeats[
+            (pings.lon[repeats] == pings.lon[repeats - 1])
+            & (pings.lat[repeats] == pings.lat[repeats - 1])
+        ]
+    ] = _DUPLICATE
     _keep_longest_track(pings.starts, pings.time, pings.lon, pings.lat, fault)
     faulty = np.flatnonzero(fault)
     _name_second_tracks(faulty, pings.vessel, pings.time, pings.lon, pings.lat, fault)
@@ -117,11 +131,17 @@ def _in_order(batch: Batch) -> tuple[Pings, Flags]:
     order[tied] = order[tied][np.lexsort(values)]
     records, vessel = records.take(order), key >> 43
     lon, lat = records["lon"] / UNITS_PER_DEGREE, records["lat"] / UNITS_PER_DEGREE
-    time, speed, label, at_181 = (records[name].copy() for name in ("time", "speed", "label", "at_181"))
+    time, speed, label, at_181 = (
+        records[name].copy() for name in ("time", "speed", "label", "at_181")
+    )
     gear = batch.gears[records["gear"]]
     if batch.listed_gears.any():
-        gear = np.where(gear == UNNAMED, batch.listed_gears[records["vessel"] - batch.pings.first], gear)
-    return Pings(batch.vessels.sort(), _starts(vessel, len(rank)), vessel, time, lon, lat, speed, gear, label), at_181
+        gear = np.where(
+            gear == UNNAMED, batch.listed_gears[records["vessel"] - batch.pings.first], gear
+        )
+    return Pings(
+        batch.vessels.sort(), _starts(vessel, len(rank)), vessel, time, lon, lat, speed, gear, label
+    ), at_181
 
 
 @kernel
@@ -132,7 +152,9 @@ def _can_reach(time: Ints, lon: Floats, lat: Floats, earlier: int, later: int) -
 
 
 @kernel
-def _keep_longest_track(starts: Ints, time: Ints, lon: Floats, lat: Floats, fault: NDArray[np.int8]) -> None:
+def _keep_longest_track(
+    starts: Ints, time: Ints, lon: Floats, lat: Floats, fault: NDArray[np.int8]
+) -> None:
     """Keep each vessel's longest sequence of pings in which every step is possible.
 
     Unlike a check against the previous ping, this is right when the first ping is the wrong one.
@@ -143,26 +165,46 @@ def _keep_longest_track(starts: Ints, time: Ints, lon: Floats, lat: Floats, faul
         first, stop = starts[vessel], starts[vessel + 1]
         is_plain = True
         for ping in range(first + 1, stop):
-            at_most_km = KM_PER_DEGREE * (abs(lon[ping] - lon[ping - 1]) + abs(lat[ping] - lat[ping - 1]))
+            at_most_km = KM_PER_DEGREE * (
+                abs(lon[ping] - lon[ping - 1]) + abs(lat[ping] - lat[ping - 1])
+            )
             is_plain &= at_most_km < (time[ping] - time[ping - 1]) * _KM_PER_MS
         if is_plain:  # as nearly every track is
             continue
         for ping in range(first, stop):
             link, longest, back = -1, 0, 1
-            while fault[ping] == _KEPT and ping - back >= first and length[best[ping - back]] > longest:
+            while (
+                fault[ping] == _KEPT
+                and ping - back >= first
+                and length[best[ping - back]] > longest
+            ):
                 other = ping - back if back <= _LOOKBACK else best[ping - back]
-                if length[other] > longest and time[other] < time[ping] and _can_reach(time, lon, lat, other, ping):
+                if (
+                    length[other] > longest
+                    and time[other] < time[ping]
+                    and _can_reach(time, lon, lat, other, ping)
+                ):
                     link, longest = other, length[other]
                 back += 1 if back < _LOOKBACK else back // 8  # ever longer strides bound the work
             previous[ping], length[ping] = link, longest + 1 if fault[ping] == _KEPT else 0
-            best[ping] = ping if ping == first or length[ping] > length[best[ping - 1]] else best[ping - 1]
+            best[ping] = (
+                ping if ping == first or length[ping] > length[best[ping - 1]] else best[ping - 1]
+            )
         on_track = best[stop - 1] if stop > first else -1
         for ping in range(stop - 1, first - 1, -1):
             if ping == on_track:
                 on_track = previous[ping]
             elif fault[ping] == _KEPT:
-                twin = ping - 1 if ping > first and time[ping - 1] == time[ping] else min(ping + 1, stop - 1)
-                is_twin = twin != ping and time[twin] == time[ping] and km_between(lon, lat, twin, ping) < 2
+                twin = (
+                    ping - 1
+                    if ping > first and time[ping - 1] == time[ping]
+                    else min(ping + 1, stop - 1)
+                )
+                is_twin = (
+                    twin != ping
+                    and time[twin] == time[ping]
+                    and km_between(lon, lat, twin, ping) < 2
+                )
                 fault[ping] = _SAME_TIME if is_twin else _JUMP
 
 

@@ -38,7 +38,9 @@ class TrackRules:
 
     def __post_init__(self) -> None:
         if self.max_gap_hours is not None and not 0 < self.max_gap_hours <= 48:
-            raise InputError(f"--max-gap is above 0 and at most 48 hours, not {self.max_gap_hours:g}.")
+            raise InputError(
+                f"--max-gap is above 0 and at most 48 hours, not {self.max_gap_hours:g}."
+            )
 
 
 @dataclass(frozen=True)
@@ -119,14 +121,18 @@ def open_fleet(
             spans += span
             kept += pings
         if not spans:
-            raise InputError(f"{describe_source(source)}: every longitude is 181, which in AIS means no position.")
+            raise InputError(
+                f"{describe_source(source)}: every longitude is 181, which in AIS means no position."
+            )
         if not speed_hours.any() and positions.rows > 4 * kept and rules.max_gap_hours is None:
             raise InputError(
                 f"{describe_source(source)}: the column {positions.headers['time']!r} seems to hold days without "
                 "a clock. Name the one with the clock, as in --column time=HEADER."
             )
         _refuse_swapped(pl.concat(samples), source)
-        survey = Survey(find_ports(pl.concat(stops), listed), speed_hours.round(6), min(spans), max(spans))
+        survey = Survey(
+            find_ports(pl.concat(stops), listed), speed_hours.round(6), min(spans), max(spans)
+        )
         yield Fleet(positions, batches, survey, rules, workers, register)
 
 
@@ -159,12 +165,18 @@ def _batches(positions: Positions, register: pl.DataFrame, parts: Iterable[Slice
     ]
 
 
-def _survey_batch(batch: Batch, rules: TrackRules) -> tuple[pl.DataFrame, pl.DataFrame, Floats, list[int], int]:
+def _survey_batch(
+    batch: Batch, rules: TrackRules
+) -> tuple[pl.DataFrame, pl.DataFrame, Floats, list[int], int]:
     motion = measure_motion(clean(batch)[0], rules.max_gap_hours)
     sizes = np.diff(motion.starts)
     rows = (motion.starts[:-1, None] + sizes[:, None] * np.arange(1, 8) // 8)[sizes >= 20].ravel()
     sample = pl.DataFrame(
-        {"vessel": motion.names.gather(motion.vessel[rows]), "lon": motion.lon[rows], "lat": motion.lat[rows]}
+        {
+            "vessel": motion.names.gather(motion.vessel[rows]),
+            "lon": motion.lon[rows],
+            "lat": motion.lat[rows],
+        }
     )
     span = [int(motion.time.min()), int(motion.time.max())] if len(motion) else []
     return find_stops(motion), sample, hours_by_gear_and_speed(motion), span, len(motion)
@@ -174,7 +186,9 @@ def _refuse_swapped(sample: pl.DataFrame, source: Source) -> None:
     """Below 90 degrees a swap still gives valid numbers, but it may put the whole fleet far inland."""
     sample = sample.sort(pl.all()).head(7 * _SAMPLED_VESSELS)
     lon, lat = sample["lon"].to_numpy(), sample["lat"].to_numpy()
-    is_inland = len(lon) and np.abs(lon).max() <= 90 and np.mean(coast_distance_km(lon, lat) < -20) > 0.9
+    is_inland = (
+        len(lon) and np.abs(lon).max() <= 90 and np.mean(coast_distance_km(lon, lat) < -20) > 0.9
+    )
     if is_inland and np.mean(coast_distance_km(lat, lon) > -1) > 0.9:
         raise InputError(
             f"{describe_source(source)}: longitude and latitude look swapped: the vessels are far inland, and at sea "

@@ -27,12 +27,26 @@ _KNOTS_PER_UNIT = dict.fromkeys(["kn", "kt", "kts", "knot", "knots", "nmh", "节
 VESSEL = Column(
     "vessel",
     "id",
-    ("vessel_id", "VE_REF", "mmsi", "ssvid", "boat_id", "ship_id", "cfr", *_CHINESE_IDS, "vessel_name", "boat"),
+    (
+        "vessel_id",
+        "VE_REF",
+        "mmsi",
+        "ssvid",
+        "boat_id",
+        "ship_id",
+        "cfr",
+        *_CHINESE_IDS,
+        "vessel_name",
+        "boat",
+    ),
 )
 LONGITUDE = Column("lon", "longitude", (*LONGITUDE_SPELLINGS, "SI_LONG"))
 LATITUDE = Column("lat", "latitude", (*LATITUDE_SPELLINGS, "SI_LATI"))
 GEAR = Column(
-    "gear", "text", ("gear_type", "LE_GEAR", "作业类型", "作业方式", "type", "ship_type", "VesselType"), False
+    "gear",
+    "text",
+    ("gear_type", "LE_GEAR", "作业类型", "作业方式", "type", "ship_type", "VesselType"),
+    False,
 )
 FISHING = Column("fishing", "flag", ("is_fishing", "是否捕捞"), required=False)
 
@@ -44,14 +58,35 @@ _PLAIN = Schema(
             "time",
             "time",
             (
-                *("timestamp", "datetime", "BaseDateTime", "SI_DATIM", "SI_TIME", "time_utc", "timestamp_utc"),
-                *("datetime_utc", "position_time", "fecha_posicion", "fecha_hora", "hora", *_CHINESE_TIMES),
+                *(
+                    "timestamp",
+                    "datetime",
+                    "BaseDateTime",
+                    "SI_DATIM",
+                    "SI_TIME",
+                    "time_utc",
+                    "timestamp_utc",
+                ),
+                *(
+                    "datetime_utc",
+                    "position_time",
+                    "fecha_posicion",
+                    "fecha_hora",
+                    "hora",
+                    *_CHINESE_TIMES,
+                ),
             ),
             date_spellings=("date", "SI_DATE", "日期", "fecha"),
         ),
         LONGITUDE,
         LATITUDE,
-        Column("speed", "number", ("sog", "SI_SP", "speed_kn", "speed_knots", "速度", "航速"), False, _KNOTS_PER_UNIT),
+        Column(
+            "speed",
+            "number",
+            ("sog", "SI_SP", "speed_kn", "speed_knots", "速度", "航速"),
+            False,
+            _KNOTS_PER_UNIT,
+        ),
         Column("course", "number", ("cog", "SI_HE", "方向", "航向", "heading"), required=False),
         GEAR,
         FISHING,
@@ -69,9 +104,17 @@ POSITION_LAYOUTS = (
         timezone="UTC",
         date_order="dmy",
     ),
-    replace(_PLAIN, name="Global Fishing Watch table", signs=("distance_from_shore", "ssvid"), timezone="UTC"),
     replace(
-        _PLAIN, name="BeiDou export", signs=(*_CHINESE_IDS, *_CHINESE_TIMES, "经度"), default_timezone="Asia/Shanghai"
+        _PLAIN,
+        name="Global Fishing Watch table",
+        signs=("distance_from_shore", "ssvid"),
+        timezone="UTC",
+    ),
+    replace(
+        _PLAIN,
+        name="BeiDou export",
+        signs=(*_CHINESE_IDS, *_CHINESE_TIMES, "经度"),
+        default_timezone="Asia/Shanghai",
     ),
     _PLAIN,
 )

@@ -19,11 +19,19 @@ from fishgrounds.tracks.steps import MS_PER_HOUR, SHORTEST_GAP_HOURS, Ints, km_b
 
 LISTED_RADIUS_KM, FOUND_RADIUS_KM = 2.0, 1.0
 PLACES = pl.Schema(
-    {"name": pl.String, "lon": pl.Float64, "lat": pl.Float64, "radius_km": pl.Float64, "listed": pl.Boolean}
+    {
+        "name": pl.String,
+        "lon": pl.Float64,
+        "lat": pl.Float64,
+        "radius_km": pl.Float64,
+        "listed": pl.Boolean,
+    }
 )
 
 _STOP_KM, _STOP_HOURS = 0.25, 2.0
-_SWITCHED_OFF_KM = 1.5  # transponders go off, and come on again, while the vessel is still under way
+_SWITCHED_OFF_KM = (
+    1.5  # transponders go off, and come on again, while the vessel is still under way
+)
 _SHORE_KM, _QUAY_KM = 1.0, 0.5
 # Breakwaters and reclaimed land put quays well off the charted shore, so there it takes longer stays.
 _ROADSTEAD_KM, _ROADSTEAD_VESSELS, _ROADSTEAD_HOURS = 4.0, 3, 6.0
@@ -33,10 +41,20 @@ _SAME_PORT_KM = 3.0
 _LAYOUT = Schema(
     "list of ports",
     (
-        Column("name", "text", ("port", "harbour", "harbor", "port_name", "港口", "港名", "名称", "渔港名称")),
+        Column(
+            "name",
+            "text",
+            ("port", "harbour", "harbor", "port_name", "港口", "港名", "名称", "渔港名称"),
+        ),
         LONGITUDE,
         LATITUDE,
-        Column("radius_km", "number", ("radius", "range", "半径"), False, {"km": 1, "m": 0.001, "nm": 1.852}),
+        Column(
+            "radius_km",
+            "number",
+            ("radius", "range", "半径"),
+            False,
+            {"km": 1, "m": 0.001, "nm": 1.852},
+        ),
         Column("listed", "flag", required=False),
     ),
 )
@@ -61,11 +79,17 @@ class Ports:
             points = to_xyz(lon, lat)
             km, nearest = tree.query(points)
             found = np.where(km <= radius[nearest], nearest.astype(int), -1)
-            if len(listed):  # a listed port goes first, and a wide one may lie behind a nearer, narrow one
-                km, nearest = KDTree(tree.data.reshape(-1, 3)[listed]).query(points, k=min(8, len(listed)))
+            if len(
+                listed
+            ):  # a listed port goes first, and a wide one may lie behind a nearer, narrow one
+                km, nearest = KDTree(tree.data.reshape(-1, 3)[listed]).query(
+                    points, k=min(8, len(listed))
+                )
                 rows = listed[nearest.reshape(len(points), -1)]
                 holds = km.reshape(rows.shape) <= radius[rows]
-                found = np.where(holds.any(axis=1), rows[np.arange(len(rows)), holds.argmax(axis=1)], found)
+                found = np.where(
+                    holds.any(axis=1), rows[np.arange(len(rows)), holds.argmax(axis=1)], found
+                )
             return found
 
         roughly_km = on_lattice(lon, lat, 0.05, lambda lon, lat: tree.query(to_xyz(lon, lat))[0])
@@ -76,13 +100,23 @@ class Ports:
 
 def read_ports(source: Source) -> pl.DataFrame:
     table = read_table(source, _LAYOUT)
-    radius = pl.col("radius_km").fill_null(LISTED_RADIUS_KM) if "radius_km" in table.rows else LISTED_RADIUS_KM
-    ports = table.rows.with_columns(
-        radius_km=radius, listed=pl.col("listed").fill_null(True) if "listed" in table.rows else True
+    radius = (
+        pl.col("radius_km").fill_null(LISTED_RADIUS_KM)
+        if "radius_km" in table.rows
+        else LISTED_RADIUS_KM
     )
-    fits = pl.col("lon").is_between(-180, 360) & (pl.col("lat").abs() <= 90) & pl.col("radius_km").is_between(0, 100)
+    ports = table.rows.with_columns(
+        radius_km=radius,
+        listed=pl.col("listed").fill_null(True) if "listed" in table.rows else True,
+    )
+    fits = (
+        pl.col("lon").is_between(-180, 360)
+        & (pl.col("lat").abs() <= 90)
+        & pl.col("radius_km").is_between(0, 100)
+    )
     table.require(
-        ports.select(fits & pl.col("name").is_not_null()), "a port needs a name, degrees, and a radius up to 100 km"
+        ports.select(fits & pl.col("name").is_not_null()),
+        "a port needs a name, degrees, and a radius up to 100 km",
     )
     if ports.is_empty():
         raise InputError(f"{table.place(0)}: lists no port.")
@@ -109,8 +143,13 @@ def find_stops(pings: Pings) -> pl.DataFrame:
 
 def find_ports(stops: pl.DataFrame, listed: pl.DataFrame | None) -> Ports:
     long_stayers = pl.col("vessel").filter(pl.col("hours") >= _ROADSTEAD_HOURS).n_unique()
-    harbour = _HARBOURS.index(pl.col("lon")).alias("column"), _HARBOURS.index(pl.col("lat")).alias("row")
-    is_roadstead = (long_stayers.over(*harbour) >= _ROADSTEAD_VESSELS) | (pl.col("hours") >= _LAID_UP_HOURS)
+    harbour = (
+        _HARBOURS.index(pl.col("lon")).alias("column"),
+        _HARBOURS.index(pl.col("lat")).alias("row"),
+    )
+    is_roadstead = (long_stayers.over(*harbour) >= _ROADSTEAD_VESSELS) | (
+        pl.col("hours") >= _LAID_UP_HOURS
+    )
     berths = (
         stops.filter((pl.col("coast_km") <= _SHORE_KM) | is_roadstead)
         .group_by("lon", "lat")
@@ -120,9 +159,15 @@ def find_ports(stops: pl.DataFrame, listed: pl.DataFrame | None) -> Ports:
     listed = PLACES.to_frame() if listed is None else listed
     if len(struck_out := listed.filter(radius_km=0)):
         no_ports = Ports(struck_out.with_columns(radius_km=_SAME_PORT_KM))
-        berths = berths.filter(no_ports.locate(berths["lon"].to_numpy(), berths["lat"].to_numpy()) < 0)
-    found = berths.select(name=_name_by_busiest(berths), lon="lon", lat="lat", radius_km=FOUND_RADIUS_KM, listed=False)
-    return Ports(pl.concat([listed.filter(pl.col("radius_km") > 0), found.head(len(berths)).cast(PLACES)]))
+        berths = berths.filter(
+            no_ports.locate(berths["lon"].to_numpy(), berths["lat"].to_numpy()) < 0
+        )
+    found = berths.select(
+        name=_name_by_busiest(berths), lon="lon", lat="lat", radius_km=FOUND_RADIUS_KM, listed=False
+    )
+    return Ports(
+        pl.concat([listed.filter(pl.col("radius_km") > 0), found.head(len(berths)).cast(PLACES)])
+    )
 
 
 def _name_by_busiest(berths: pl.DataFrame) -> pl.Series:
@@ -130,7 +175,9 @@ def _name_by_busiest(berths: pl.DataFrame) -> pl.Series:
     if berths.is_empty():
         return pl.Series(dtype=pl.String)
     points = to_xyz(berths["lon"].to_numpy(), berths["lat"].to_numpy())
-    _, near = KDTree(points).query(points, k=min(48, len(points)), distance_upper_bound=_SAME_PORT_KM)
+    _, near = KDTree(points).query(
+        points, k=min(48, len(points)), distance_upper_bound=_SAME_PORT_KM
+    )
     busiest = near.reshape(len(points), -1).min(axis=1)
     parts = [
         pl.col(axis).abs().round(2).cast(pl.String)

@@ -15,7 +15,15 @@ from fishgrounds.tracks.clean import Pings
 from fishgrounds.tracks.gears import GEAR_KINDS
 from fishgrounds.tracks.ports import Ports
 from fishgrounds.tracks.runs import find_runs, mark_runs, sum_runs
-from fishgrounds.tracks.steps import SPEED_BINS, Flags, Ints, find_observed, km_between, measure_steps, speed_bins
+from fishgrounds.tracks.steps import (
+    SPEED_BINS,
+    Flags,
+    Ints,
+    find_observed,
+    km_between,
+    measure_steps,
+    speed_bins,
+)
 
 NO_TRIP = -1
 _CALL_HOURS, _MOORED_KNOTS = 0.5, 0.5
@@ -53,7 +61,9 @@ class Tracks(Motion):
     @cached_property
     def stays_in_port(self) -> Flags:
         """Whether the whole step was spent in port. A silence that ends at the berth where it began was."""
-        return self.in_port & np.roll(self.in_port, 1) & (self.hours > 0) & (self.km <= _SAME_BERTH_KM)
+        return (
+            self.in_port & np.roll(self.in_port, 1) & (self.hours > 0) & (self.km <= _SAME_BERTH_KM)
+        )
 
     @cached_property
     def trip_ends(self) -> tuple[Ints, Ints]:
@@ -71,7 +81,9 @@ class Tracks(Motion):
         """The place in `trip_ends` of the trip that each step belongs to. The step into port is its last."""
         first, _ = self.trip_ends
         number = np.repeat(np.arange(-1, len(first)), np.diff(np.r_[0, first, len(self)]))
-        return np.where(~self.in_port | (~np.roll(self.in_port, 1) & (self.hours > 0)), number, NO_TRIP)
+        return np.where(
+            ~self.in_port | (~np.roll(self.in_port, 1) & (self.hours > 0)), number, NO_TRIP
+        )
 
     def times(self, rows: Ints | slice = slice(None)) -> pl.Series:
         return to_datetimes(self.time[rows])
@@ -86,17 +98,29 @@ def measure_motion(pings: Pings, max_gap_hours: float | None = None) -> Motion:
     observed = find_observed(pings.vessel, hours, max_gap_hours)
     implied = _implied_knots(pings.time, pings.lon, pings.lat, hours, km, observed)
     misreports = _misreports_speed(pings.starts, hours, implied, pings.speed)
-    speed = np.where(misreports[pings.vessel], np.float32("nan"), pings.speed) if misreports.any() else pings.speed
+    speed = (
+        np.where(misreports[pings.vessel], np.float32("nan"), pings.speed)
+        if misreports.any()
+        else pings.speed
+    )
     knots = np.where(np.isnan(speed), implied, speed)
     columns = _columns(replace(pings, speed=speed), Pings)
     return Motion(
-        **columns, hours=hours, km=km, observed=observed, implied=implied, knots=knots, misreports_speed=misreports
+        **columns,
+        hours=hours,
+        km=km,
+        observed=observed,
+        implied=implied,
+        knots=knots,
+        misreports_speed=misreports,
     )
 
 
 def place_tracks(motion: Motion, ports: Ports) -> Tracks:
     coast_km = coast_distance_km(motion.lon, motion.lat)
-    return Tracks(**_columns(motion, Motion), coast_km=coast_km, port=_port_calls(motion, ports), ports=ports)
+    return Tracks(
+        **_columns(motion, Motion), coast_km=coast_km, port=_port_calls(motion, ports), ports=ports
+    )
 
 
 def hours_by_gear_and_speed(motion: Motion) -> Floats:
@@ -121,7 +145,9 @@ def _port_calls(motion: Motion, ports: Ports) -> Ints:
 
 
 @kernel
-def _implied_knots(time: Ints, lon: Floats, lat: Floats, hours: Floats, km: Floats, observed: Flags) -> Floats:
+def _implied_knots(
+    time: Ints, lon: Floats, lat: Floats, hours: Floats, km: Floats, observed: Flags
+) -> Floats:
     knots = np.full(len(time), np.nan)
     origin = 0
     for ping in range(len(time)):
@@ -132,15 +158,23 @@ def _implied_knots(time: Ints, lon: Floats, lat: Floats, hours: Floats, km: Floa
             origin += 1
         distance = km[ping] if origin == ping - 1 else km_between(lon, lat, origin, ping)
         knots[ping] = (
-            distance / KM_PER_NAUTICAL_MILE / hours[ping] * (time[ping] - time[ping - 1]) / (time[ping] - time[origin])
+            distance
+            / KM_PER_NAUTICAL_MILE
+            / hours[ping]
+            * (time[ping] - time[ping - 1])
+            / (time[ping] - time[origin])
         )
-        if not observed[ping - 1]:  # the first ping after a silence has only the step ahead to go by
+        if not observed[
+            ping - 1
+        ]:  # the first ping after a silence has only the step ahead to go by
             knots[ping - 1] = knots[ping]
     return knots
 
 
 @kernel
-def _misreports_speed(starts: Ints, hours: Floats, implied: Floats, speed: NDArray[np.float32]) -> Flags:
+def _misreports_speed(
+    starts: Ints, hours: Floats, implied: Floats, speed: NDArray[np.float32]
+) -> Flags:
     """Catch speeds in km/h, m/s or tenths, and logs stuck at zero, on steps where the vessel was plainly under way."""
     misreports = np.zeros(len(starts) - 1, np.bool_)
     for vessel in range(len(misreports)):

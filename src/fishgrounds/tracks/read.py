@@ -64,7 +64,9 @@ class Positions:
     """The vessels with any value in a `fishing` column."""
 
 
-def read_positions(source: Source, options: ReadOptions, pings: Spill, progress: Progress = silent) -> Positions:
+def read_positions(
+    source: Source, options: ReadOptions, pings: Spill, progress: Progress = silent
+) -> Positions:
     unknown = set(options.columns) - {column.name for column in POSITION_LAYOUTS[-1].columns}
     if unknown:
         raise InputError(
@@ -72,18 +74,28 @@ def read_positions(source: Source, options: ReadOptions, pings: Spill, progress:
         )
     positions = Positions(pings, timezone=options.timezone or "UTC")
     blocks = read_blocks(
-        source, *POSITION_LAYOUTS, options=options, on_skip=positions.skipped.append, progress=progress
+        source,
+        *POSITION_LAYOUTS,
+        options=options,
+        on_skip=positions.skipped.append,
+        progress=progress,
     )
     for block in _one_ahead(blocks):
         _note_layout(positions, block, options)
         _check_coordinates(block)
         _store(positions, _set_aside(positions, block))
-    unreadable = positions.rejected.filter(pl.col("reason").str.contains("unreadable|cells|no vessel|no time"))[
-        "rows"
-    ].sum()
+    unreadable = positions.rejected.filter(
+        pl.col("reason").str.contains("unreadable|cells|no vessel|no time")
+    )["rows"].sum()
     if unreadable > max(len(pings), 2) or not len(pings):
-        reasons = positions.rejected.group_by("reason").agg(pl.sum("rows")).sort("rows", "reason", descending=True)
-        cause = positions.first_unreadable or "; ".join(f"{rows:,} with {reason}" for reason, rows in reasons.rows())
+        reasons = (
+            positions.rejected.group_by("reason")
+            .agg(pl.sum("rows"))
+            .sort("rows", "reason", descending=True)
+        )
+        cause = positions.first_unreadable or "; ".join(
+            f"{rows:,} with {reason}" for reason, rows in reasons.rows()
+        )
         raise InputError(
             f"{describe_source(source)}: only {len(pings):,} of {positions.rows:,} rows hold a usable position"
             f"{f' ({cause})' if cause else ''}. Each row needs a vessel, a time, and degrees of longitude and latitude."
@@ -103,7 +115,9 @@ def _one_ahead(blocks: Iterator[Table]) -> Iterator[Table]:
 def _note_layout(positions: Positions, block: Table, options: ReadOptions) -> None:
     layout = block.schema
     positions.timezone = options.timezone or layout.default_timezone or positions.timezone
-    positions.layouts[layout.name] = time_options(block.headers["time"], layout, options).timezone or "UTC"
+    positions.layouts[layout.name] = (
+        time_options(block.headers["time"], layout, options).timezone or "UTC"
+    )
     _check_id_column(positions, block)
     positions.headers |= block.headers
     positions.first_unreadable = positions.first_unreadable or block.example
@@ -114,7 +128,13 @@ def _check_id_column(positions: Positions, block: Table) -> None:
     """A vessel known by its name in one file and by its terminal in another would count twice, also in public/."""
     header, keys = block.headers["vessel"], set(map(header_key, block.all_headers))
     for other, other_keys in positions.id_columns.items():
-        common = other if header_key(other) in keys else header if header_key(header) in other_keys else None
+        common = (
+            other
+            if header_key(other) in keys
+            else header
+            if header_key(header) in other_keys
+            else None
+        )
         if common and header_key(other) != header_key(header):
             raise InputError(
                 f"{block.place(0)}: vessels go by {header!r} here, but by {other!r} in an earlier file. "
@@ -126,7 +146,8 @@ def _check_id_column(positions: Positions, block: Table) -> None:
 def _check_coordinates(block: Table) -> None:
     lon, lat = pl.col("lon").abs(), pl.col("lat").abs()
     shares = block.rows.select(
-        projected=((lon > 360) | (lat > 360)).mean(), swapped=((lat > 90) & (lat != 91) & (lon <= 90)).mean()
+        projected=((lon > 360) | (lat > 360)).mean(),
+        swapped=((lat > 90) & (lat != 91) & (lon <= 90)).mean(),
     )
     projected, swapped = shares.fill_null(0).row(0)
     columns = f"{block.place(0)}: the columns {block.headers['lon']!r} and {block.headers['lat']!r}"
@@ -135,13 +156,19 @@ def _check_coordinates(block: Table) -> None:
             f"{columns} are not degrees. They look projected, in metres, or scaled. Convert them to WGS84."
         )
     if swapped > 0.5:
-        raise InputError(f"{columns} look swapped: the latitudes are beyond 90. Swap the headers, or use --column.")
+        raise InputError(
+            f"{columns} look swapped: the latitudes are beyond 90. Swap the headers, or use --column."
+        )
 
 
 def _set_aside(positions: Positions, block: Table) -> pl.DataFrame:
     def unreadable(*columns: str) -> pl.Expr:
         found = [block.unreadable[column] for column in columns if column in block.unreadable]
-        return pl.int_range(pl.len(), dtype=pl.UInt32).is_in(pl.concat(found).implode()) if found else pl.lit(False)
+        return (
+            pl.int_range(pl.len(), dtype=pl.UInt32).is_in(pl.concat(found).implode())
+            if found
+            else pl.lit(False)
+        )
 
     lon, lat = pl.col("lon"), pl.col("lat")
     faults = {
@@ -156,12 +183,18 @@ def _set_aside(positions: Positions, block: Table) -> pl.DataFrame:
         OUT_OF_RANGE: (lat.abs() > 90) | (lon < -180) | (lon > 360),
         "position at (0, 0)": (lon == 0) & (lat == 0),
     }
-    positions.blanked.update({name: len(block.unreadable.get(name, ())) for name in ("speed", "course", "fishing")})
+    positions.blanked.update(
+        {name: len(block.unreadable.get(name, ())) for name in ("speed", "course", "fishing")}
+    )
     faulty = block.rows.select(pl.any_horizontal(*faults.values())).to_series()
     if not faulty.any():
         return block.rows
     reason = pl.coalesce(pl.when(fault).then(pl.lit(name)) for name, fault in faults.items())
-    counts = block.rows.select("vessel", reason=reason).filter(faulty).with_columns(rows=pl.lit(1, pl.Int64))
+    counts = (
+        block.rows.select("vessel", reason=reason)
+        .filter(faulty)
+        .with_columns(rows=pl.lit(1, pl.Int64))
+    )
     positions.rejected = pl.concat([positions.rejected, counts]).group_by("vessel", "reason").sum()
     return block.rows.filter(~faulty)
 
@@ -175,17 +208,24 @@ def _store(positions: Positions, rows: pl.DataFrame) -> None:
         pings["at_181"] = lon == 181
         positions.counts_to_360 |= bool(((lon > 180) & (lon != 181)).any())
         lon = lon - 360 * east
-    pings["lon"], pings["lat"] = np.rint(lon * UNITS_PER_DEGREE), np.rint(rows["lat"].to_numpy() * UNITS_PER_DEGREE)
+    pings["lon"], pings["lat"] = (
+        np.rint(lon * UNITS_PER_DEGREE),
+        np.rint(rows["lat"].to_numpy() * UNITS_PER_DEGREE),
+    )
     for name, limit in (("speed", _MAX_REPORTED_KNOTS), ("course", 360)):
         values = rows[name].to_numpy() if name in rows else np.full(len(rows), np.nan)
         impossible = (values < 0) | (values >= limit)
         pings[name] = np.where(impossible, np.nan, values)
         positions.blanked[name] += int(np.count_nonzero(impossible))
     if "gear" in rows:
-        positions.gears, pings["gear"] = _encode(positions.gears, rows["gear"].fill_null(""), MAX_GEARS)
+        positions.gears, pings["gear"] = _encode(
+            positions.gears, rows["gear"].fill_null(""), MAX_GEARS
+        )
     if "fishing" in rows:
         pings["label"] = rows["fishing"].cast(pl.Int8).fill_null(UNLABELLED).to_numpy()
-        positions.labelled.update(np.flatnonzero(np.bincount(vessel, pings["label"] != UNLABELLED)).tolist())
+        positions.labelled.update(
+            np.flatnonzero(np.bincount(vessel, pings["label"] != UNLABELLED)).tolist()
+        )
     else:
         pings["label"] = UNLABELLED
     positions.pings.append(vessel, pings)
@@ -197,6 +237,8 @@ def _encode(known: pl.Series, names: pl.Series, limit: int) -> tuple[pl.Series, 
     if places.has_nulls():
         known = pl.concat([known, names.filter(places.is_null()).unique().sort()])
         if len(known) > limit:
-            raise InputError(f"The {names.name} column has over {limit:,} different values. Check it with --column.")
+            raise InputError(
+                f"The {names.name} column has over {limit:,} different values. Check it with --column."
+            )
         places = names.cast(pl.Enum(known))
     return known, places.to_physical().to_numpy()

@@ -37,7 +37,9 @@ def degrees_east(start: float, end: float) -> float:
 @kernel
 def km_between(lon: Floats, lat: Floats, first: int, second: int) -> float:
     """On a flat map at the pings' mean latitude: within 0.01% of the great circle for steps up to 100 km below 70°."""
-    east = degrees_east(lon[first], lon[second]) * np.cos((lat[first] + lat[second]) * (np.pi / 360))
+    east = degrees_east(lon[first], lon[second]) * np.cos(
+        (lat[first] + lat[second]) * (np.pi / 360)
+    )
     return KM_PER_DEGREE * np.sqrt(east * east + (lat[second] - lat[first]) ** 2)
 
 

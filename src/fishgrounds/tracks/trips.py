@@ -19,13 +19,19 @@ def list_trips(tracks: Tracks, fishing: Flags, unjudged: Flags) -> pl.DataFrame:
             "from_port": port_names.gather(tracks.port[departure]),
             "to_port": port_names.gather(tracks.port[arrival]),
             "hours": (tracks.time[arrival] - tracks.time[departure]) / MS_PER_HOUR,
-            "fishing_hours": sum_runs(tracks.hours * (fishing & tracks.observed), departure + 1, arrival),
-            "unobserved_hours": sum_runs(tracks.hours * (~tracks.observed | unjudged), departure + 1, arrival),
+            "fishing_hours": sum_runs(
+                tracks.hours * (fishing & tracks.observed), departure + 1, arrival
+            ),
+            "unobserved_hours": sum_runs(
+                tracks.hours * (~tracks.observed | unjudged), departure + 1, arrival
+            ),
             "km": sum_runs(tracks.km * tracks.observed, departure + 1, arrival),
             "pings": last - first + 1,
         }
     )
-    return trips.select("vessel", pl.int_range(1, pl.len() + 1).over("vessel").alias("trip"), pl.exclude("vessel"))
+    return trips.select(
+        "vessel", pl.int_range(1, pl.len() + 1).over("vessel").alias("trip"), pl.exclude("vessel")
+    )
 
 
 def list_gaps(tracks: Tracks) -> pl.DataFrame:

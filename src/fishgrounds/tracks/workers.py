@@ -35,7 +35,10 @@ class Workers:
         if self.is_cluster:
             from dask import delayed
 
-            threads, pool = sum(self._client.nthreads().values()), self._client.get_executor(pure=False)
+            threads, pool = (
+                sum(self._client.nthreads().values()),
+                self._client.get_executor(pure=False),
+            )
             # Sent once, and as a task, so that the scheduler can make it again if its worker dies.
             shared = self._client.compute(delayed(pickle.loads)(pickle.dumps(shared)))
         else:
@@ -46,7 +49,8 @@ class Workers:
             for done in range(len(items)):
                 progress(done, len(items))
                 pending.extend(
-                    pool.submit(function, item, shared) for item in items[done + len(pending) : done + threads + 2]
+                    pool.submit(function, item, shared)
+                    for item in items[done + len(pending) : done + threads + 2]
                 )
                 yield self._result(pending.popleft())
             progress(len(items), len(items))
@@ -64,9 +68,13 @@ class Workers:
             try:
                 return future.result(timeout=_CONNECT_SECONDS)
             except FileNotFoundError as error:
-                raise InputError(f"A worker cannot see {error.filename}. Put --out on a shared filesystem.") from None
+                raise InputError(
+                    f"A worker cannot see {error.filename}. Put --out on a shared filesystem."
+                ) from None
             except KilledWorker:
-                raise FishgroundsError("One batch killed several workers in turn. Give each thread 1 GB.") from None
+                raise FishgroundsError(
+                    "One batch killed several workers in turn. Give each thread 1 GB."
+                ) from None
             except TimeoutError:
                 _wait_for_a_worker(self._client)
 
@@ -79,11 +87,15 @@ def connect(scheduler: str | None) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--scheduler needs Dask. In the project folder, run: pip install ".[cluster]"') from None
+        raise InputError(
+            '--scheduler needs Dask. In the project folder, run: pip install ".[cluster]"'
+        ) from None
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {scheduler} ({error}). Check the address.") from None
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler} ({error}). Check the address."
+        ) from None
     with client:
         _wait_for_a_worker(client)
         yield Workers(client)

@@ -23,15 +23,21 @@ def test_a_gap_in_time_is_neither_closed_nor_filled_with_zeros():
         return forecast(tiny_history(*rows), ("2020-06", 2.5, 2.5)).item()
 
     with_gap = june((1, 40), (2, 40), (5, 10))
-    assert june((1, 40), (2, 40), (3, 0), (4, 0), (5, 10)) < with_gap < june((3, 40), (4, 40), (5, 10))
+    assert (
+        june((1, 40), (2, 40), (3, 0), (4, 0), (5, 10)) < with_gap < june((3, 40), (4, 40), (5, 10))
+    )
 
 
 def test_the_units_of_catch_and_effort_do_not_matter():
     stock = small_stock()
     plain = forecast_cpue(stock.catch, "ALB", end="2021-03").table
-    table = stock.catch.select(*KEY, "species", catch=pl.col("fish") / 1024, effort=pl.col("hooks") * 1.024)
+    table = stock.catch.select(
+        *KEY, "species", catch=pl.col("fish") / 1024, effort=pl.col("hooks") * 1.024
+    )
     scaled = forecast_cpue(table, "ALB", end="2021-03").table
-    np.testing.assert_allclose(scaled["predicted", "upper"] * 1024**2, plain["predicted", "upper"], rtol=1e-3)
+    np.testing.assert_allclose(
+        scaled["predicted", "upper"] * 1024**2, plain["predicted", "upper"], rtol=1e-3
+    )
 
 
 def test_one_misplaced_decimal_point_does_not_swamp_the_map():
@@ -40,7 +46,10 @@ def test_one_misplaced_decimal_point_does_not_swamp_the_map():
     spoilt = stock.catch.with_columns(
         fish=pl.col("fish") * pl.when(slip & (slip.cum_sum() == 1)).then(10**5).otherwise(1)
     )
-    clean, dirty = (forecast_cpue(table, "ALB", end="2021-12").table["predicted"] for table in (stock.catch, spoilt))
+    clean, dirty = (
+        forecast_cpue(table, "ALB", end="2021-12").table["predicted"]
+        for table in (stock.catch, spoilt)
+    )
     assert (dirty / clean).mean() == pytest.approx(1, abs=0.1)
 
 
@@ -56,7 +65,9 @@ def test_a_year_of_small_cells_with_many_zeros():
     stock = simulate_stock(LAST_MONTH, 14, Region(124, 126, 28, 29.5), cell=0.1)
     rows = stock.catch.filter(species="ALB")
     is_lucky = np.random.default_rng(0).random(len(rows)) < 0.4
-    table = rows.select(*KEY, kg=pl.col("fish") * pl.Series(is_lucky) / 0.4, fishing_hours=pl.col("hooks") / 1000)
+    table = rows.select(
+        *KEY, kg=pl.col("fish") * pl.Series(is_lucky) / 0.4, fishing_hours=pl.col("hooks") / 1000
+    )
 
     result = backtest_cpue(table, "hairtail", 2020, [1])
     auto = result.predictions.filter(model="auto").join(stock.truth, on=KEY)
@@ -68,7 +79,9 @@ def test_a_year_of_small_cells_with_many_zeros():
 
 def test_it_beats_climatology_on_real_albacore(real_data):
     catch = real_data / "catch" / "WCPFC_L_PUBLIC_BY_YY_MM.zip"
-    auto = backtest_cpue(catch, "ALB", 2012, [1], region="110,-135,-40,-5").scores.row(0, named=True)
+    auto = backtest_cpue(catch, "ALB", 2012, [1], region="110,-135,-40,-5").scores.row(
+        0, named=True
+    )
     assert auto["n"] == 666
     assert auto["skill"] > 0.15
     assert 0.75 < auto["coverage"] < 0.85

@@ -15,13 +15,22 @@ GRID = Grid(1)
 
 def block(across, down):
     lon, lat = np.meshgrid(177.5 + np.arange(across), 0.5 + np.arange(down))
-    return pl.DataFrame({"lon": lon.ravel(), "lat": lat.ravel()}).select(cell_key(GRID)).to_series().to_numpy()
+    return (
+        pl.DataFrame({"lon": lon.ravel(), "lat": lat.ravel()})
+        .select(cell_key(GRID))
+        .to_series()
+        .to_numpy()
+    )
 
 
 def covariance(kernel, one, other):
     (cells, months), (other_cells, other_months) = one, other
     apart = cell_places(cells, GRID)[:, None] - cell_places(other_cells, GRID)
-    east, north, lag = np.hypot(apart[..., 0], apart[..., 1]), apart[..., 2], np.abs(months[:, None] - other_months)
+    east, north, lag = (
+        np.hypot(apart[..., 0], apart[..., 1]),
+        apart[..., 2],
+        np.abs(months[:, None] - other_months),
+    )
     return sum(
         part.variance
         * np.exp(-np.hypot(east / part.east_west, north / part.north_south) - lag / part.memory)
@@ -44,20 +53,28 @@ def filtered_and_exact(kernel, laid_over, fished, wanted, months):
         process.observe(month, cells[when == month], values[when == month], noise[when == month])
     between = covariance(kernel, seen, targets)
     weights = np.linalg.solve(prior, between)
-    return process.believe(*targets), weights.T @ values, kernel.variance - (weights * between).sum(axis=0)
+    return (
+        process.believe(*targets),
+        weights.T @ values,
+        kernel.variance - (weights * between).sum(axis=0),
+    )
 
 
 @pytest.mark.parametrize("kernel", KERNELS.values(), ids=KERNELS)
 def test_it_is_exact_with_gaps_late_cells_and_cells_never_seen(kernel):
     cells = block(5, 4)
-    belief, mean, variance = filtered_and_exact(kernel, cells[:9], cells[:15], cells, [600, 601, 604, 605, 617, 618])
+    belief, mean, variance = filtered_and_exact(
+        kernel, cells[:9], cells[:15], cells, [600, 601, 604, 605, 617, 618]
+    )
     np.testing.assert_allclose(belief.mean, mean, atol=1e-4)
     np.testing.assert_allclose(belief.variance, variance, atol=1e-4)
 
 
 def test_tiles_stay_small_and_close_to_the_exact_answer():
     cells = block(26, 16)
-    belief, mean, variance = filtered_and_exact(OCEANIC, cells[:380], cells[:400], cells, [600, 601, 602, 603])
+    belief, mean, variance = filtered_and_exact(
+        OCEANIC, cells[:380], cells[:400], cells, [600, 601, 602, 603]
+    )
     assert np.sqrt(np.mean((belief.mean - mean) ** 2)) < 0.1 * np.sqrt(variance.mean())
     np.testing.assert_allclose(belief.variance, variance, rtol=0.1)
 

@@ -15,7 +15,15 @@ def bowl(setting):
 
 @pytest.mark.parametrize(
     ("rise", "temperature", "chance"),
-    [(-1, 0.4, 1), (0, 0.4, 1), (0.4, 0.4, 0.367879), (0.2, 0.1, 0.135335), (1, 1e-300, 0), (1, 0, 0), (0, 0, 1)],
+    [
+        (-1, 0.4, 1),
+        (0, 0.4, 1),
+        (0.4, 0.4, 0.367879),
+        (0.2, 0.1, 0.135335),
+        (1, 1e-300, 0),
+        (1, 0, 0),
+        (0, 0, 1),
+    ],
 )
 def test_the_metropolis_rule(rise, temperature, chance):
     assert acceptance(rise, temperature) == pytest.approx(chance, abs=1e-6)
@@ -23,7 +31,9 @@ def test_the_metropolis_rule(rise, temperature, chance):
 
 def test_at_a_steady_temperature_uphill_steps_are_taken_as_often_as_the_rule_says():
     path = anneal({"x": (0, 1)}, lambda setting: setting["x"], steps=4000, temperature=1, cooling=1)
-    assert np.mean([step.is_accepted for step in path if step.score == 1]) == pytest.approx(math.exp(-1), abs=0.03)
+    assert np.mean([step.is_accepted for step in path if step.score == 1]) == pytest.approx(
+        math.exp(-1), abs=0.03
+    )
     assert all(step.is_accepted for step in path if step.score == 0)
 
 
@@ -37,7 +47,13 @@ def test_heat_gets_it_out_of_a_dip_that_traps_a_greedy_search():
 
     def successes(temperature):
         paths = (
-            anneal({"x": range(6)}, lambda at: heights[at["x"]], temperature=temperature, cooling=0.99, seed=seed)
+            anneal(
+                {"x": range(6)},
+                lambda at: heights[at["x"]],
+                temperature=temperature,
+                cooling=0.99,
+                seed=seed,
+            )
             for seed in range(30)
         )
         return sum(best(path).score == 0 for path in paths)

@@ -16,14 +16,24 @@ CELLS = [(172.5, -17.5), (177.5, -17.5), (-177.5, -17.5), (172.5, -12.5)]
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
     """SST is 0.1 per degree east of 170E, plus 1 per degree north of 20S, plus 10. One cell has none."""
-    lon, lat, time = np.arange(170.5, 185), np.arange(-19.5, -10), np.arange("2019-01", "2021-01", dtype="M8[M]")
+    lon, lat, time = (
+        np.arange(170.5, 185),
+        np.arange(-19.5, -10),
+        np.arange("2019-01", "2021-01", dtype="M8[M]"),
+    )
     sst = np.tile(10 + 0.1 * (lon - 170) + (lat[:, None] + 20), (len(time), 1, 1))
     sst[:, :5, 5:10] = np.nan
     coordinates = {"time": time.astype("M8[ns]"), "lat": lat, "lon": lon}
     path = tmp_path_factory.mktemp("ocean") / "sst.nc"
-    xr.Dataset({"sst": (tuple(coordinates), sst, {"units": "degree_C"})}, coordinates).to_netcdf(path)
-    known = tiny_history(*((f"{year}-03", *cell, year - 2010, 1) for year in (2017, 2019, 2020) for cell in CELLS))
-    return known.with_ocean(OceanRecord(read_ocean(path), known.catch, known.grid, month("2019-01"), known.origin))
+    xr.Dataset({"sst": (tuple(coordinates), sst, {"units": "degree_C"})}, coordinates).to_netcdf(
+        path
+    )
+    known = tiny_history(
+        *((f"{year}-03", *cell, year - 2010, 1) for year in (2017, 2019, 2020) for cell in CELLS)
+    )
+    return known.with_ocean(
+        OceanRecord(read_ocean(path), known.catch, known.grid, month("2019-01"), known.origin)
+    )
 
 
 def inputs(design, history, *rows):
@@ -33,18 +43,24 @@ def inputs(design, history, *rows):
 
 def test_longitude_has_no_seam_at_180_and_the_year_stops_at_the_origin(history):
     (block,) = inputs(ALL_23, history, ("2020-07", 172.5, -17.5), ("2022-01", -177.5, -17.5))
-    np.testing.assert_allclose(block, [[2020, 7, -5, -17.5, 12.75], [2020, 1, 5, -17.5, 13.75]], atol=0.02)
+    np.testing.assert_allclose(
+        block, [[2020, 7, -5, -17.5, 12.75], [2020, 1, 5, -17.5, 13.75]], atol=0.02
+    )
 
 
 def test_a_gap_takes_the_month_s_mean_or_its_regression_on_position(history):
     gap = ("2020-07", 177.5, -17.5)
-    assert inputs(ALL_23, history, gap)[0][0, -1] == pytest.approx((12.75 + 13.75 + 17.75) / 3, abs=0.02)
+    assert inputs(ALL_23, history, gap)[0][0, -1] == pytest.approx(
+        (12.75 + 13.75 + 17.75) / 3, abs=0.02
+    )
     assert inputs(SET_A, history, gap)[0][0, -1] == pytest.approx(13.25, abs=0.02)
 
 
 def test_a_filled_gap_stays_within_what_was_seen():
     terms, seen = np.array([[1, 0], [1, 1.0]]), np.array([[5, np.nan], [6, np.nan]])
-    np.testing.assert_allclose(fill_gaps(np.full((1, 2), np.nan), np.array([[1, 9]]), seen, terms), [[6, np.nan]])
+    np.testing.assert_allclose(
+        fill_gaps(np.full((1, 2), np.nan), np.array([[1, 9]]), seen, terms), [[6, np.nan]]
+    )
 
 
 @pytest.mark.parametrize("cell", CELLS[:3])
@@ -62,7 +78,9 @@ def test_the_printed_shape_averages_each_line_of_squares(history):
 
 
 def test_earlier_years_are_the_newest_known_and_a_year_without_fishing_is_no_zero(history):
-    (block,) = inputs(replace(SET_A, past="years"), history, ("2021-03", 172.5, -17.5), ("2023-03", 172.5, -17.5))
+    (block,) = inputs(
+        replace(SET_A, past="years"), history, ("2021-03", 172.5, -17.5), ("2023-03", 172.5, -17.5)
+    )
     np.testing.assert_array_equal(block[:, -6:], [[10, 9, np.nan, 1, 1, 0]] * 2)
 
 

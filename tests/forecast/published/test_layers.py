@@ -6,7 +6,13 @@ import numpy as np
 import pytest
 
 from fishgrounds.forecast.published.layers import Attention, Convolution, Gru, max_pool
-from fishgrounds.forecast.published.networks import Backpropagation, CnnGru, CnnGruOverMonths, FeatureCnn, PlainGru
+from fishgrounds.forecast.published.networks import (
+    Backpropagation,
+    CnnGru,
+    CnnGruOverMonths,
+    FeatureCnn,
+    PlainGru,
+)
 
 
 @pytest.fixture
@@ -38,18 +44,25 @@ def test_two_gru_steps_by_hand(random):
 def test_the_gru_resets_its_state_before_weighing_it(random):
     """With several units this differs from the form in cuDNN and PyTorch."""
     gru, sequence = Gru(2, 3, random), random.normal(size=(4, 1, 2)).astype(np.float32)
-    (w_z, w_r, w_c), (u_z, u_r) = np.hsplit(np.array(gru.from_input.weights), 3), np.hsplit(gru.state_to_gates, 2)
+    (w_z, w_r, w_c), (u_z, u_r) = (
+        np.hsplit(np.array(gru.from_input.weights), 3),
+        np.hsplit(gru.state_to_gates, 2),
+    )
     state = np.zeros(3)
     for (x,) in sequence:
         z, r = (1 / (1 + np.exp(-x @ w - state @ np.array(u))) for w, u in [(w_z, u_z), (w_r, u_r)])
-        state = (1 - z) * state + z * np.tanh(x @ w_c + (r * state) @ np.array(gru.state_to_candidate))
+        state = (1 - z) * state + z * np.tanh(
+            x @ w_c + (r * state) @ np.array(gru.state_to_candidate)
+        )
     assert run(gru, sequence)[-1, 0] == pytest.approx(state, abs=1e-5)
 
 
 def test_attention_by_hand(random):
     attention = with_weights(Attention(2, random), [[1, 0], [0, 0.5]], [0, 0], [[2], [-1]])
     # Scores are 2 tanh(1) = 1.523188 and -tanh(1) = -0.761594, so the weights are 0.907609 and 0.092391.
-    assert run(attention, steps([1, 0], [0, 2])).ravel() == pytest.approx([0.907609, 0.184782], abs=2e-6)
+    assert run(attention, steps([1, 0], [0, 2])).ravel() == pytest.approx(
+        [0.907609, 0.184782], abs=2e-6
+    )
 
 
 def test_a_convolution_by_hand(random):
@@ -57,7 +70,9 @@ def test_a_convolution_by_hand(random):
     assert run(convolution, steps(1, 2, 3)).ravel().tolist() == [210.5, 321.5, 32.5]
 
 
-@pytest.mark.parametrize(("values", "pooled"), [((1, 5, 2, 0, -3, -1, -2, -4, 9), [5, -1]), ((1, 2), [2])])
+@pytest.mark.parametrize(
+    ("values", "pooled"), [((1, 5, 2, 0, -3, -1, -2, -4, 9), [5, -1]), ((1, 2), [2])]
+)
 def test_pooling_drops_steps_left_over_unless_there_are_no_others(values, pooled):
     assert run(partial(max_pool, width=4), steps(*values)).ravel().tolist() == pooled
 
@@ -71,7 +86,11 @@ def test_the_shapes_of_cnn_gru_attention(random, squares, left):
     network = CnnGru(random, 6, attends=True)
     assert shape_of(network.encoder.first, squares, 192, 6) == (squares, 192, 64)
     assert shape_of(network.encoder.second, left, 192, 64) == (left, 192, 32)
-    assert shape_of(network.encoder, 192, squares, 6) == shape_of(network.head.gru, left, 192, 6) == (left, 192, 6)
+    assert (
+        shape_of(network.encoder, 192, squares, 6)
+        == shape_of(network.head.gru, left, 192, 6)
+        == (left, 192, 6)
+    )
     assert shape_of(network.head.attention, left, 192, 6) == (192, 6)
     assert shape_of(lambda patches: network((patches,)), 192, squares, 6) == (192,)
 

@@ -20,9 +20,13 @@ def samples(count=300, seed=0):
 
 
 def test_scaling_uses_the_training_range_and_fills_gaps_with_the_training_mean():
-    scaler = Scaler.fit(np.array([[10, 7, np.nan], [30, 7, np.nan], [np.nan, 7, np.nan]]), floor=0.1)
+    scaler = Scaler.fit(
+        np.array([[10, 7, np.nan], [30, 7, np.nan], [np.nan, 7, np.nan]]), floor=0.1
+    )
     scaled = scaler.scale(np.array([[10, 7, 1], [np.nan, 99, np.nan], [50, 0, 2]]))
-    np.testing.assert_allclose(scaled, [[0.1, 0.1, 0.1], [0.55, 0.1, 0.1], [1.9, 0.1, 0.1]], rtol=1e-6)
+    np.testing.assert_allclose(
+        scaled, [[0.1, 0.1, 0.1], [0.55, 0.1, 0.1], [1.9, 0.1, 0.1]], rtol=1e-6
+    )
     assert scaler.unscale(scaled)[:, 0] == pytest.approx([10, 20, 50])
 
 
@@ -35,13 +39,19 @@ def test_linear_regression_recovers_a_plane():
 def test_the_forest_s_arrays_give_scikit_learn_s_answers():
     forest, known, new = Forest(), samples(), samples(seed=1)
     forest.fit(known, 3)
-    oracle = RandomForestRegressor(100, max_depth=10, random_state=3).fit(known.inputs[0], known.answers)
-    np.testing.assert_allclose(forest.predict(new.inputs), oracle.predict(new.inputs[0]), rtol=1e-12)
+    oracle = RandomForestRegressor(100, max_depth=10, random_state=3).fit(
+        known.inputs[0], known.answers
+    )
+    np.testing.assert_allclose(
+        forest.predict(new.inputs), oracle.predict(new.inputs[0]), rtol=1e-12
+    )
 
 
 def test_batches_hold_every_row_once():
     rows, random = samples(7), np.random.default_rng(0)
-    by_month = month_by_month(Samples(rows.inputs, rows.answers, np.array([3, 3, 3, 4, 9, 9, 9])), random)
+    by_month = month_by_month(
+        Samples(rows.inputs, rows.answers, np.array([3, 3, 3, 4, 9, 9, 9])), random
+    )
     assert [batch[batch >= 0].tolist() for batch in by_month] == [[0, 1, 2], [3], [4, 5, 6]]
     mixed = shuffled(samples(150), random)
     assert sorted(mixed[mixed >= 0]) == list(range(150)) != mixed[mixed >= 0].tolist()
@@ -52,12 +62,16 @@ def test_an_epoch_is_plain_adam_on_each_month_and_padding_counts_for_nothing():
     network = Backpropagation(random, 5)
     trained, losses = train(network, rows, month_by_month, random, epochs=1)
 
-    gradient = jax.jit(jax.value_and_grad(lambda net, inputs, answers: ((net(inputs) - answers) ** 2).mean()))
+    gradient = jax.jit(
+        jax.value_and_grad(lambda net, inputs, answers: ((net(inputs) - answers) ** 2).mean())
+    )
     weights, structure = jax.tree.flatten(jax.device_get(network))
     first, second, total = [0] * 4, [0] * 4, 0
     for step in (1, 2, 3):
         month = rows[rows.months == step - 1]
-        loss, slopes = jax.device_get(gradient(structure.unflatten(weights), month.inputs, month.answers))
+        loss, slopes = jax.device_get(
+            gradient(structure.unflatten(weights), month.inputs, month.answers)
+        )
         total += loss * len(month)
         for i, slope in enumerate(jax.tree.leaves(slopes)):
             first[i], second[i] = 0.9 * first[i] + 0.1 * slope, 0.999 * second[i] + 0.001 * slope**2
@@ -71,7 +85,9 @@ def test_an_epoch_is_plain_adam_on_each_month_and_padding_counts_for_nothing():
 def test_a_network_learns_and_validation_rows_are_only_watched():
     def trained(validation):
         random = np.random.default_rng(0)
-        return train(Backpropagation(random, 5), samples(3000), shuffled, random, validation, epochs=100)
+        return train(
+            Backpropagation(random, 5), samples(3000), shuffled, random, validation, epochs=100
+        )
 
     new = samples(seed=1)
     (network, losses), (unwatched, _) = trained(new), trained(None)
@@ -96,7 +112,9 @@ def test_fold_scores_are_those_of_plain_xgboost():
     (values,), fold = rows.inputs, np.arange(300) % 3
     errors = []
     for held in (fold == number for number in range(3)):
-        trees = xgboost.XGBRegressor(n_estimators=50, n_jobs=1, **setting).fit(values[~held], rows.answers[~held])
+        trees = xgboost.XGBRegressor(n_estimators=50, n_jobs=1, **setting).fit(
+            values[~held], rows.answers[~held]
+        )
         errors.append(np.sqrt(np.mean((trees.predict(values[held]) - rows.answers[held]) ** 2)))
     folds = [boosting.Fold.of(values, rows.answers, fold == number) for number in range(3)]
     assert boosting.cross_validate(folds, setting, 0) == pytest.approx(np.mean(errors), rel=1e-5)
@@ -104,7 +122,11 @@ def test_fold_scores_are_those_of_plain_xgboost():
 
 def test_no_fold_s_cnn_sees_the_rows_that_it_is_scored_on(monkeypatch):
     seen, fit = [], Neural.fit
-    monkeypatch.setattr(Neural, "fit", lambda self, rows, seed: seen.append(set(rows.answers)) or fit(self, rows, seed))
+    monkeypatch.setattr(
+        Neural,
+        "fit",
+        lambda self, rows, seed: seen.append(set(rows.answers)) or fit(self, rows, seed),
+    )
     monkeypatch.setattr(training, "MOST_EPOCHS", 1)
     rows = samples(50)
     held_out = [set(fold.answers) for fold in boosting.cnn_folds(rows, 0)]

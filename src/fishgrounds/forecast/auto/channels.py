@@ -38,15 +38,25 @@ class Channels:
         cpue, effort = rows["cpue"].to_numpy(), rows["effort"].to_numpy()
         usual_effort = float(np.median(effort))
         weights = np.minimum(effort, usual_effort)
-        ceiling = 3 * float(np.quantile(cpue[cpue > 0], 0.995, method="lower")) if cpue.any() else 1.0
+        ceiling = (
+            3 * float(np.quantile(cpue[cpue > 0], 0.995, method="lower")) if cpue.any() else 1.0
+        )
         mean_cpue = float(np.average(np.minimum(cpue, ceiling), weights=weights))
         totals = {name: others[name].sum() for name in others.columns}
-        caught = sorted((name for name in totals if totals[name] > 0), key=lambda name: (-totals[name], name))
-        unscaled = cls(mean_cpue, ceiling, usual_effort, caught[:_OTHER_SPECIES], np.zeros(1), np.ones(1))
+        caught = sorted(
+            (name for name in totals if totals[name] > 0), key=lambda name: (-totals[name], name)
+        )
+        unscaled = cls(
+            mean_cpue, ceiling, usual_effort, caught[:_OTHER_SPECIES], np.zeros(1), np.ones(1)
+        )
         values = np.ma.masked_invalid(unscaled.read(rows, others))
         centre = np.ma.average(values, axis=0, weights=weights)
         spread = np.ma.average((values - centre) ** 2, axis=0, weights=weights) ** 0.5
-        return replace(unscaled, centre=np.ma.filled(centre, 0), spread=np.maximum(np.ma.filled(spread, 1), 1e-3))
+        return replace(
+            unscaled,
+            centre=np.ma.filled(centre, 0),
+            spread=np.maximum(np.ma.filled(spread, 1), 1e-3),
+        )
 
     def relative(self, cpue: Floats) -> Floats:
         return np.minimum(cpue, self.ceiling) / (self.mean_cpue or 1.0)
@@ -58,10 +68,18 @@ class Channels:
     def read(self, rows: pl.DataFrame, others: pl.DataFrame) -> Floats:
         """By row and channel, NaN where another species was not reported."""
         cpue = self.relative(rows["cpue"].to_numpy())
-        columns = [np.sqrt(cpue + OFFSET), cpue, np.log(cpue + OFFSET), np.log(rows["effort"].to_numpy())]
+        columns = [
+            np.sqrt(cpue + OFFSET),
+            cpue,
+            np.log(cpue + OFFSET),
+            np.log(rows["effort"].to_numpy()),
+        ]
         if self.other_species:
             unreported = pl.Series(np.full(len(rows), np.nan))
-            rest = [others.get_column(name, default=unreported).to_numpy() for name in self.other_species]
+            rest = [
+                others.get_column(name, default=unreported).to_numpy()
+                for name in self.other_species
+            ]
             rest = [other / (self.mean_cpue or 1.0) for other in rest]
             columns += [(cpue + 1e-3) / (cpue + np.nansum(rest, axis=0) + 2e-3), *np.sqrt(rest)]
         return (np.column_stack(columns) - self.centre) / self.spread

@@ -31,17 +31,24 @@ class Belief:
 class Field:
     """The tiles are laid over the `cells` given here. Cells seen later join the tiles around them."""
 
-    def __init__(self, kernel: Kernel, grid: Grid, cells: Integers, channels: int, month: int) -> None:
+    def __init__(
+        self, kernel: Kernel, grid: Grid, cells: Integers, channels: int, month: int
+    ) -> None:
         self.kernel, self.grid, self.channels = kernel, grid, channels
         places = cell_places(cells, grid)
         if len(cells) <= MOST_CELLS_UNTILED:
-            self._centres, self._reaches = KDTree(places.mean(axis=0, keepdims=True)), np.array([np.inf])
+            self._centres, self._reaches = (
+                KDTree(places.mean(axis=0, keepdims=True)),
+                np.array([np.inf]),
+            )
         else:
             self._centres = KDTree(_split(places, -(-len(cells) // OWNED_CELLS)))
             self._reaches = KDTree(places).query(self._centres.data, [WATCHED_CELLS])[0][:, 0]
         self._cells, self._owners = cells, self._centres.query(places)[1]
         self._members = self._watched(places, self._owners)
-        self._filters = [KalmanFilter(kernel, places[members], channels, month) for members in self._members]
+        self._filters = [
+            KalmanFilter(kernel, places[members], channels, month) for members in self._members
+        ]
 
     def observe(self, month: int, cells: Integers, values: Floats, noise: Floats) -> None:
         if len(new := np.setdiff1d(cells, self._cells)):
@@ -61,8 +68,15 @@ class Field:
         return Belief(mean[which] * weights[..., None], np.maximum(self.kernel.variance - known, 0))
 
     def _states(self, cells: Integers) -> tuple[Floats, Floats, Integers]:
-        states, places, numbers = len(self.kernel.states), cell_places(cells, self.grid), find(cells, self._cells)
-        mean, explained = np.empty((len(cells), states, self.channels)), np.empty((len(cells), states, states))
+        states, places, numbers = (
+            len(self.kernel.states),
+            cell_places(cells, self.grid),
+            find(cells, self._cells),
+        )
+        mean, explained = (
+            np.empty((len(cells), states, self.channels)),
+            np.empty((len(cells), states, states)),
+        )
         owners = self._owners[numbers]
         if (is_new := numbers < 0).any():
             owners[is_new] = self._centres.query(places[is_new])[1]
@@ -87,7 +101,10 @@ class Field:
     def _watched(self, places: Floats, owners: Integers) -> list[Integers]:
         """For each tile, which of the places it watches, in rising order."""
         nearby = KDTree(places).query_ball_point(self._centres.data, self._reaches + 1e-6)
-        return [np.union1d(np.array(near, int), np.flatnonzero(owners == tile)) for tile, near in enumerate(nearby)]
+        return [
+            np.union1d(np.array(near, int), np.flatnonzero(owners == tile))
+            for tile, near in enumerate(nearby)
+        ]
 
 
 def _split(places: Floats, parts: int) -> Floats:

@@ -31,7 +31,9 @@ class KalmanFilter:
         states, places, _ = self.mean.shape
         self.month = month
         self.mean *= left[:, None, None]
-        self.explained.reshape(states, places, -1)[...] *= np.outer(left, left.repeat(places))[:, None]
+        self.explained.reshape(states, places, -1)[...] *= np.outer(left, left.repeat(places))[
+            :, None
+        ]
 
         with_state = (loadings[:, None, None] * self.prior[:, seen]).transpose(1, 0, 2)
         with_state = with_state - np.tensordot(loadings, self.explained[:, seen], 1)
@@ -41,7 +43,9 @@ class KalmanFilter:
         surprise = values.astype(np.float32) - np.tensordot(loadings, self.mean[:, seen], 1)
         self.mean += (gain.T @ (whiten @ surprise)).reshape(self.mean.shape)
         square = self.explained.reshape(states * places, -1)
-        blas.sgemm(1, gain.T, gain.T, beta=1, c=square.T, trans_b=True, overwrite_c=True)  # += gain.T @ gain, in place
+        blas.sgemm(
+            1, gain.T, gain.T, beta=1, c=square.T, trans_b=True, overwrite_c=True
+        )  # += gain.T @ gain, in place
 
     def at_own(self, numbers: Integers) -> tuple[Floats, Floats]:
         """By place: the mean (state, channel) and the explained covariance (state, state)."""
@@ -59,15 +63,21 @@ class KalmanFilter:
         kept = np.broadcast_to(np.eye(followed, dtype=np.float32), (states, followed, followed))
         weights = np.concatenate([kept, self._kriging_weights(places)], axis=1)
         self.mean = self._spread(weights, self.mean)
-        self.explained = self._spread(weights, self._spread(weights, self.explained).transpose(2, 3, 0, 1))
+        self.explained = self._spread(
+            weights, self._spread(weights, self.explained).transpose(2, 3, 0, 1)
+        )
         self.places = np.r_[self.places, places]
         self.prior = self.kernel.covariance(self.places, self.places).astype(np.float32)
 
     def _kriging_weights(self, places: Floats) -> Floats:
         """By state, new place and followed place."""
-        weights = np.linalg.solve(self.prior.astype(float), self.kernel.covariance(self.places, places))
+        weights = np.linalg.solve(
+            self.prior.astype(float), self.kernel.covariance(self.places, places)
+        )
         return weights.transpose(0, 2, 1).astype(np.float32)
 
     @staticmethod
     def _spread(weights: Floats, values: Floats) -> Floats:
-        return (weights @ values.reshape(*values.shape[:2], -1)).reshape(*weights.shape[:2], *values.shape[2:])
+        return (weights @ values.reshape(*values.shape[:2], -1)).reshape(
+            *weights.shape[:2], *values.shape[2:]
+        )

@@ -37,7 +37,11 @@ class Kernel:
     @cached_property
     def states(self) -> list[tuple[Component, float]]:
         """Each state's component and phase."""
-        return [(part, phase) for part in self.components for phase in ((0, np.pi / 2) if part.cycles_a_year else (0,))]
+        return [
+            (part, phase)
+            for part in self.components
+            for phase in ((0, np.pi / 2) if part.cycles_a_year else (0,))
+        ]
 
     @property
     def variance(self) -> float:

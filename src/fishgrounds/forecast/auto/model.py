@@ -44,17 +44,23 @@ class Auto:
             if example.past.origin >= settled:
                 age = history.origin - example.targets["month_number"].to_numpy()
                 weights = self.channels.reliability(example.effort) * np.exp(-age / _EXAMPLE_MEMORY)
-                lessons.append((*self._describe(example.past, example.targets), example.cpue, weights))
+                lessons.append(
+                    (*self._describe(example.past, example.targets), example.cpue, weights)
+                )
         if lessons:
             forecasts, features, cpue, weights = map(np.concatenate, zip(*lessons, strict=True))
             cpue = _tamed(self.channels.relative(cpue), forecasts.mean(axis=1))
             self.mix = _best_mix(forecasts, cpue, weights)
-            self.correction = Correction.fit(features, forecasts @ self.mix, cpue, weights, self.seed)
+            self.correction = Correction.fit(
+                features, forecasts @ self.mix, cpue, weights, self.seed
+            )
 
     def predict(self, history: History, targets: pl.DataFrame) -> Floats:
         forecasts, features = self._describe(history, targets)
         mixed = forecasts @ self.mix
-        return self.channels.mean_cpue * (self.correction.apply(features, mixed) if self.correction else mixed)
+        return self.channels.mean_cpue * (
+            self.correction.apply(features, mixed) if self.correction else mixed
+        )
 
     def state(self) -> State:
         state = {**asdict(self.channels), **{name: getattr(self, name) for name in _OWN_STATE}}
@@ -64,8 +70,12 @@ class Auto:
         return {name: np.asarray(value) for name, value in state.items()}
 
     def restore(self, state: State) -> None:
-        mean_cpue, ceiling, effort, species, centre, spread = (state[field.name] for field in fields(Channels))
-        self.channels = Channels(float(mean_cpue), float(ceiling), float(effort), species.tolist(), centre, spread)
+        mean_cpue, ceiling, effort, species, centre, spread = (
+            state[field.name] for field in fields(Channels)
+        )
+        self.channels = Channels(
+            float(mean_cpue), float(ceiling), float(effort), species.tolist(), centre, spread
+        )
         self.cells, self.mix = state["cells"], state["mix"]
         self.first_month, self.ocean = int(state["first_month"]), state["ocean"].tolist()
         self.correction, self._tracker = None, None

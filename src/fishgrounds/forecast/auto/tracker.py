@@ -14,7 +14,9 @@ class Tracker:
     def __init__(self, channels: Channels, grid: Grid, cells: Integers, first_month: int) -> None:
         self.channels, self.first_month = channels, first_month
         self.fields = {
-            name: Field(kernel, grid, cells, len(channels.centre) if kernel is OCEANIC else 1, first_month)
+            name: Field(
+                kernel, grid, cells, len(channels.centre) if kernel is OCEANIC else 1, first_month
+            )
             for name, kernel in KERNELS.items()
         }
         self._seen: History | None = None
@@ -29,7 +31,9 @@ class Tracker:
         return then.catch.equals(self._seen.catch) and then.others.equals(self._seen.others)
 
     def catch_up(self, history: History) -> None:
-        start = history.rows_before(self.first_month if self._seen is None else self._seen.origin + 1)
+        start = history.rows_before(
+            self.first_month if self._seen is None else self._seen.origin + 1
+        )
         rows, self._seen = history.catch.slice(start), history
         values = self.channels.read(rows, history.others.slice(start))
         cells, months = rows["cell"].to_numpy(), rows["month_number"].to_numpy()
@@ -37,6 +41,9 @@ class Tracker:
         for month in np.unique(months):
             now = slice(*np.searchsorted(months, [month, month + 1]))
             for field in self.fields.values():
-                noise, before = field.kernel.noise_for(effort[now]), field.believe(cells[now], months[now])
+                noise, before = (
+                    field.kernel.noise_for(effort[now]),
+                    field.believe(cells[now], months[now]),
+                )
                 working = self.channels.working_values(values[now, : field.channels], before, noise)
                 field.observe(int(month), cells[now], working, noise)

@@ -49,14 +49,20 @@ class ChangedOcean:
         return self._merged(self.own.anomaly(cells, patches), donated + self.anomaly_rise)
 
     def _level(self, reading: str, cells: Integers, months: Integers, patches: bool) -> Floats:
-        donated = getattr(self.donor, reading)(self._donor_cells(cells), months - self.months_back, patches)
-        return self._merged(getattr(self.own, reading)(cells, months, patches), donated + self.level_rise)
+        donated = getattr(self.donor, reading)(
+            self._donor_cells(cells), months - self.months_back, patches
+        )
+        return self._merged(
+            getattr(self.own, reading)(cells, months, patches), donated + self.level_rise
+        )
 
     def _donor_cells(self, cells: Integers) -> Integers:
         return np.array([self.cells.get(cell, cell) for cell in cells.tolist()])
 
     def _merged(self, own: Floats, donated: Floats) -> Floats:
-        return np.where(np.isin(self.names, list(self.variables)) & ~np.isnan(donated), donated, own)
+        return np.where(
+            np.isin(self.names, list(self.variables)) & ~np.isnan(donated), donated, own
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,14 +84,20 @@ def with_ocean_changed(
     return _History(**same, changed_ocean=ChangedOcean(own, donated, variables, **change))
 
 
-def with_ocean_shuffled(past: History, variables: Collection[str], cells: Integers, random: Generator) -> History:
+def with_ocean_shuffled(
+    past: History, variables: Collection[str], cells: Integers, random: Generator
+) -> History:
     """Each cell gets another's values, from an earlier month: an index is the same in all cells."""
     known = np.unique(cells)
     donors = dict(zip(known.tolist(), random.permutation(known).tolist(), strict=True))
     back = int(random.integers(1, _MOST_MONTHS_BACK + 1))
-    while back and not _has_values(past, variables, known, past.origin - back - 12):  # a year, to know every season
+    while back and not _has_values(
+        past, variables, known, past.origin - back - 12
+    ):  # a year, to know every season
         back //= 2
-    return with_ocean_changed(past, variables, past.until(past.origin - back), cells=donors, months_back=back)
+    return with_ocean_changed(
+        past, variables, past.until(past.origin - back), cells=donors, months_back=back
+    )
 
 
 def with_cpue_shuffled(past: History, among: pl.Expr, random: Generator) -> History:
@@ -99,13 +111,19 @@ def with_fleet_shuffled(past: History, random: Generator) -> History:
     donors = _within_months(past, random)
     effort = past.catch["effort"][donors]
     catch = past.catch.with_columns(effort=effort, catch=pl.col("cpue") * effort)
-    return replace(past, catch=catch, others=past.others[donors] if past.others.width else past.others)
+    return replace(
+        past, catch=catch, others=past.others[donors] if past.others.width else past.others
+    )
 
 
-def in_another_month(past: History, targets: pl.DataFrame, later: int) -> tuple[History, pl.DataFrame]:
+def in_another_month(
+    past: History, targets: pl.DataFrame, later: int
+) -> tuple[History, pl.DataFrame]:
     """The same cells some months later, under the ocean of the month that was asked."""
     moved = past.targets(targets.with_columns(pl.col("month").dt.offset_by(f"{later}mo")))
-    return with_ocean_changed(past, past.ocean.names if past.ocean else [], months_back=later), moved
+    return with_ocean_changed(
+        past, past.ocean.names if past.ocean else [], months_back=later
+    ), moved
 
 
 def _within_months(past: History, random: Generator) -> Integers:
@@ -114,5 +132,7 @@ def _within_months(past: History, random: Generator) -> Integers:
 
 def _has_values(past: History, variables: Collection[str], cells: Integers, month: int) -> bool:
     assert past.ocean is not None
-    values = past.ocean.observed(cells, np.full(len(cells), month))[:, np.isin(past.ocean.names, list(variables))]
+    values = past.ocean.observed(cells, np.full(len(cells), month))[
+        :, np.isin(past.ocean.names, list(variables))
+    ]
     return bool(np.isfinite(values).any(axis=0).all())

@@ -30,19 +30,28 @@ class Explanation:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(pl.concat(part.importance for part in parts), pl.concat(part.responses for part in parts))
+        return cls(
+            pl.concat(part.importance for part in parts),
+            pl.concat(part.responses for part in parts),
+        )
 
 
 class Explainer:
     """Give `watch` to `backtest`, then call `explanation`."""
 
-    def __init__(self, name: str, history: History, months: range, leads: Sequence[int], seed: int = 0) -> None:
+    def __init__(
+        self, name: str, history: History, months: range, leads: Sequence[int], seed: int = 0
+    ) -> None:
         self.name, self.months, self.random = name, months, np.random.default_rng(seed)
-        self.region = Region.around(history.catch["lon"], history.catch["lat"], history.grid.size / 2)
+        self.region = Region.around(
+            history.catch["lon"], history.catch["lat"], history.grid.size / 2
+        )
         origins = np.intersect1d(history.catch["month_number"].to_numpy(), months) - min(leads)
         origins = origins[origins >= history.first_month]
         spells = np.array_split(origins, min(ORIGINS, len(origins)))
-        self.origins = {int(self.random.choice(spell)) for spell in spells}  # not evenly, which could mean one season
+        self.origins = {
+            int(self.random.choice(spell)) for spell in spells
+        }  # not evenly, which could mean one season
         self._rises: list[tuple[str, float, bool]] = []
         self._slopes: list[pl.DataFrame] = []
 
@@ -56,9 +65,13 @@ class Explainer:
         twin.restore(step.model.state())
 
         groups, used = ocean_groups(step.past.ocean.names if step.past.ocean else []), []
-        for group, shuffled in shuffled_forecasts(step.model, twin, step.past, targets, self.random):
+        for group, shuffled in shuffled_forecasts(
+            step.model, twin, step.past, targets, self.random
+        ):
             is_used = not np.allclose(shuffled, predicted, rtol=1e-4, atol=0)
-            self._rises.append((group, _rmse(shuffled, observed) - _rmse(predicted, observed), is_used))
+            self._rises.append(
+                (group, _rmse(shuffled, observed) - _rmse(predicted, observed), is_used)
+            )
             used += groups.get(group, []) if is_used else []
         self._slopes += slopes(step.model, step.past, targets, used, self.region)
 
@@ -76,10 +89,19 @@ class Explainer:
             .sort("is_used", "rmse_rise", descending=True, maintain_order=True)
         )
         curves = [
-            accumulated(rows).select(pl.lit(variable).alias("variable"), pl.lit(of).alias("of"), pl.all())
-            for (variable, of), rows in pl.concat(self._slopes).group_by("variable", "of", maintain_order=True)
+            accumulated(rows).select(
+                pl.lit(variable).alias("variable"), pl.lit(of).alias("of"), pl.all()
+            )
+            for (variable, of), rows in pl.concat(self._slopes).group_by(
+                "variable", "of", maintain_order=True
+            )
         ]
-        moving = pl.concat([pl.DataFrame(schema=_CURVE_COLUMNS), *(one for one in curves if one["effect"].abs().sum())])
+        moving = pl.concat(
+            [
+                pl.DataFrame(schema=_CURVE_COLUMNS),
+                *(one for one in curves if one["effect"].abs().sum()),
+            ]
+        )
         return Explanation(importance.select(model, pl.all()), moving.select(model, pl.all()))
 
 

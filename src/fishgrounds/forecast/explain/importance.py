@@ -30,7 +30,9 @@ def ocean_groups(names: Sequence[str]) -> dict[str, list[str]]:
     """Variables that stand in for each other are shuffled together, or each would seem not to matter."""
     groups: dict[str, list[str]] = {}
     for name in names:
-        groups.setdefault(_GROUPS.get(name) or _GROUPS_AT_DEPTH.get(name.split("_")[0], name), []).append(name)
+        groups.setdefault(
+            _GROUPS.get(name) or _GROUPS_AT_DEPTH.get(name.split("_")[0], name), []
+        ).append(name)
     return groups
 
 
@@ -47,8 +49,14 @@ def shuffled_forecasts(
         yield group, ask(model, shuffled, targets)
 
     is_recent = pl.col("month_number") > past.origin - RECENT_MONTHS
-    yield "CPUE in the last year", ask(twin, changes.with_cpue_shuffled(past, is_recent, random), targets)
-    yield "CPUE in earlier years", ask(twin, changes.with_cpue_shuffled(past, ~is_recent, random), targets)
+    yield (
+        "CPUE in the last year",
+        ask(twin, changes.with_cpue_shuffled(past, is_recent, random), targets),
+    )
+    yield (
+        "CPUE in earlier years",
+        ask(twin, changes.with_cpue_shuffled(past, ~is_recent, random), targets),
+    )
     yield "effort and other species", ask(twin, changes.with_fleet_shuffled(past, random), targets)
 
 
@@ -56,5 +64,7 @@ def _in_another_month(model: Model, past: History, targets: pl.DataFrame, later:
     shifts = np.where(targets["lead"].to_numpy() + later <= MAX_LEAD, later, later - 12)
     predicted = np.empty(len(targets))
     for shift in np.unique(shifts):
-        predicted[shifts == shift] = ask(model, *changes.in_another_month(past, targets.filter(shifts == shift), shift))
+        predicted[shifts == shift] = ask(
+            model, *changes.in_another_month(past, targets.filter(shifts == shift), shift)
+        )
     return predicted

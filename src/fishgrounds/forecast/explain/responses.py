@@ -31,9 +31,15 @@ def slopes(
         variable: str, of: str, values: Floats, spread: float, raised: Callable[[float], Floats]
     ) -> pl.DataFrame:
         nudge = _NUDGE * spread
-        slope = (raised(nudge) - raised(-nudge)) / (2 * nudge) if nudge > 0 else np.zeros(len(values))
-        rows = pl.DataFrame({"value": values, "slope": slope}, {"value": pl.Float64, "slope": pl.Float64})
-        return rows.drop_nans().select(pl.lit(variable).alias("variable"), pl.lit(of).alias("of"), pl.all())
+        slope = (
+            (raised(nudge) - raised(-nudge)) / (2 * nudge) if nudge > 0 else np.zeros(len(values))
+        )
+        rows = pl.DataFrame(
+            {"value": values, "slope": slope}, {"value": pl.Float64, "slope": pl.Float64}
+        )
+        return rows.drop_nans().select(
+            pl.lit(variable).alias("variable"), pl.lit(of).alias("of"), pl.all()
+        )
 
     def moved(axis: str, by: float) -> Floats:
         return ask(model, past, targets.with_columns(pl.col(axis) + by))
@@ -41,7 +47,10 @@ def slopes(
     def changed(variable: str, of: str, by: float) -> Floats:
         return ask(model, with_ocean_changed(past, [variable], None, **{f"{of}_rise": by}), targets)
 
-    for axis, values in [("lon", region.unwrap(targets["lon"].to_numpy())), ("lat", targets["lat"].to_numpy())]:
+    for axis, values in [
+        ("lon", region.unwrap(targets["lon"].to_numpy())),
+        ("lat", targets["lat"].to_numpy()),
+    ]:
         yield measured(axis, "level", values, values.std(), partial(moved, axis))
     if (ocean := past.ocean) is None:
         return
@@ -59,14 +68,20 @@ def slopes(
         for variable in variables:
             at = ocean.names.index(variable)
             if of == "level" or not ocean.is_climatology[at]:
-                yield measured(variable, of, values[:, at], spreads[at], partial(changed, variable, of))
+                yield measured(
+                    variable, of, values[:, at], spreads[at], partial(changed, variable, of)
+                )
 
 
 def accumulated(rows: pl.DataFrame) -> pl.DataFrame:
     """One input's slopes as a curve of `value, effect`, with a mean of zero and a point at each decile."""
     values, slope = rows["value"].to_numpy(), rows["slope"].to_numpy()
-    edges = np.unique(np.quantile(values, np.linspace(_TAIL, 1 - _TAIL, _BINS + 1), method="nearest"))
+    edges = np.unique(
+        np.quantile(values, np.linspace(_TAIL, 1 - _TAIL, _BINS + 1), method="nearest")
+    )
     # A row on an edge counts on both sides of it, as rows of a grid's latitudes all do.
     is_within = (values >= edges[:-1, None]) & (values <= edges[1:, None])
     effect = np.r_[0, np.cumsum(is_within @ slope / is_within.sum(axis=1) * np.diff(edges))]
-    return pl.DataFrame({"value": edges, "effect": effect - np.interp(values, edges, effect).mean()})
+    return pl.DataFrame(
+        {"value": edges, "effect": effect - np.interp(values, edges, effect).mean()}
+    )

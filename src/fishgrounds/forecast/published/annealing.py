@@ -40,7 +40,9 @@ def anneal(
     scores: dict[tuple[int, ...], float] = {}
     path = []
     for _ in range(steps):
-        setting = {name: values[at] for (name, values), at in zip(grid.items(), proposed, strict=True)}
+        setting = {
+            name: values[at] for (name, values), at in zip(grid.items(), proposed, strict=True)
+        }
         if is_new := proposed not in scores:
             scores[proposed] = score(setting)
             if math.isnan(scores[proposed]):

@@ -56,7 +56,9 @@ class CnnBoosted:
 
     def fit(self, samples: Samples, seed: int, validation: Samples | None = None) -> None:
         self.cnn.fit(samples, seed, validation)
-        self.boosted.fit(Samples((_features(self.cnn, samples.inputs),), samples.answers, samples.months), seed)
+        self.boosted.fit(
+            Samples((_features(self.cnn, samples.inputs),), samples.answers, samples.months), seed
+        )
 
     def predict(self, inputs: Inputs) -> Floats:
         return self.boosted.predict((_features(self.cnn, inputs),))
@@ -72,7 +74,9 @@ class CnnBoosted:
 class AnnealedCnnBoosted(CnnBoosted):
     def fit(self, samples: Samples, seed: int, validation: Samples | None = None) -> None:
         folds = list(cnn_folds(samples, seed))
-        self.path = anneal(GRID, lambda setting: cross_validate(folds, setting, seed), steps=STEPS, seed=seed)
+        self.path = anneal(
+            GRID, lambda setting: cross_validate(folds, setting, seed), steps=STEPS, seed=seed
+        )
         self.boosted = Boosted(best(self.path).setting)
         super().fit(samples, seed, validation)
 
@@ -87,7 +91,11 @@ class Fold:
 
     @classmethod
     def of(cls, features: Floats, answers: Floats, is_held_out: np.ndarray) -> Self:
-        return cls(_binned(features[~is_held_out], answers[~is_held_out]), features[is_held_out], answers[is_held_out])
+        return cls(
+            _binned(features[~is_held_out], answers[~is_held_out]),
+            features[is_held_out],
+            answers[is_held_out],
+        )
 
     def rmse(self, setting: Setting, seed: int) -> float:
         predicted = _grow(self.training, setting, seed).inplace_predict(self.features)

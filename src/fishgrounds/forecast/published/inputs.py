@@ -51,12 +51,21 @@ class Waters:
     @classmethod
     def of(cls, design: Design, history: History, rows: pl.DataFrame) -> Self:
         cells = rows.select("cell", "lon", "lat").unique().sort("cell")
-        region, given = Region.around(cells["lon"], cells["lat"], 0.5), history.ocean.names if history.ocean else []
+        region, given = (
+            Region.around(cells["lon"], cells["lat"], 0.5),
+            history.ocean.names if history.ocean else [],
+        )
         reference = cells.gather_every(math.ceil(len(cells) / _MOST_REFERENCE_CELLS))
-        return cls([name for name in design.variables if name in given], region.west + region.width / 2, reference)
+        return cls(
+            [name for name in design.variables if name in given],
+            region.west + region.width / 2,
+            reference,
+        )
 
 
-def describe(design: Design, waters: Waters, history: History, rows: pl.DataFrame, sea: Sea | None) -> Inputs:
+def describe(
+    design: Design, waters: Waters, history: History, rows: pl.DataFrame, sea: Sea | None
+) -> Inputs:
     """Unscaled inputs for rows of `month_number, cell, lon, lat, lead`.
 
     The first block has year, month, longitude, latitude, the ocean and earlier years, or those that the design asks
@@ -83,7 +92,9 @@ def _places(design: Design, waters: Waters, history: History, rows: pl.DataFrame
     """Longitude and latitude by row and square, with the squares in the ocean's order: eastward, then northward."""
     side = 1 if design.cell_as == "mean" else math.ceil(history.grid.size)
     steps = ((np.arange(side) + 0.5) / side - 0.5) * history.grid.size
-    centres = np.column_stack([wrap_longitude(rows["lon"].to_numpy() - waters.middle), rows["lat"].to_numpy()])
+    centres = np.column_stack(
+        [wrap_longitude(rows["lon"].to_numpy() - waters.middle), rows["lat"].to_numpy()]
+    )
     return centres[:, None] + np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
 
 
@@ -96,7 +107,9 @@ def _arranged(block: Floats, design: Design) -> Floats:
     return lines.mean(axis=2) if design.cell_as == "strips" else lines.reshape(block.shape)
 
 
-def _ocean(design: Design, waters: Waters, history: History, rows: pl.DataFrame, sea: Sea) -> Floats:
+def _ocean(
+    design: Design, waters: Waters, history: History, rows: pl.DataFrame, sea: Sea
+) -> Floats:
     """By row, square and variable. A gap is left only where the whole month has none of that variable."""
     assert history.ocean is not None
     chosen = [history.ocean.names.index(name) for name in waters.variables]
@@ -125,7 +138,9 @@ def fill_gaps(values: Floats, terms: Floats, around: Floats, around_terms: Float
         if is_gap.any() and is_known.any():
             known = around[is_known, variable]
             coefficients = np.linalg.lstsq(around_terms[is_known], known)[0]
-            filled[is_gap, variable] = np.clip(terms[is_gap] @ coefficients, known.min(), known.max())
+            filled[is_gap, variable] = np.clip(
+                terms[is_gap] @ coefficients, known.min(), known.max()
+            )
     return filled
 
 
@@ -145,4 +160,6 @@ def _newest_months(history: History, rows: pl.DataFrame) -> Floats:
 
 def _cpue_before(history: History, rows: pl.DataFrame, ages: Integers) -> Floats:
     months = rows["month_number"].to_numpy()[:, None] - ages
-    return history.cpue_at(rows["cell"].to_numpy().repeat(ages.shape[1]), months.ravel()).reshape(ages.shape)
+    return history.cpue_at(rows["cell"].to_numpy().repeat(ages.shape[1]), months.ravel()).reshape(
+        ages.shape
+    )

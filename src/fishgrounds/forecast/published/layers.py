@@ -43,7 +43,10 @@ def max_pool(sequence: Array, width: int) -> Array:
     """The largest of each `width` steps. Steps left over are dropped, unless there are no others."""
     width = min(width, len(sequence))
     windows = sequence[: len(sequence) // width * width].reshape(-1, width, *sequence.shape[1:])
-    return reduce(lambda first, second: jnp.where(first >= second, first, second), jnp.unstack(windows, axis=1))
+    return reduce(
+        lambda first, second: jnp.where(first >= second, first, second),
+        jnp.unstack(windows, axis=1),
+    )
 
 
 class Gru(eqx.Module):
@@ -57,19 +60,25 @@ class Gru(eqx.Module):
     def __init__(self, channels: int, units: int, random: Generator) -> None:
         self.from_input = Dense(channels, 3 * units, random)
         orthogonal = np.linalg.qr(random.standard_normal((3 * units, units)))[0].T
-        self.state_to_gates, self.state_to_candidate = map(_on_device, np.hsplit(orthogonal, [2 * units]))
+        self.state_to_gates, self.state_to_candidate = map(
+            _on_device, np.hsplit(orthogonal, [2 * units])
+        )
 
     def __call__(self, sequence: Array) -> Array:
         """The state after each step."""
         units = len(self.state_to_candidate)
 
         def step(state: Array, driven: Array) -> tuple[Array, Array]:
-            update, reset = jnp.split(jax.nn.sigmoid(driven[:, : 2 * units] + state @ self.state_to_gates), 2, axis=1)
+            update, reset = jnp.split(
+                jax.nn.sigmoid(driven[:, : 2 * units] + state @ self.state_to_gates), 2, axis=1
+            )
             candidate = jnp.tanh(driven[:, 2 * units :] + (reset * state) @ self.state_to_candidate)
             state = (1 - update) * state + update * candidate
             return state, state
 
-        return jax.lax.scan(step, jnp.zeros((sequence.shape[1], units)), self.from_input(sequence))[1]
+        return jax.lax.scan(step, jnp.zeros((sequence.shape[1], units)), self.from_input(sequence))[
+            1
+        ]
 
 
 class Attention(eqx.Module):

@@ -46,9 +46,13 @@ class PublishedModel:
     def predict(self, history: History, targets: pl.DataFrame) -> Floats:
         return self._estimate(history, targets, history.ocean.expected if history.ocean else None)
 
-    def learn(self, history: History, rows: pl.DataFrame, validation: pl.DataFrame | None = None) -> None:
+    def learn(
+        self, history: History, rows: pl.DataFrame, validation: pl.DataFrame | None = None
+    ) -> None:
         """Fit to these rows of the history's catch, each with a `lead`."""
-        rows = rows.sort("month_number", *(["lat", "cell"] if self.design.order == "lat-first" else ["cell"]))
+        rows = rows.sort(
+            "month_number", *(["lat", "cell"] if self.design.order == "lat-first" else ["cell"])
+        )
         self.waters = Waters.of(self.design, history, rows)
         inputs = self._describe(history, rows, _observed(history))
         self.scalers = [Scaler.fit(block, self.design.floor) for block in inputs]
@@ -56,7 +60,9 @@ class PublishedModel:
         if self._cpue_varies:
             watched = None
             if validation is not None:
-                watched = self._samples(self._describe(history, validation, _observed(history)), validation)
+                watched = self._samples(
+                    self._describe(history, validation, _observed(history)), validation
+                )
             self.learner.fit(self._samples(inputs, rows), self.seed, watched)
 
     def nowcast(self, history: History, rows: pl.DataFrame) -> Floats:
@@ -64,7 +70,9 @@ class PublishedModel:
         return self._estimate(history, rows, _observed(history))
 
     def state(self) -> State:
-        reference = {f"reference_{column.name}": column.to_numpy() for column in self.waters.reference}
+        reference = {
+            f"reference_{column.name}": column.to_numpy() for column in self.waters.reference
+        }
         return {
             "variables": np.array(self.waters.variables, str),
             "middle": np.array(self.waters.middle),
@@ -75,10 +83,16 @@ class PublishedModel:
         }
 
     def restore(self, state: State) -> None:
-        reference = pl.DataFrame({name: state[f"reference_{name}"] for name in ("cell", "lon", "lat")})
+        reference = pl.DataFrame(
+            {name: state[f"reference_{name}"] for name in ("cell", "lon", "lat")}
+        )
         self.waters = Waters(state["variables"].tolist(), float(state["middle"]), reference)
         self.cpue = Scaler(state["cpue_scaler"], self.design.floor)
-        self.scalers = [Scaler(state[name], self.design.floor) for name in sorted(state) if name.startswith("scaler_")]
+        self.scalers = [
+            Scaler(state[name], self.design.floor)
+            for name in sorted(state)
+            if name.startswith("scaler_")
+        ]
         if self._cpue_varies:
             self.learner.restore(state)
 
@@ -91,10 +105,16 @@ class PublishedModel:
         return describe(self.design, self.waters, history, rows, sea)
 
     def _scaled(self, inputs: Inputs) -> Inputs:
-        return tuple(scaler.scale(block) for scaler, block in zip(self.scalers, inputs, strict=True))
+        return tuple(
+            scaler.scale(block) for scaler, block in zip(self.scalers, inputs, strict=True)
+        )
 
     def _samples(self, inputs: Inputs, rows: pl.DataFrame) -> Samples:
-        return Samples(self._scaled(inputs), self.cpue.scale(rows["cpue"].to_numpy()), rows["month_number"].to_numpy())
+        return Samples(
+            self._scaled(inputs),
+            self.cpue.scale(rows["cpue"].to_numpy()),
+            rows["month_number"].to_numpy(),
+        )
 
     def _estimate(self, history: History, rows: pl.DataFrame, sea: Sea | None) -> Floats:
         inputs = self._scaled(self._describe(history, rows, sea))

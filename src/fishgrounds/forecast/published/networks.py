@@ -46,7 +46,11 @@ class Backpropagation(Network):
     def starting_from(self, mean: float) -> Self:
         """Nothing bounds the output, and a short record has too few batches to bring a random one back."""
         flat = np.zeros_like(self.output.weights), np.full(1, mean, np.float32)
-        return eqx.tree_at(lambda network: (network.output.weights, network.output.bias), self, jax.device_put(flat))
+        return eqx.tree_at(
+            lambda network: (network.output.weights, network.output.bias),
+            self,
+            jax.device_put(flat),
+        )
 
 
 class FeatureCnn(Network):
@@ -82,7 +86,9 @@ class PatchEncoder(eqx.Module):
         self.dense = Dense(32, UNITS, random)
 
     def __call__(self, patches: Array) -> Array:
-        pooled = relu(max_pool(self.first(patches.swapaxes(0, 1)), 4))  # as with ReLU first, on a quarter of the values
+        pooled = relu(
+            max_pool(self.first(patches.swapaxes(0, 1)), 4)
+        )  # as with ReLU first, on a quarter of the values
         return self.dense(relu(self.second(pooled)))
 
 
@@ -97,7 +103,9 @@ class Head(eqx.Module):
     def __init__(self, channels: int, random: Generator, attends: bool) -> None:
         self.gru = Gru(channels, UNITS, random)
         self.dense, self.output = Dense(UNITS, UNITS, random), Dense(UNITS, 1, random)
-        self.attention = Attention(UNITS, random) if attends else None  # drawn last, so that the rest starts alike
+        self.attention = (
+            Attention(UNITS, random) if attends else None
+        )  # drawn last, so that the rest starts alike
 
     def __call__(self, sequence: Array, dropout: Array | float) -> Array:
         states = self.gru(sequence)
@@ -140,9 +148,14 @@ class CnnGruOverMonths(Network):
     head: Head
 
     def __init__(self, random: Generator, channels: int, past_channels: int) -> None:
-        self.encoder, self.head = PatchEncoder(channels, random), Head(UNITS + past_channels, random, attends=True)
+        self.encoder, self.head = (
+            PatchEncoder(channels, random),
+            Head(UNITS + past_channels, random, attends=True),
+        )
 
     def __call__(self, inputs: tuple[Array, ...], dropout: Array | float = 1.0) -> Array:
         patches, past = inputs
-        patch = jnp.broadcast_to(self.encoder(patches).mean(axis=0), (past.shape[1], len(past), UNITS))
+        patch = jnp.broadcast_to(
+            self.encoder(patches).mean(axis=0), (past.shape[1], len(past), UNITS)
+        )
         return self.head(jnp.concatenate([patch, past.swapaxes(0, 1)], axis=-1), dropout)

@@ -7,7 +7,12 @@ from fishgrounds.forecast.published.boosting import AnnealedCnnBoosted, Boosted,
 from fishgrounds.forecast.published.inputs import Design
 from fishgrounds.forecast.published.learners import Forest, Linear, Neural
 from fishgrounds.forecast.published.model import Recipe
-from fishgrounds.forecast.published.networks import Backpropagation, CnnGru, CnnGruOverMonths, PlainGru
+from fishgrounds.forecast.published.networks import (
+    Backpropagation,
+    CnnGru,
+    CnnGruOverMonths,
+    PlainGru,
+)
 from fishgrounds.forecast.published.training import month_by_month, shuffled
 from fishgrounds.ocean import STUDY_VARIABLES
 
@@ -34,4 +39,6 @@ CNN_GRU_ATTENTION = Recipe(SET_B, _WITH_ATTENTION)
 # Variants: the shape that the paper prints, the inputs that it proposes, and ours
 CNN_GRU_ATTENTION_5X6 = Recipe(replace(SET_B, cell_as="strips"), _WITH_ATTENTION)
 CNN_GRU_ATTENTION_YEARS = Recipe(replace(SET_B, past="years"), _WITH_ATTENTION)
-CNN_GRU_ATTENTION_MONTHS = Recipe(replace(SET_B, past="months"), partial(Neural, CnnGruOverMonths, month_by_month))
+CNN_GRU_ATTENTION_MONTHS = Recipe(
+    replace(SET_B, past="months"), partial(Neural, CnnGruOverMonths, month_by_month)
+)

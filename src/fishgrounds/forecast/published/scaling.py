@@ -19,12 +19,16 @@ class Scaler:
     @classmethod
     def fit(cls, values: Floats, floor: float) -> Self:
         known = np.ma.masked_invalid(values.reshape(-1, values.shape[-1]).astype(float))
-        return cls(np.ma.stack([known.min(axis=0), known.ptp(axis=0), known.mean(axis=0)]).filled(0), floor)
+        return cls(
+            np.ma.stack([known.min(axis=0), known.ptp(axis=0), known.mean(axis=0)]).filled(0), floor
+        )
 
     def scale(self, values: Floats) -> Floats:
         lowest, span, mean = self.summary
         # A channel that never varied has taught nothing, so it is held still.
-        share = (np.where(np.isnan(values), mean, values) - lowest) / np.where(span > 0, span, np.inf)
+        share = (np.where(np.isnan(values), mean, values) - lowest) / np.where(
+            span > 0, span, np.inf
+        )
         return (self.floor + (1 - self.floor) * share).astype(np.float32)
 
     def unscale(self, scaled: Floats) -> Floats:

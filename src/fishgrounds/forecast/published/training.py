@@ -42,7 +42,9 @@ class Samples:
         return len(self.answers)
 
     def __getitem__(self, rows: np.ndarray) -> Self:
-        return type(self)(tuple(block[rows] for block in self.inputs), self.answers[rows], self.months[rows])
+        return type(self)(
+            tuple(block[rows] for block in self.inputs), self.answers[rows], self.months[rows]
+        )
 
 
 Batching = Callable[[Samples, Generator], Integers]
@@ -50,7 +52,9 @@ Batching = Callable[[Samples, Generator], Integers]
 
 
 def shuffled(samples: Samples, random: Generator) -> Integers:
-    rows = _padded(random.permutation(len(samples)), _round_up(len(samples), SHUFFLED_BATCH), _NO_ROW)
+    rows = _padded(
+        random.permutation(len(samples)), _round_up(len(samples), SHUFFLED_BATCH), _NO_ROW
+    )
     return rows.reshape(-1, SHUFFLED_BATCH)
 
 
@@ -74,7 +78,9 @@ def train(
     watched.
     """
     rows = _capacity(len(samples), _LEAST_ROWS)
-    data = jax.device_put(jax.tree.map(lambda block: _padded(block, rows), (samples.inputs, samples.answers)))
+    data = jax.device_put(
+        jax.tree.map(lambda block: _padded(block, rows), (samples.inputs, samples.answers))
+    )
     memory, losses = _start(network), []
     for _ in range(epochs or MOST_EPOCHS):
         batches = batching(samples, random).astype(np.int32)
@@ -83,7 +89,11 @@ def train(
         network, memory, error = _epoch(
             network, memory, data, _padded(batches, room), _padded(kept, room), len(batches)
         )
-        watched = np.mean((apply(network, validation.inputs) - validation.answers) ** 2) if validation else np.nan
+        watched = (
+            np.mean((apply(network, validation.inputs) - validation.answers) ** 2)
+            if validation
+            else np.nan
+        )
         losses.append((float(error) / len(samples), watched))
         if has_stalled([loss for loss, _ in losses]):
             break
@@ -98,7 +108,11 @@ def apply(network: Network, inputs: Inputs, method: str = "__call__") -> Floats:
     """The network's output, or that of another of its methods, for any number of rows."""
     count = len(inputs[0])
     parts = [
-        _apply(network, tuple(_padded(block[at : at + _ROWS_AT_ONCE], _ROWS_AT_ONCE) for block in inputs), method)
+        _apply(
+            network,
+            tuple(_padded(block[at : at + _ROWS_AT_ONCE], _ROWS_AT_ONCE) for block in inputs),
+            method,
+        )
         for at in range(0, max(count, 1), _ROWS_AT_ONCE)
     ]
     return np.concatenate(parts)[:count]
@@ -124,7 +138,9 @@ def _epoch(
         inputs, answers = jax.tree.map(lambda block: block[batches[number]], data)
 
         def loss(network: Network) -> Array:
-            return ((network(inputs, kept[number] / (1 - DROPOUT)) - answers) ** 2 * is_row).sum() / is_row.sum()
+            return (
+                (network(inputs, kept[number] / (1 - DROPOUT)) - answers) ** 2 * is_row
+            ).sum() / is_row.sum()
 
         error, gradients = jax.value_and_grad(loss)(network)
         updates, memory = _OPTIMISER.update(gradients, memory)
@@ -134,7 +150,9 @@ def _epoch(
 
 
 def _padded(values: np.ndarray, rows: int, filler: int = 0) -> np.ndarray:
-    return np.concatenate([values, np.full((rows - len(values), *values.shape[1:]), filler, values.dtype)])
+    return np.concatenate(
+        [values, np.full((rows - len(values), *values.shape[1:]), filler, values.dtype)]
+    )
 
 
 def _round_up(count: int, multiple: int) -> int:

@@ -23,7 +23,9 @@ def open_copernicus(product: Product, region: Region) -> xr.Dataset:
         raise InputError(
             f"{product.name} comes through the Copernicus Marine toolbox: install fishgrounds[copernicus]. {_WITHOUT}"
         ) from None
-    logging.getLogger("copernicusmarine").setLevel(logging.CRITICAL)  # its faults reach the user as our messages
+    logging.getLogger("copernicusmarine").setLevel(
+        logging.CRITICAL
+    )  # its faults reach the user as our messages
     is_global = region.width == 360
     with explained(product):
         # Opening a data set with no login would prompt for one. This check never does.
@@ -41,7 +43,9 @@ def open_copernicus(product: Product, region: Region) -> xr.Dataset:
             minimum_latitude=region.south,
             maximum_latitude=region.north,
             minimum_depth=0,
-            maximum_depth=max(parse_variable(name)[1] or SURFACE_METRES for name in product.variables),
+            maximum_depth=max(
+                parse_variable(name)[1] or SURFACE_METRES for name in product.variables
+            ),
             coordinates_selection_method="outside",  # keeps the pixels on the edge and the level below the deepest
             service="arco-geo-series",  # stored map by map, as we read it
         )

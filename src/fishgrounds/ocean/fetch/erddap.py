@@ -32,28 +32,42 @@ def open_erddap(product: Product, scratch: Path) -> xr.Dataset:
     dimensions, attributes = download(address, scratch, LARGEST_REPLY, _read_info)
     if product.variable not in attributes or not dimensions:
         others = ", ".join(name for name in attributes if name not in ("NC_GLOBAL", *dimensions))
-        raise InputError(f"{product.source}: there is no such grid. The data set has: {others}. Correct --source.")
+        raise InputError(
+            f"{product.source}: there is no such grid. The data set has: {others}. Correct --source."
+        )
     base = f"{product.server}/griddap/{product.dataset}.nc"
     axes = {dim: _get(base, dim, scratch, dim).variables[dim] for dim in dimensions}
     values = indexing.LazilyIndexedArray(_Griddap(base, product.variable, axes, scratch))
     own = attributes[product.variable]
     packing = {key: own.pop(key) for key in ("scale_factor", "add_offset") if key in own}
-    return xr.Dataset({product.variable: xr.Variable(dimensions, values, own, packing)}, axes, attributes["NC_GLOBAL"])
+    return xr.Dataset(
+        {product.variable: xr.Variable(dimensions, values, own, packing)},
+        axes,
+        attributes["NC_GLOBAL"],
+    )
 
 
 def _read_info(path: Path) -> tuple[list[str], dict[str, dict[str, Any]]]:
     dimensions = []
     attributes: dict[str, dict[str, Any]] = defaultdict(dict)
     try:
-        for kind, name, attribute, data_type, value in json.loads(path.read_bytes())["table"]["rows"]:
+        for kind, name, attribute, data_type, value in json.loads(path.read_bytes())["table"][
+            "rows"
+        ]:
             own = attributes[name]
             if kind == "dimension":
                 dimensions.append(name)
             elif kind == "attribute":
-                is_number = data_type != "String" and attribute.startswith(("valid_", "scale_factor", "add_offset"))
-                own[attribute] = np.array(str(value).split(","), dtype=float).squeeze() if is_number else value
+                is_number = data_type != "String" and attribute.startswith(
+                    ("valid_", "scale_factor", "add_offset")
+                )
+                own[attribute] = (
+                    np.array(str(value).split(","), dtype=float).squeeze() if is_number else value
+                )
     except (ValueError, KeyError, TypeError) as error:
-        raise BusyError("its description of the data set is cut short, or is not ERDDAP's") from error
+        raise BusyError(
+            "its description of the data set is cut short, or is not ERDDAP's"
+        ) from error
     return dimensions, attributes
 
 
@@ -69,17 +83,23 @@ def _get(base: str, query: str, scratch: Path, name: str) -> xr.Dataset:
 
 
 class _Griddap(BackendArray):
-    def __init__(self, base: str, variable: str, axes: Mapping[str, xr.Variable], scratch: Path) -> None:
+    def __init__(
+        self, base: str, variable: str, axes: Mapping[str, xr.Variable], scratch: Path
+    ) -> None:
         self.base, self.variable, self.axes, self.scratch = base, variable, axes, scratch
         self.shape, self.dtype = tuple(axis.size for axis in axes.values()), np.dtype(float)
         self.largest_piece, self.setbacks = math.inf, 0
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> np.ndarray:
-        return indexing.explicit_indexing_adapter(key, self.shape, indexing.IndexingSupport.BASIC, self._read)
+        return indexing.explicit_indexing_adapter(
+            key, self.shape, indexing.IndexingSupport.BASIC, self._read
+        )
 
     def _read(self, key: tuple[int | slice, ...]) -> np.ndarray:
         box = [np.arange(size)[part] for size, part in zip(self.shape, key, strict=True)]
-        return self._in_pieces(list(map(np.atleast_1d, box))).reshape([side.size for side in box if side.ndim])
+        return self._in_pieces(list(map(np.atleast_1d, box))).reshape(
+            [side.size for side in box if side.ndim]
+        )
 
     def _in_pieces(self, box: list[np.ndarray]) -> np.ndarray:
         size = math.prod(map(len, box))
@@ -102,7 +122,9 @@ class _Griddap(BackendArray):
         ranges = "".join(f"[({_spell(axis[0])}):1:({_spell(axis[-1])})]" for axis in asked.values())
         reply = _get(self.base, self.variable + ranges, self.scratch, self.variable)
         for dim, axis in asked.items():
-            if reply.sizes.get(dim) != axis.size or not np.allclose(reply[dim], axis, rtol=0, atol=BLUR):
+            if reply.sizes.get(dim) != axis.size or not np.allclose(
+                reply[dim], axis, rtol=0, atol=BLUR
+            ):
                 raise DownloadError(
                     f"{self.variable}{ranges}: the server sent other values of {dim} than these. "
                     "The data set may have just changed: run the command again."

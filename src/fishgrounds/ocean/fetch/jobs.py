@@ -46,23 +46,31 @@ def plan(product: Product, region: Region, months: range, folder: Path, scratch:
         return _IndexJob(product, months, folder, scratch)
     store = Store(folder, product, region)
     kept = sorted(store.months().intersection(months))
-    return Job(product, kept) if len(kept) == len(months) else _GridJob(store, months, kept, scratch)
+    return (
+        Job(product, kept) if len(kept) == len(months) else _GridJob(store, months, kept, scratch)
+    )
 
 
 class _IndexJob(Job):
     def __init__(self, product: Product, months: range, folder: Path, scratch: Path) -> None:
         self.product, self.folder = product, folder
         self.index = download(product.dataset, scratch, LARGEST_INDEX, self._parse)
-        super().__init__(product, due=[m for m in months if m in self.index.values], size=scratch.stat().st_size)
+        super().__init__(
+            product, due=[m for m in months if m in self.index.values], size=scratch.stat().st_size
+        )
 
     def _parse(self, path: Path) -> Index:
         source = self.product.source
         try:
-            index = parse_index(path.read_text("utf-8", "replace"), "its reply", source.rpartition("/")[2])
+            index = parse_index(
+                path.read_text("utf-8", "replace"), "its reply", source.rpartition("/")[2]
+            )
         except InputError as error:
             raise BusyError(str(error).split(". ")[0]) from error
         if index is None or index.name != self.product.name:
-            raise DownloadError(f"{source}: is not NOAA's Niño 3.4 index. Name its address with --source nino34=URL.")
+            raise DownloadError(
+                f"{source}: is not NOAA's Niño 3.4 index. Name its address with --source nino34=URL."
+            )
         return index
 
     def run(self, advance: Callable[[float], None]) -> None:
@@ -75,29 +83,45 @@ class _GridJob(Job):
         super().__init__(store.product, kept)
         product, self.store = store.product, store
         is_erddap = product.service is Service.ERDDAP
-        dataset = open_erddap(product, scratch) if is_erddap else open_copernicus(product, store.region)
-        grids = fields_in(dataset[[product.variable]], product.source, {product.name: product.variable})
+        dataset = (
+            open_erddap(product, scratch) if is_erddap else open_copernicus(product, store.region)
+        )
+        grids = fields_in(
+            dataset[[product.variable]], product.source, {product.name: product.variable}
+        )
         if not grids or grids[0].steps.timing is not Timing.DATED:
-            raise InputError(f"{product.source}: is not a grid with dates. Save it as NetCDF for --ocean instead.")
+            raise InputError(
+                f"{product.source}: is not a grid with dates. Save it as NetCDF for --ocean instead."
+            )
         depths = {name: parse_variable(name)[1] for name in product.variables}
         if lacking := [name for name, depth in depths.items() if not grids[0].levels_at(depth)]:
-            raise InputError(f"{product.source}: its levels cannot give {', '.join(lacking)}. Use another --source.")
+            raise InputError(
+                f"{product.source}: its levels cannot give {', '.join(lacking)}. Use another --source."
+            )
         self.units = grids[0].units
         self.series = {name: means.Series(grids, depth) for name, depth in depths.items()}
 
         tile = self.series[product.variables[0]].tiles[0]
         if not (pixels := tile.pixels_under(store.cells)):
-            raise InputError(f"{product.source}: does not reach the region {store.region}. Use another --source.")
+            raise InputError(
+                f"{product.source}: does not reach the region {store.region}. Use another --source."
+            )
         published = tile.steps["month"].to_numpy()
         last_stamp, last_month, last_share = tile.steps.select("stamp", "month", "share").row(-1)
         # A month that is still being filled would be saved short and never asked for again.
         open_month = min(
-            last_month + (last_stamp + last_share > last_month + 0.99), np.datetime64("now", "M").astype(int)
+            last_month + (last_stamp + last_share > last_month + 0.99),
+            np.datetime64("now", "M").astype(int),
         )
         self.due = sorted(
-            month for month in set(published.tolist()).intersection(months) - {*kept} if month < open_month
+            month
+            for month in set(published.tolist()).intersection(months) - {*kept}
+            if month < open_month
         )
-        steps, levels = np.isin(published, self.due).sum(), sum(len(grids[0].levels_at(d)) for d in depths.values())
+        steps, levels = (
+            np.isin(published, self.due).sum(),
+            sum(len(grids[0].levels_at(d)) for d in depths.values()),
+        )
         self.size = int(BYTES_PER_VALUE * pixels * steps * levels)
         self.months_at_once = max(means.BLOCK * len(self.due) // max(pixels * steps, 1), 1)
 
@@ -112,10 +136,17 @@ class _GridJob(Job):
                 advance(done / len(due))
 
     def _fetch(self, months: np.ndarray) -> None:
-        with explained(self.product) if self.product.service is Service.COPERNICUS else nullcontext():
-            values = {name: series.means(self.store.cells, months) for name, series in self.series.items()}
+        with (
+            explained(self.product) if self.product.service is Service.COPERNICUS else nullcontext()
+        ):
+            values = {
+                name: series.means(self.store.cells, months) for name, series in self.series.items()
+            }
         # The newest months can be placeholders with no values. They are left for a later run.
         real = np.any([cover.any(axis=1) for _, cover in values.values()], axis=0)
         if real.any():
-            self.store.add(months[real], {name: (m[real], c[real], self.units) for name, (m, c) in values.items()})
+            self.store.add(
+                months[real],
+                {name: (m[real], c[real], self.units) for name, (m, c) in values.items()},
+            )
             self.fetched += months[real].tolist()

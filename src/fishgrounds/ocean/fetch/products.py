@@ -31,13 +31,19 @@ class Product:
     @property
     def variables(self) -> tuple[str, ...]:
         """Our names for what it gives."""
-        return tuple(f"{self.name}_{depth}" for depth in DEPTHS) if self.name in ("temp", "salt") else (self.name,)
+        return (
+            tuple(f"{self.name}_{depth}" for depth in DEPTHS)
+            if self.name in ("temp", "salt")
+            else (self.name,)
+        )
 
     @property
     def source(self) -> str:
         if self.service is Service.INDEX:
             return public_address(self.dataset)
-        place = public_address(self.server) if self.service is Service.ERDDAP else self.service.value
+        place = (
+            public_address(self.server) if self.service is Service.ERDDAP else self.service.value
+        )
         return f"{self.variable} of {self.dataset} at {place}"
 
 
@@ -48,7 +54,12 @@ PRODUCTS = {
         Product("chl", Service.ERDDAP, "esa-cci-chla-monthly-v6-0", "chlor_a"),
         Product("nino34", Service.INDEX, "https://psl.noaa.gov/data/correlation/nina34.anom.data"),
         Product("ssh", Service.COPERNICUS, GLORYS, "zos"),
-        Product("ssha", Service.COPERNICUS, "cmems_obs-sl_glo_phy-ssh_my_allsat-l4-duacs-0.125deg_P1M-m", "sla"),
+        Product(
+            "ssha",
+            Service.COPERNICUS,
+            "cmems_obs-sl_glo_phy-ssh_my_allsat-l4-duacs-0.125deg_P1M-m",
+            "sla",
+        ),
         Product("sss", Service.COPERNICUS, GLORYS, "so"),
         Product("temp", Service.COPERNICUS, GLORYS, "thetao"),
         Product("salt", Service.COPERNICUS, GLORYS, "so"),
@@ -57,20 +68,31 @@ PRODUCTS = {
 GROUPS = {
     "all": tuple(PRODUCTS),
     "density": ("sst", "sss"),  # derived when the folder is read
-    **{variable: (product.name,) for product in PRODUCTS.values() for variable in product.variables},
+    **{
+        variable: (product.name,) for product in PRODUCTS.values() for variable in product.variables
+    },
 }
 
 
-def choose_products(names: Iterable[str], server: str | None, sources: Mapping[str, str]) -> list[Product]:
+def choose_products(
+    names: Iterable[str], server: str | None, sources: Mapping[str, str]
+) -> list[Product]:
     """The products behind these names, with a user's own server and data sets in place of the usual."""
     wanted = list(dict.fromkeys(part for name in names for part in GROUPS.get(name, (name,))))
     unknown = [name for name in wanted if name not in PRODUCTS and name not in sources]
     if unknown or not wanted:
         problem = f"There is no source for {unknown[0]!r}" if unknown else "No variable is named"
-        raise InputError(f"{problem}. Choose from all, {', '.join(PRODUCTS)}, or add --source NAME=DATASET:VARIABLE.")
+        raise InputError(
+            f"{problem}. Choose from all, {', '.join(PRODUCTS)}, or add --source NAME=DATASET:VARIABLE."
+        )
     if unused := sources.keys() - set(wanted):
-        raise InputError(f"--source names {min(unused)}, which is not among the variables to fetch. Add it to them.")
-    products = [_redirect(name, sources[name], server) if name in sources else PRODUCTS[name] for name in wanted]
+        raise InputError(
+            f"--source names {min(unused)}, which is not among the variables to fetch. Add it to them."
+        )
+    products = [
+        _redirect(name, sources[name], server) if name in sources else PRODUCTS[name]
+        for name in wanted
+    ]
     return [replace(product, server=(server or OCEANWATCH).rstrip("/")) for product in products]
 
 
@@ -80,5 +102,9 @@ def _redirect(name: str, source: str, server: str | None) -> Product:
         return replace(usual, dataset=source)
     found = re.fullmatch(r"(\w[\w.-]*):(\w+)", source)
     if found is None or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
-        raise InputError(f"--source {name}={source} is not NAME=DATASET:VARIABLE, as in sst=jplMURSST41mday:sst.")
-    return Product(name, usual.service if usual and not server else Service.ERDDAP, found[1], found[2])
+        raise InputError(
+            f"--source {name}={source} is not NAME=DATASET:VARIABLE, as in sst=jplMURSST41mday:sst."
+        )
+    return Product(
+        name, usual.service if usual and not server else Service.ERDDAP, found[1], found[2]
+    )

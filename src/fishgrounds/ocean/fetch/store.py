@@ -32,29 +32,47 @@ class Store:
 
     def months(self) -> set[int]:
         """The months that earlier runs saved."""
-        files = (file for file in self.folder.glob("*.nc") if re.fullmatch(rf"{self.product.name}_\d{{4}}", file.stem))
+        files = (
+            file
+            for file in self.folder.glob("*.nc")
+            if re.fullmatch(rf"{self.product.name}_\d{{4}}", file.stem)
+        )
         return {month for file in files for month in _months(self._load(file))}
 
-    def add(self, months: np.ndarray, values: Mapping[str, tuple[np.ndarray, np.ndarray, str]]) -> None:
+    def add(
+        self, months: np.ndarray, values: Mapping[str, tuple[np.ndarray, np.ndarray, str]]
+    ) -> None:
         """Save months of one year. Each variable has its means and cover by month and cell, and its units."""
         dims, shape = ("time", "lat", "lon"), (len(months), len(self.lat), len(self.lon))
-        new = xr.Dataset({"retrieved": ("time", [_today()] * len(months))}, {"time": _time_axis(months)})
+        new = xr.Dataset(
+            {"retrieved": ("time", [_today()] * len(months))}, {"time": _time_axis(months)}
+        )
         for name, (means, cover, units) in values.items():
             about = {"units": "1", "long_name": f"share of the cell's area that {name} rests on"}
             new[COVER.format(name)] = dims, cover.reshape(shape).astype("f4"), about
-            new[name] = dims, means.reshape(shape).astype("f4"), {"units": units, "cell_methods": "area: time: mean"}
+            new[name] = (
+                dims,
+                means.reshape(shape).astype("f4"),
+                {"units": units, "cell_methods": "area: time: mean"},
+            )
         path = self.folder / f"{self.product.name}_{1970 + months[0] // 12}.nc"
         if path.exists():
             earlier = self._load(path)[list(new)].drop_vars(["lon", "lat"]).set_xindex("time")
             new = xr.concat([earlier, new], "time").sortby("time")
-        for axis, centres, units in (("lon", self.lon, "degrees_east"), ("lat", self.lat, "degrees_north")):
+        for axis, centres, units in (
+            ("lon", self.lon, "degrees_east"),
+            ("lat", self.lat, "degrees_north"),
+        ):
             new[axis] = axis, centres, {"units": units, "bounds": f"{axis}_bounds"}
             new[f"{axis}_bounds"] = (axis, "side"), centres[:, None] + [-0.5, 0.5]
         _save(new.assign_attrs(region=str(self.region)), path, self.product)
 
     def _load(self, path: Path) -> xr.Dataset:
         earlier = _load_own(path)
-        if (earlier.attrs["source"], earlier.attrs["region"]) != (self.product.source, str(self.region)):
+        if (earlier.attrs["source"], earlier.attrs["region"]) != (
+            self.product.source,
+            str(self.region),
+        ):
             raise InputError(
                 f"{path}: holds {earlier.attrs['source']} for the region {earlier.attrs['region']}, not "
                 f"{self.product.source} for {self.region}. Choose another --out, or delete {self.product.name}_*.nc."
@@ -68,21 +86,34 @@ def save_index(folder: Path, product: Product, index: Index) -> None:
     if path.exists():
         _load_own(path)
     values = ("time", list(index.values.values()), {"units": "degree_C"})
-    _save(xr.Dataset({index.name: values}, {"time": _time_axis(np.array(list(index.values)))}), path, product)
+    _save(
+        xr.Dataset({index.name: values}, {"time": _time_axis(np.array(list(index.values)))}),
+        path,
+        product,
+    )
 
 
 def _load_own(path: Path) -> xr.Dataset:
     with open_netcdf(path) as dataset:
         if dataset.attrs.get(FORMAT) != FORMAT_VERSION:
-            raise InputError(f"{path}: was not written by this version of `ocean fetch`. Choose another --out.")
+            raise InputError(
+                f"{path}: was not written by this version of `ocean fetch`. Choose another --out."
+            )
         return dataset.load()
 
 
 def _save(dataset: xr.Dataset, path: Path, product: Product) -> None:
-    about = {"Conventions": "CF-1.8", FORMAT: FORMAT_VERSION, "source": product.source, "date_retrieved": _today()}
+    about = {
+        "Conventions": "CF-1.8",
+        FORMAT: FORMAT_VERSION,
+        "source": product.source,
+        "date_retrieved": _today(),
+    }
     with output_file(path) as staged:
         dataset.drop_encoding().assign_attrs(about).to_netcdf(
-            staged, engine="netcdf4", encoding={name: {"zlib": True} for name in dataset if dataset[name].ndim == 3}
+            staged,
+            engine="netcdf4",
+            encoding={name: {"zlib": True} for name in dataset if dataset[name].ndim == 3},
         )
 
 
@@ -96,4 +127,11 @@ def _time_axis(months: np.ndarray) -> xr.Variable:
 
 
 def _months(dataset: xr.Dataset) -> list[int]:
-    return dataset["time"].to_numpy().astype("datetime64[D]").astype("datetime64[M]").astype(int).tolist()
+    return (
+        dataset["time"]
+        .to_numpy()
+        .astype("datetime64[D]")
+        .astype("datetime64[M]")
+        .astype(int)
+        .tolist()
+    )

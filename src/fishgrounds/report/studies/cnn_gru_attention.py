@@ -11,7 +11,13 @@ from fishgrounds.report.language import _
 from fishgrounds.report.page import write_page
 from fishgrounds.report.studies import nowcast
 from fishgrounds.report.studies.claims import Claim, claim
-from fishgrounds.studies.cnn_gru_attention import COMPARED, ORDERS, PUBLISHED, VARIANTS, CnnGruAttention
+from fishgrounds.studies.cnn_gru_attention import (
+    COMPARED,
+    ORDERS,
+    PUBLISHED,
+    VARIANTS,
+    CnnGruAttention,
+)
 
 _FULL = "cnn-gru-attention"
 _KEYS = ["model", "order"]
@@ -25,7 +31,9 @@ def write_report(result: CnnGruAttention, path: Path) -> None:
         .join(published, _KEYS, maintain_order="left")
         .select(*_KEYS, "rmse", "mae", "r", "above", "published_rmse", "epochs", "published_epochs")
     )
-    others = result.scores.filter(~pl.col("model").is_in(COMPARED)).select("model", "rmse", "mae", "r", "epochs")
+    others = result.scores.filter(~pl.col("model").is_in(COMPARED)).select(
+        "model", "rmse", "mae", "r", "epochs"
+    )
     first_order = result.predictions.filter(pl.col("order").ne_missing(ORDERS[1]))
     shown = [*COMPARED, *VARIANTS[1:], "auto-lead-1", "climatology"]
     write_page(
@@ -47,10 +55,13 @@ def claims(result: CnnGruAttention) -> list[Claim]:
 
     def lower(text: str, measure: str, new: str, old: str) -> Claim:
         theirs, ours = (
-            table.filter(model=new)[measure] - table.filter(model=old)[measure] for table in (PUBLISHED, result.scores)
+            table.filter(model=new)[measure] - table.filter(model=old)[measure]
+            for table in (PUBLISHED, result.scores)
         )
         shown = "{:+.0f}".format if measure == "epochs" else "{:+.3f}".format
-        return claim(text, ", ".join(map(shown, theirs)), ", ".join(map(shown, ours)), bool((ours < 0).all()))
+        return claim(
+            text, ", ".join(map(shown, theirs)), ", ".join(map(shown, ours)), bool((ours < 0).all())
+        )
 
     return [
         lower(_("GRU has a lower RMSE than BP"), "rmse", "gru", "bp-surface"),
@@ -71,7 +82,9 @@ def _loss_figure(losses: pl.DataFrame) -> Markup:
         panels = figure.subplots(3, 4, sharex=True, sharey=True).ravel()
         for axes, run in zip(panels, runs, strict=False):
             axes.plot(run["epoch"], run["train"], color=BLUE, linewidth=1, label=_("Training"))
-            axes.plot(run["epoch"], run["validation"], color=ORANGE, linewidth=1, label=_("Validation"))
+            axes.plot(
+                run["epoch"], run["validation"], color=ORANGE, linewidth=1, label=_("Validation")
+            )
             axes.set_title(f"{run['model'][0]}\n{run['order'][0]}", size=9)
         axes.set_ylim(0, 1.1 * settled.select("train", "validation").to_numpy().max())
         panels[-1].axis("off")

@@ -10,7 +10,12 @@ from fishgrounds.report.language import _
 from fishgrounds.report.page import write_page
 from fishgrounds.report.studies import nowcast
 from fishgrounds.report.studies.claims import Claim, claim
-from fishgrounds.studies.cnn_sa_xgboost import PUBLISHED_R, PUBLISHED_RMSE, PUBLISHED_SETTING, CnnSaXgboost
+from fishgrounds.studies.cnn_sa_xgboost import (
+    PUBLISHED_R,
+    PUBLISHED_RMSE,
+    PUBLISHED_SETTING,
+    CnnSaXgboost,
+)
 
 _FULL = "cnn-sa-xgboost"
 
@@ -36,7 +41,9 @@ def write_report(result: CnnSaXgboost, path: Path) -> None:
         scores=table.rows(),
         claims=claims(result),
         chosen=chosen,
-        settings=[(name, f"{chosen[name]:g}", f"{theirs:g}") for name, theirs in PUBLISHED_SETTING.items()],
+        settings=[
+            (name, f"{chosen[name]:g}", f"{theirs:g}") for name, theirs in PUBLISHED_SETTING.items()
+        ],
         steps=len(result.annealing),
         settings_scored=result.annealing["is_new"].sum(),
         annealing_figure=_annealing_figure(result.annealing),
@@ -70,9 +77,24 @@ def _annealing_figure(path: pl.DataFrame) -> Markup:
     accepted, refused = path.filter("is_accepted"), path.filter(~pl.col("is_accepted"))
     with new_figure(6, 3.2) as figure:
         axes = figure.subplots()
-        axes.plot(accepted["step"], accepted["score"], ".-", color=BLUE, linewidth=0.8, label=_("Accepted"))
-        axes.plot(refused["step"], refused["score"], "x", color=GREY, markersize=4, label=_("Refused"))
-        axes.step(path["step"], path["score"].cum_min(), where="post", color=ORANGE, label=_("Best so far"))
+        axes.plot(
+            accepted["step"],
+            accepted["score"],
+            ".-",
+            color=BLUE,
+            linewidth=0.8,
+            label=_("Accepted"),
+        )
+        axes.plot(
+            refused["step"], refused["score"], "x", color=GREY, markersize=4, label=_("Refused")
+        )
+        axes.step(
+            path["step"],
+            path["score"].cum_min(),
+            where="post",
+            color=ORANGE,
+            label=_("Best so far"),
+        )
         axes.set(xlabel=_("Step"), ylabel=_("Cross-validated RMSE, scaled CPUE"))
         figure.legend(loc="outside upper center", ncols=3)
         return embed(figure, _("The annealing path"))

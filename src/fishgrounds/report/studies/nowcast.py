@@ -17,7 +17,9 @@ from fishgrounds.studies.parts import TEST
 def describe(result: Nowcasts) -> dict[str, Any]:
     """For study_nowcast.html."""
     table, rows = result.stock.table, result.split
-    kinds = result.inputs.group_by("source", "timing", maintain_order=True).agg("variable", pl.max("filled"))
+    kinds = result.inputs.group_by("source", "timing", maintain_order=True).agg(
+        "variable", pl.max("filled")
+    )
     return {
         "species": table.species,
         "unit": _(table.cpue_unit),
@@ -29,7 +31,12 @@ def describe(result: Nowcasts) -> dict[str, Any]:
         "warnings": list(warnings(result)),
         "input_notes": list(input_notes(result)),
         "inputs": [
-            (", ".join(names), source or "", _(timing) if timing else _("absent"), filled and 100 * filled)
+            (
+                ", ".join(names),
+                source or "",
+                _(timing) if timing else _("absent"),
+                filled and 100 * filled,
+            )
             for source, timing, names, filled in kinds.iter_rows()
         ],
         "notes": [*table.notes, *(result.stock.ocean.notes if result.stock.ocean else ())],
@@ -53,7 +60,10 @@ def warnings(result: Nowcasts) -> Iterator[str]:
             count=f"{stock.zeros_added:,}",
         )
     if len(patchy := result.inputs.filter(pl.col("filled") > 0.2)):
-        yield _("Over a fifth of the rows lack these inputs: {names}.", names=", ".join(patchy["variable"]))
+        yield _(
+            "Over a fifth of the rows lack these inputs: {names}.",
+            names=", ".join(patchy["variable"]),
+        )
 
 
 def input_notes(result: Nowcasts) -> Iterator[str]:
@@ -75,14 +85,29 @@ def scatter_figure(predictions: pl.DataFrame, models: Sequence[str], unit: str) 
     with new_figure(9.5, 2.4 * down + 0.3) as figure:
         panels = figure.subplots(down, 4, sharex=True, sharey=True)
         for axes, model in zip(panels.flat, models, strict=True):
-            observed, predicted = tested.filter(model=model).select("observed", "predicted").to_numpy().T
+            observed, predicted = (
+                tested.filter(model=model).select("observed", "predicted").to_numpy().T
+            )
             dots = observed.clip(0, top), predicted.clip(0, top)
-            axes.scatter(*dots, 4, BLUE, alpha=min(0.6, 14 / len(observed) ** 0.5), linewidths=0, rasterized=True)
+            axes.scatter(
+                *dots,
+                4,
+                BLUE,
+                alpha=min(0.6, 14 / len(observed) ** 0.5),
+                linewidths=0,
+                rasterized=True,
+            )
             axes.axline((0, 0), slope=1, color=GREY, linewidth=1)
             if np.ptp(observed):
                 slope, intercept = np.polyfit(observed, predicted, 1)
                 axes.axline((0, intercept), slope=slope, color=ORANGE, linewidth=1.2)
-                axes.text(0.04, 0.92, f"y = {slope:.2f}x {intercept:+.3g}", transform=axes.transAxes, size=8)
+                axes.text(
+                    0.04,
+                    0.92,
+                    f"y = {slope:.2f}x {intercept:+.3g}",
+                    transform=axes.transAxes,
+                    size=8,
+                )
             axes.set(title=model, xlim=(0, 1.02 * top), ylim=(0, 1.02 * top))
         figure.supxlabel(_("Observed, {unit}", unit=unit), size=9)
         figure.supylabel(_("Predicted"), size=9)

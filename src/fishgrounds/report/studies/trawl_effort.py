@@ -14,7 +14,13 @@ from fishgrounds.report.language import _
 from fishgrounds.report.page import position, write_page
 from fishgrounds.report.studies.claims import Claim, claim
 from fishgrounds.studies.parts import TEST
-from fishgrounds.studies.trawl_effort import NO_COAST, PUBLISHED, PUBLISHED_INTERNAL, SPEED_RULE, TrawlEffort
+from fishgrounds.studies.trawl_effort import (
+    NO_COAST,
+    PUBLISHED,
+    PUBLISHED_INTERNAL,
+    SPEED_RULE,
+    TrawlEffort,
+)
 
 _COMPARED = ("xgboost", "random-forest", "elm", SPEED_RULE)
 _SAME_POINTS = 0.01  # of accuracy
@@ -28,7 +34,10 @@ def write_report(result: TrawlEffort, path: Path) -> None:
         path,
         warnings=[],
         facts=result.facts,
-        parts={part: (rows["vessel"].n_unique(), len(rows)) for (part,), rows in result.split.group_by("part")},
+        parts={
+            part: (rows["vessel"].n_unique(), len(rows))
+            for (part,), rows in result.split.group_by("part")
+        },
         scores=[_score_row(row) for row in result.scores.iter_rows(named=True)],
         in_kwh=not result.scores["kw_hours_error"].has_nulls(),
         input_notes=list(input_notes(result)),
@@ -48,10 +57,13 @@ def input_notes(result: TrawlEffort) -> Iterator[str]:
     """How the inputs fall short of the paper's."""
     if share := result.facts["share_without_speed"]:
         yield _(
-            "Reported speed is absent at {share} of the pings, where the implied speed stands in.", share=f"{share:.0%}"
+            "Reported speed is absent at {share} of the pings, where the implied speed stands in.",
+            share=f"{share:.0%}",
         )
     if result.scores["kw_hours_error"].has_nulls():
-        yield _("Engine power is absent for some or all test vessels, so the effort error is in hours.")
+        yield _(
+            "Engine power is absent for some or all test vessels, so the effort error is in hours."
+        )
     yield _(
         "Pings are about {minutes} minutes apart, in {months} of the year's months; the paper's were 3 minutes apart.",
         minutes=f"{result.facts['ping_minutes']:.2g}",
@@ -88,7 +100,10 @@ def _score_row(ours: dict[str, Any]) -> tuple:
     error = ours["effort_error"] if ours["kw_hours_error"] is None else ours["kw_hours_error"]
     return (
         ours["model"],
-        *map(_percent, [ours["accuracy"], theirs.get("accuracy"), ours["sensitivity"], ours["specificity"]]),
+        *map(
+            _percent,
+            [ours["accuracy"], theirs.get("accuracy"), ours["sensitivity"], ours["specificity"]],
+        ),
         *(ours["mcc"], theirs.get("mcc")),
         *map(_percent, [error, theirs.get("effort_error")]),
     )
@@ -113,7 +128,10 @@ def _maps(result: TrawlEffort) -> dict | None:
         "months": months,
         "monthly": monthly_maps(overview) if len(months) > 1 else None,
         "most_panels": MAX_PANELS,
-        "hotspots": [(number, position(lon, lat), *rest) for number, (lon, lat, *rest) in enumerate(listed, 1)],
+        "hotspots": [
+            (number, position(lon, lat), *rest)
+            for number, (lon, lat, *rest) in enumerate(listed, 1)
+        ],
         "unit": unit_of(overview),
     }
 
@@ -121,13 +139,22 @@ def _maps(result: TrawlEffort) -> dict | None:
 def _confusion_figure(scores: pl.DataFrame) -> Markup:
     classes = [_("Fishing"), _("Other")]
     with new_figure(9.5, 2.6) as figure:
-        for axes, model in zip(figure.subplots(1, len(_COMPARED), sharey=True), _COMPARED, strict=True):
-            row = scores.filter(model=model).select("true_fishing", "missed_fishing", "false_fishing", "true_other")
+        for axes, model in zip(
+            figure.subplots(1, len(_COMPARED), sharey=True), _COMPARED, strict=True
+        ):
+            row = scores.filter(model=model).select(
+                "true_fishing", "missed_fishing", "false_fishing", "true_other"
+            )
             counts = row.to_numpy().reshape(2, 2)
             shares = counts / counts.sum(axis=1, keepdims=True)
-            axes.pcolormesh([-0.5, 0.5, 1.5], [-0.5, 0.5, 1.5], shares, cmap="Blues", vmin=0, vmax=1)
+            axes.pcolormesh(
+                [-0.5, 0.5, 1.5], [-0.5, 0.5, 1.5], shares, cmap="Blues", vmin=0, vmax=1
+            )
             for (down, across), share in np.ndenumerate(shares):
-                text, colour = f"{counts[down, across]:,}\n{share:.1%}", "white" if share > 0.5 else "black"
+                text, colour = (
+                    f"{counts[down, across]:,}\n{share:.1%}",
+                    "white" if share > 0.5 else "black",
+                )
                 axes.text(across, down, text, ha="center", va="center", color=colour)
             axes.set(title=model, xlabel=_("Called"), ylim=(1.5, -0.5))
             axes.set_xticks([0, 1], classes)
