@@ -7,9 +7,9 @@ import polars as pl
 
 from fishgrounds.catch import read_catch
 from fishgrounds.forecast import History
-from fishgrounds.forecast.keys import month_number
 from fishgrounds.forecast.known_ocean import OceanRecord
 from fishgrounds.geo import Grid, Region
+from fishgrounds.months import month_number
 from fishgrounds.ocean import read_ocean
 from fishgrounds.simulate.stock import simulate_stock
 

@@ -11,8 +11,8 @@ from stocks import asked, history_of, month, small_stock, tiny_history, with_ano
 
 from fishgrounds.forecast import MAX_LEAD, MODELS, create_model
 from fishgrounds.forecast.backtest import backtest
-from fishgrounds.forecast.keys import month_start
 from fishgrounds.forecast.model import ask, fit_model
+from fishgrounds.months import month_start
 
 FITTED_TO, ORIGIN = month("2020-03"), month("2020-06")
 

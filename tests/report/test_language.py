@@ -10,21 +10,22 @@ from jinja2 import Environment, nodes
 import fishgrounds
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.evidence import FLAGS
+from fishgrounds.language import _, catalogue, use_language
 from fishgrounds.ocean.months import Timing
-from fishgrounds.report.language import _, catalogue, use_language
 from fishgrounds.tracks import clean
 from fishgrounds.tracks.layouts import POSITION_LAYOUTS
 
 SOURCE = Path(fishgrounds.__file__).parent
+TRANSLATING = ("_", "Text", "finding", "detail", "warning")
 
 
 def texts_in_source():
-    """Each text that is written out in a call of `_`, with its file."""
+    """Each text that is written out to be translated, with its file."""
     found = []
     for path in sorted(SOURCE.rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_bytes())):
             match node:
-                case ast.Call(ast.Name("_"), [ast.Constant(text), *_rest]):
+                case ast.Call(ast.Name(name), [ast.Constant(text), *_rest]) if name in TRANSLATING:
                     found.append((path, text))
     for path in sorted(SOURCE.rglob("*.html")):
         for call in Environment().parse(path.read_text(encoding="utf-8")).find_all(nodes.Call):
@@ -81,7 +82,7 @@ def test_translations_keep_their_fields_and_formats():
 
 
 def test_no_text_is_translated_twice():
-    pages = (SOURCE / "report" / "locales" / "zh").glob("*.toml")
+    pages = (SOURCE / "locales" / "zh").glob("*.toml")
     counts = Counter(
         english for page in pages for english in tomllib.loads(page.read_text(encoding="utf-8"))
     )

@@ -10,8 +10,8 @@ from fishgrounds.activity.methods import check_method, fit_and_score
 from fishgrounds.activity.saved import check_replaceable, save_model
 from fishgrounds.activity.study import StudyModel
 from fishgrounds.activity.trained import TrainedModel
+from fishgrounds.language import use_language
 from fishgrounds.progress import Progress, silent
-from fishgrounds.report.language import use_language
 from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder, write_csv
 from fishgrounds.tables.sources import as_list, check_exists
 from fishgrounds.tracks.fleet import open_fleet

@@ -4,8 +4,8 @@ from datetime import date
 from pathlib import Path
 
 from fishgrounds.api.forecast import forecast_cpue
-from fishgrounds.forecast.keys import month_number, month_start
 from fishgrounds.forecast.results import Forecast
+from fishgrounds.months import month_number, month_start
 from fishgrounds.progress import Progress, silent
 from fishgrounds.simulate.stock import simulate_stock
 from fishgrounds.tables import output_file, write_csv

@@ -11,7 +11,6 @@ from typing import Any
 import polars as pl
 
 from fishgrounds.activity.choose import ModelChoice, choose_model
-from fishgrounds.effort.calendar import parse_period
 from fishgrounds.effort.files import PINGS_FILE, open_sinks, write_tables
 from fishgrounds.effort.landings import read_landings
 from fishgrounds.effort.result import Effort
@@ -20,9 +19,10 @@ from fishgrounds.effort.settings import EffortSettings, IntervalRule
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.zones import read_zones
+from fishgrounds.language import use_language
+from fishgrounds.periods import parse_period
 from fishgrounds.progress import Progress, silent
 from fishgrounds.report.effort_notes import summarise
-from fishgrounds.report.language import use_language
 from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder
 from fishgrounds.tables.sources import as_list, check_exists
 from fishgrounds.tracks.fleet import TrackRules, open_fleet

@@ -25,7 +25,6 @@ from fishgrounds.forecast.cells import (
 from fishgrounds.forecast.explain import Explainer, Explanation
 from fishgrounds.forecast.forecaster import Forecaster, ranked
 from fishgrounds.forecast.history import History
-from fishgrounds.forecast.keys import month_start
 from fishgrounds.forecast.model import BASELINES, MODELS, model_name
 from fishgrounds.forecast.periods import Month, backtest_months, forecast_months, parse_leads
 from fishgrounds.forecast.results import Backtest, Forecast
@@ -33,11 +32,12 @@ from fishgrounds.forecast.saved import Subject, check_replaceable, load_forecast
 from fishgrounds.forecast.scores import score
 from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.zones import read_zones
+from fishgrounds.language import use_language
+from fishgrounds.months import month_name, month_start
+from fishgrounds.periods import Years
 from fishgrounds.progress import Progress, silent
-from fishgrounds.report.language import use_language
 from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder, write_csv
 from fishgrounds.tables.sources import as_list
-from fishgrounds.years import Years, month_name
 
 if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean

@@ -14,8 +14,8 @@ from fishgrounds.errors import InputError
 from fishgrounds.labeller.server import LOOPBACK, create_app, listening, server_on
 from fishgrounds.labeller.session import Session
 from fishgrounds.labeller.store import LabelFile
+from fishgrounds.language import use_language
 from fishgrounds.progress import Progress, silent
-from fishgrounds.report.language import use_language
 from fishgrounds.tables import ReadOptions, Source, describe_source
 from fishgrounds.tracks.fleet import TrackRules, open_fleet
 

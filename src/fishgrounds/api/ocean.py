@@ -13,14 +13,15 @@ import polars as pl
 from fishgrounds.catch import CatchTable, read_catch
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Region
+from fishgrounds.months import months_of
 from fishgrounds.ocean import Ocean, read_ocean
 from fishgrounds.ocean.coverage import describe_coverage
 from fishgrounds.ocean.months import name_months
 from fishgrounds.ocean.read import Paths
+from fishgrounds.periods import Years, parse_years
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import Source, output_file, write_csv
 from fishgrounds.tables.sources import as_list
-from fishgrounds.years import Years, months_of, parse_years
 
 if TYPE_CHECKING:
     from fishgrounds.ocean.fetch.jobs import Job
@@ -114,7 +115,7 @@ def fetch_ocean(
     products = choose_products(
         [variables] if isinstance(variables, str) else variables, server, sources or {}
     )
-    box, months = _whole_degrees(Region.parse(region)), months_of(parse_years(years, "--years"))
+    box, months = _whole_degrees(Region.parse(region)), months_of(parse_years(years, "years"))
     with TemporaryDirectory(prefix="fishgrounds-") as scratch:
         jobs = [
             plan(product, box, months, Path(out), Path(scratch) / "reply") for product in products

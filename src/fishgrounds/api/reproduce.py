@@ -14,8 +14,8 @@ import polars as pl
 
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid, Region
+from fishgrounds.language import use_language
 from fishgrounds.progress import Progress, silent
-from fishgrounds.report.language import use_language
 from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder, write_csv
 from fishgrounds.tables.sources import as_list
 
@@ -114,7 +114,7 @@ def _cpue_study(
 
     study = import_module(f"fishgrounds.studies.{module}")
     box = REGION if region is None else Region.parse(region)
-    span = study.YEARS if years is None else parse_years(years, "--years")
+    span = study.YEARS if years is None else parse_years(years, "years")
     reading: dict[str, Any] = {
         "cell": cell,
         "effort_unit": effort_unit,

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, Parameter
 
+from fishgrounds.arguments import named_as_flags
 from fishgrounds.errors import FishgroundsError
 
 app = App(
@@ -35,7 +36,8 @@ for _order, (_name, (_target, _summary)) in enumerate(_COMMANDS.items()):
 def run(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
-        app(arguments)
+        with named_as_flags():
+            app(arguments)
     except FishgroundsError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1

@@ -57,7 +57,7 @@ def effort(
         language: Of the reports and the summary.
     """
     from fishgrounds.api.effort import map_effort
-    from fishgrounds.report.language import _, use_language
+    from fishgrounds.language import _, use_language
     from fishgrounds.tracks.fleet import TrackRules
 
     with progress_bars() as progress:

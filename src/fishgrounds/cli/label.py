@@ -39,7 +39,7 @@ def label(
     import webbrowser
 
     from fishgrounds.api.label import label_activity
-    from fishgrounds.report.language import _, use_language
+    from fishgrounds.language import _, use_language
     from fishgrounds.tracks.fleet import TrackRules
 
     with ExitStack() as serving, use_language(language):

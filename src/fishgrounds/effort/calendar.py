@@ -51,32 +51,3 @@ class Calendar:
         return (end.dt.epoch("ms") >= self.period_ms[0]) & (
             start.dt.epoch("ms") < self.period_ms[1]
         )
-
-
-def parse_period(
-    start: str | date | None, end: str | date | None
-) -> tuple[date | None, date | None]:
-    """The first and last day. A month stands for all its days.
-
-    >>> parse_period("2021-01", "2021-02")
-    (datetime.date(2021, 1, 1), datetime.date(2021, 2, 28))
-    """
-    first, last = _day(start, "--from", is_end=False), _day(end, "--to", is_end=True)
-    if first and last and first > last:
-        raise InputError(f"--from {first} is after --to {last}.")
-    return first, last
-
-
-def _day(text: str | date | None, option: str, is_end: bool) -> date | None:
-    if text is None or isinstance(text, date):
-        return text and date(text.year, text.month, text.day)
-    try:
-        year, month, *day = map(int, text.replace("/", "-").split("-"))
-        if year < 1900 or len(day) > 1:
-            raise ValueError(text)
-        first = date(year, month, day[0] if day else 1)
-    except ValueError:
-        raise InputError(
-            f"{option} {text} is neither a day, as in 2021-09-01, nor a month, as in 2021-09."
-        ) from None
-    return (first + timedelta(31)).replace(day=1) - timedelta(1) if is_end and not day else first

@@ -8,11 +8,10 @@ import polars as pl
 from fishgrounds.catch import CatchTable
 from fishgrounds.forecast.history import MAX_LEAD, TRAINING_MONTHS, History
 from fishgrounds.forecast.intervals import CALIBRATION_MONTHS
-from fishgrounds.forecast.keys import month_start
 from fishgrounds.forecast.known_ocean import OceanRecord
 from fishgrounds.forecast.results import Basis
+from fishgrounds.months import month_name, month_start
 from fishgrounds.progress import Progress
-from fishgrounds.years import month_name
 
 if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean

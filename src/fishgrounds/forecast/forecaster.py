@@ -11,12 +11,11 @@ from fishgrounds.forecast.baselines import usual_for_month
 from fishgrounds.forecast.evidence import FLAGS, with_evidence
 from fishgrounds.forecast.history import MAX_LEAD, History
 from fishgrounds.forecast.intervals import CALIBRATION_MONTHS, Intervals
-from fishgrounds.forecast.keys import month_start
 from fishgrounds.forecast.model import Model, ask, fit_model
 from fishgrounds.forecast.ocean_range import OceanRange
 from fishgrounds.forecast.scores import score
+from fishgrounds.months import month_name, month_start
 from fishgrounds.progress import Progress, silent
-from fishgrounds.years import month_name
 
 TRIAL_LEADS = (1, 2, 3, 4, 6, 9, 12, 18, 24, 30, MAX_LEAD)
 

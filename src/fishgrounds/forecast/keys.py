@@ -1,26 +1,16 @@
 """Months and cells as whole numbers, so that a lag is a subtraction and a look-up is a search."""
 
-from datetime import date
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from fishgrounds.geo import Grid
+from fishgrounds.months import month_numbers
 
 Floats = NDArray[np.floating]
 Integers = NDArray[np.integer]
 
 _ROWS = 1 << 20  # more than the finest grid has
-
-
-def month_number(month: date) -> int:
-    """Months since January 1970, as NumPy counts them."""
-    return (month.year - 1970) * 12 + month.month - 1
-
-
-def month_start(number: int) -> date:
-    return date(1970 + number // 12, number % 12 + 1, 1)
 
 
 def cell_key(grid: Grid) -> pl.Expr:
@@ -30,9 +20,7 @@ def cell_key(grid: Grid) -> pl.Expr:
 
 def with_keys(rows: pl.DataFrame, grid: Grid) -> pl.DataFrame:
     """Add `month_number` and `cell` to rows of `month, lon, lat`."""
-    month = pl.col("month").dt
-    number = (month.year().cast(pl.Int64) - 1970) * 12 + month.month() - 1
-    return rows.with_columns(cell_key(grid), month_number=number)
+    return rows.with_columns(cell_key(grid), month_number=month_numbers(pl.col("month")))
 
 
 def cell_places(cells: Integers, grid: Grid) -> Floats:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from fishgrounds.forecast.keys import Floats, Integers, cell_key, find, month_start
+from fishgrounds.forecast.keys import Floats, Integers, cell_key, find
 from fishgrounds.geo import Grid
+from fishgrounds.months import month_start
 from fishgrounds.progress import Progress, silent
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import netCDF4
 import numpy as np
 import polars as pl
 
-from fishgrounds.forecast.keys import month_number, month_start
 from fishgrounds.geo import Grid
+from fishgrounds.months import month_number, month_start
 
 MAX_PIXELS = 20_000_000
 _EPOCH = date(1970, 1, 1)

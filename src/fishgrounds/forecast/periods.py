@@ -5,8 +5,8 @@ from datetime import date
 
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.history import MAX_LEAD, History
-from fishgrounds.forecast.keys import month_number
-from fishgrounds.years import Years, month_name, months_of, parse_years
+from fishgrounds.months import month_name, month_number, months_of
+from fishgrounds.periods import Years, parse_years
 
 Month = str | date
 
@@ -50,7 +50,7 @@ def backtest_months(history: History, years: Years | None, leads: list[int]) -> 
     """The months of those years up to the end of the data, or else its last three years."""
     start, stop, given = history.origin + 1 - _TEST_MONTHS, history.origin + 1, "the test years"
     if years is not None:
-        tested = months_of(parse_years(years, "--test-years"))
+        tested = months_of(parse_years(years, "test_years"))
         start, stop, given = tested.start, tested.stop, f"--test-years {years}"
     span = f"the catch data runs from {month_name(history.first_month)} to {month_name(history.origin)}"
     if history.rows_before(start) == history.rows_before(stop):

@@ -17,8 +17,8 @@ from fishgrounds.forecast.history import History
 from fishgrounds.forecast.intervals import Intervals
 from fishgrounds.forecast.model import MODELS, create_model
 from fishgrounds.forecast.ocean_range import OceanRange
+from fishgrounds.months import month_name
 from fishgrounds.tables import output_file
-from fishgrounds.years import month_name
 
 FORMAT, FORMAT_VERSION = "fishgrounds forecast model", 1
 _HEADER, _CELLS, _STATE = "header", "cells", "state."

@@ -12,7 +12,7 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from fishgrounds.errors import FishgroundsError, InputError
 from fishgrounds.labeller.session import Session
-from fishgrounds.report.language import _, current_language, use_language
+from fishgrounds.language import _, current_language, use_language
 from fishgrounds.report.page import render_page
 
 LOOPBACK = "127.0.0.1"

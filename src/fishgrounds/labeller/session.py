@@ -18,8 +18,8 @@ from fishgrounds.geo import Grid
 from fishgrounds.labeller.guess import Guess
 from fishgrounds.labeller.store import LabelFile, relabel
 from fishgrounds.labeller.trips import Trips
+from fishgrounds.language import _
 from fishgrounds.report.interactive import base_map
-from fishgrounds.report.language import _
 from fishgrounds.report.maps import frame_cells
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.read import UNLABELLED

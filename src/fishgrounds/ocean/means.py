@@ -14,10 +14,10 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.errors import InputError
+from fishgrounds.months import month_name
 from fishgrounds.ocean.fields import Field
 from fishgrounds.ocean.months import ABOUT_A_MONTH, Timing
 from fishgrounds.ocean.pixels import Spans
-from fishgrounds.years import month_name
 
 BLOCK = 4_000_000
 """The most values that are read at once."""

@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.errors import InputError
-from fishgrounds.years import month_name
+from fishgrounds.months import month_name
 
 ABOUT_A_MONTH = (0.85, 1.3)
 MONTH_COUNTS = [[first + month for month in range(12)] for first in (0, 0.5, 1)]

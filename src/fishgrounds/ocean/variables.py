@@ -8,10 +8,10 @@ from pathlib import PurePath
 import numpy as np
 
 from fishgrounds.errors import InputError
+from fishgrounds.months import month_name
 from fishgrounds.ocean.indices import DELAYS, Index
 from fishgrounds.ocean.means import Cells, Series
 from fishgrounds.ocean.months import Timing
-from fishgrounds.years import month_name
 
 Advance = Callable[[float], None]
 """Called with the share of the work that is done."""

@@ -8,8 +8,8 @@ from matplotlib import color_sequences
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 from fishgrounds.activity.evaluation import THINNED_MINUTES, Evaluation
+from fishgrounds.language import _
 from fishgrounds.report.figures import BLUE, GREY, embed, new_figure
-from fishgrounds.report.language import _
 from fishgrounds.report.page import write_page
 
 _SHOWN_FEATURES, _LISTED_VESSELS = 14, 40

@@ -6,11 +6,11 @@ from pathlib import Path
 import polars as pl
 
 from fishgrounds.forecast.results import Backtest
+from fishgrounds.language import _
 from fishgrounds.report import forecast_figures as figures
 from fishgrounds.report.explanation import describe_explanation, describe_out_of_range
 from fishgrounds.report.forecast import describe_basis, pooled
 from fishgrounds.report.forecast_figures import Scale
-from fishgrounds.report.language import _
 from fishgrounds.report.page import write_page
 
 _COVERAGE_SLACK = 0.07

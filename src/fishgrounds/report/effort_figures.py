@@ -15,9 +15,9 @@ from fishgrounds.effort.ledger import FISHING, IDLE, STEAMING, UNJUDGED
 from fishgrounds.effort.overview import Overview
 from fishgrounds.geo import Region
 from fishgrounds.geo.sphere import Floats
+from fishgrounds.language import _
 from fishgrounds.report.figures import BLUE, GREY, ORANGE, PURPLE, embed, new_figure
 from fishgrounds.report.interactive import Shading, cell_map
-from fishgrounds.report.language import _
 from fishgrounds.report.maps import draw_base, draw_cells, frame_cells, map_shape
 from fishgrounds.tracks.steps import SPEED_BIN_KNOTS
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from fishgrounds.effort.result import Effort
-from fishgrounds.report.language import _
+from fishgrounds.language import _
 from fishgrounds.tables import header_key
 from fishgrounds.tracks.clean import SHARED_ID
 

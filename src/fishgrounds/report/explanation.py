@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from fishgrounds.forecast.explain import Explanation
 from fishgrounds.geo.sphere import wrap_longitude
+from fishgrounds.language import _
 from fishgrounds.report.figures import BLUE, GREY, embed, new_figure
-from fishgrounds.report.language import _
 from fishgrounds.report.page import show
 
 _CURVES, _ACROSS = 8, 4

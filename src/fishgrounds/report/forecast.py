@@ -7,15 +7,15 @@ from typing import Any
 
 import polars as pl
 
-from fishgrounds.forecast.keys import month_start
 from fishgrounds.forecast.netcdf import fits_in_netcdf
 from fishgrounds.forecast.results import Basis, Forecast
+from fishgrounds.language import _
+from fishgrounds.months import month_start
 from fishgrounds.report import forecast_figures as figures
 from fishgrounds.report.explanation import out_of_range_warnings
 from fishgrounds.report.forecast_figures import Scale
 from fishgrounds.report.interactive import Shading
 from fishgrounds.report.interactive_forecast import interactive_forecast
-from fishgrounds.report.language import _
 from fishgrounds.report.page import position, show, write_page
 
 _MONTHS_SHOWN = 12

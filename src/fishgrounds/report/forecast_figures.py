@@ -12,8 +12,8 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator
 
 from fishgrounds.geo import Grid
+from fishgrounds.language import _
 from fishgrounds.report.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, embed, new_figure
-from fishgrounds.report.language import _
 from fishgrounds.report.maps import draw_base, draw_cells, frame_cells, map_shape
 
 _WIDTH = 9.5

@@ -7,8 +7,8 @@ import polars as pl
 
 from fishgrounds.forecast.evidence import FLAGS
 from fishgrounds.forecast.results import Forecast
+from fishgrounds.language import _
 from fishgrounds.report.interactive import Shading, cell_map, list_cells
-from fishgrounds.report.language import _
 
 MAX_FORECAST_ROWS, MAX_HISTORY_ROWS = 60_000, 120_000  # together under 5 MB
 _HISTORY_MONTHS = 120

@@ -8,8 +8,9 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from fishgrounds.language import _, current_language
+from fishgrounds.notes import texts_of
 from fishgrounds.report.interactive import map_scripts
-from fishgrounds.report.language import _, current_language
 
 _REPORTS = "fishgrounds.report"
 
@@ -74,4 +75,5 @@ def _environment(package: str) -> Environment:
         _=_, position=position, map_scripts=map_scripts, version=version("fishgrounds")
     )
     environment.filters["show"] = show
+    environment.filters["texts_of"] = texts_of
     return environment

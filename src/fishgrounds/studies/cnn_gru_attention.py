@@ -8,11 +8,11 @@ import polars as pl
 from joblib import Parallel, delayed
 
 from fishgrounds.errors import InputError
-from fishgrounds.forecast.keys import month_number
 from fishgrounds.forecast.model import ask, fit_model
 from fishgrounds.forecast.published.inputs import Order
 from fishgrounds.forecast.published.learners import Neural
 from fishgrounds.forecast.published.recipes import SET_A
+from fishgrounds.months import month_number
 from fishgrounds.progress import Progress, silent
 from fishgrounds.studies.nowcast import Nowcasts, Split, labelled, score
 from fishgrounds.studies.parts import TEST, TRAIN, VALIDATION

@@ -13,9 +13,9 @@ from fishgrounds.forecast.cells import MAX_CELLS, fished_cells
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.known_ocean import OceanRecord
 from fishgrounds.geo import Region
+from fishgrounds.months import month_name
 from fishgrounds.ocean import Ocean
 from fishgrounds.progress import Progress, silent
-from fishgrounds.years import month_name
 
 SPECIES, REGION = "ALB", Region(110, -130, -40, 0)
 """Those of both studies: albacore in 192 cells of 5 degrees."""

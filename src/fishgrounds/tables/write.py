@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any
 import polars as pl
 from filelock import FileLock, Timeout
 
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError, OutputError
 
 RUN_FORMAT_VERSION = 1
@@ -51,6 +52,16 @@ def write_csv(
             "float_scientific": False,
         }
         table.write_csv(file, include_header=is_new, include_bom=is_new and needs_mark, **formats)
+
+
+def check_replaceable(
+    path: Path, is_ours: Callable[[Path], bool], kind: str, argument: str = "out"
+) -> None:
+    """A file may take the place of an earlier one of its kind, or of an empty one, and no other."""
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder. Give {Argument(argument)} the name of a file.")
+    if path.exists() and path.stat().st_size and not is_ours(path):
+        raise InputError(f"{path}: is not {kind}. Move it, or choose another {Argument(argument)}.")
 
 
 @contextmanager

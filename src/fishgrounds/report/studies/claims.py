@@ -1,6 +1,6 @@
 """A paper's claims, each set against what this run found."""
 
-from fishgrounds.report.language import _
+from fishgrounds.language import _
 
 Claim = tuple[str, str, str, str]
 

@@ -6,8 +6,8 @@ import polars as pl
 from markupsafe import Markup
 
 from fishgrounds.forecast.published.training import MOST_EPOCHS
+from fishgrounds.language import _
 from fishgrounds.report.figures import BLUE, ORANGE, embed, new_figure
-from fishgrounds.report.language import _
 from fishgrounds.report.page import write_page
 from fishgrounds.report.studies import nowcast
 from fishgrounds.report.studies.claims import Claim, claim

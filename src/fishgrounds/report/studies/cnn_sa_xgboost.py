@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 from markupsafe import Markup
 
+from fishgrounds.language import _
 from fishgrounds.report.figures import BLUE, GREY, ORANGE, embed, new_figure
-from fishgrounds.report.language import _
 from fishgrounds.report.page import write_page
 from fishgrounds.report.studies import nowcast
 from fishgrounds.report.studies.claims import Claim, claim

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from markupsafe import Markup
 
+from fishgrounds.language import _
 from fishgrounds.report.figures import BLUE, GREY, ORANGE, embed, new_figure
-from fishgrounds.report.language import _
 from fishgrounds.studies.nowcast import Nowcasts
 from fishgrounds.studies.parts import TEST
 

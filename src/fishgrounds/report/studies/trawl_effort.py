@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from markupsafe import Markup
 
+from fishgrounds.language import _
 from fishgrounds.report.effort_figures import MAX_PANELS, monthly_maps, unit_of, whole_map
 from fishgrounds.report.figures import BLUE, ORANGE, embed, new_figure
-from fishgrounds.report.language import _
 from fishgrounds.report.page import position, write_page
 from fishgrounds.report.studies.claims import Claim, claim
 from fishgrounds.studies.parts import TEST

@@ -1,4 +1,4 @@
-"""The languages of reports and of the labelling page. English text is the key into each catalogue."""
+"""The languages of notes and pages. English text is the key into each catalogue."""
 
 import tomllib
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from functools import cache
 from importlib.resources import files
 
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
 
 LANGUAGES = ("en", "zh")
@@ -16,7 +17,7 @@ current_language: ContextVar[str] = ContextVar("language", default="en")
 @contextmanager
 def use_language(language: str) -> Iterator[None]:
     if language not in LANGUAGES:
-        raise InputError(f"--language is {' or '.join(LANGUAGES)}, not {language!r}.")
+        raise InputError(f"{Argument('language')} is {' or '.join(LANGUAGES)}, not {language!r}.")
     token = current_language.set(language)
     try:
         yield
@@ -33,7 +34,7 @@ def _(text: str, /, **values: object) -> str:
 @cache
 def catalogue(language: str) -> dict[str, str]:
     """Every entry of the TOML files in locales/LANGUAGE."""
-    folder = files("fishgrounds.report") / "locales" / language
+    folder = files("fishgrounds") / "locales" / language
     pages = (
         [tomllib.loads(page.read_text(encoding="utf-8")) for page in folder.iterdir()]
         if folder.is_dir()

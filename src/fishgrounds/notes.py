@@ -1,0 +1,72 @@
+"""What a result says about itself in words. Notes are data, and become text only when shown."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from fishgrounds.language import _, use_language
+
+
+class Severity(StrEnum):
+    """In the order in which notes are shown."""
+
+    FINDING = "finding"
+    """What was found."""
+    DETAIL = "detail"
+    """What was assumed, converted or left out, with no cause for alarm."""
+    WARNING = "warning"
+    """What a reader must know before using the numbers."""
+
+
+@dataclass(frozen=True)
+class Text:
+    """English words with {named} fields, translated each time that they are shown.
+
+    A value may be another `Text`, for a part of the sentence that needs translating too.
+    """
+
+    template: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return _(self.template, **self.values)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Note(Text):
+    """One statement about a result. `str(note)` gives its words.
+
+    >>> note = warning("{rows:,} rows were set aside.", rows=1200)
+    >>> note.severity, note.values
+    (<Severity.WARNING: 'warning'>, {'rows': 1200})
+    >>> str(note)
+    '1,200 rows were set aside.'
+    """
+
+    severity: Severity
+
+
+def finding(template: str, /, **values: Any) -> Note:
+    return Note(template, values, severity=Severity.FINDING)
+
+
+def detail(template: str, /, **values: Any) -> Note:
+    return Note(template, values, severity=Severity.DETAIL)
+
+
+def warning(template: str, /, **values: Any) -> Note:
+    return Note(template, values, severity=Severity.WARNING)
+
+
+def texts_of(notes: Iterable[Note], severity: str) -> list[str]:
+    """The words of the notes of one severity, in the current language."""
+    return [str(note) for note in notes if note.severity == severity]
+
+
+def summarise(notes: Iterable[Note], language: str = "en") -> tuple[str, ...]:
+    """The lines that a command prints: findings, then details, then warnings."""
+    notes = list(notes)
+    with use_language(language):
+        warnings = [_("Warning: {text}", text=text) for text in texts_of(notes, Severity.WARNING)]
+        return (*texts_of(notes, Severity.FINDING), *texts_of(notes, Severity.DETAIL), *warnings)
