@@ -1,46 +1,80 @@
 """How good a backtest's forecasts were."""
 
+from typing import overload
+
+import numpy as np
 import polars as pl
 
+from fishgrounds.forecast.keys import Floats
+
 BEST_CELLS = 5
+
+_MODEL_AND_LEAD = ("model", "lead")
+
+
+@overload
+def rmse(predicted: Floats, observed: Floats) -> float: ...
+
+
+@overload
+def rmse(predicted: pl.Expr, observed: pl.Expr) -> pl.Expr: ...
+
+
+def rmse(predicted: Floats | pl.Expr, observed: Floats | pl.Expr) -> float | pl.Expr:
+    """The root mean squared error: a number for two arrays, an expression for two columns.
+
+    >>> rmse(np.array([1.0, 9.0]), np.array([2.0, 2.0]))
+    5.0
+    >>> rows = pl.DataFrame({"predicted": [1.0, 9.0], "observed": [2.0, 2.0]})
+    >>> rows.select(rmse(pl.col("predicted"), pl.col("observed"))).item()
+    5.0
+    """
+    mean_squared_error = ((predicted - observed) ** 2).mean()
+    if isinstance(mean_squared_error, pl.Expr):
+        return mean_squared_error.sqrt()
+    return float(np.sqrt(mean_squared_error))
 
 
 def score(predictions: pl.DataFrame) -> pl.DataFrame:
     """One row per model and lead. Every cell-month counts equally, except in `weighted_rmse`.
 
-    `top5_cpue` is the CPUE that followed in each month's five cells with the highest forecast, and `mean_cpue` that in
-    all fished cells; both are means over the months. `skill` is the share of climatology's RMSE that a model removes.
+    `top5_cpue` is the CPUE that followed in each month's five cells with the highest forecast, and
+    `mean_cpue` that in all fished cells; both are means over the months. `skill` is the share of
+    climatology's RMSE that a model removes: 1 - RMSE / climatology's RMSE.
     """
-    keys, error, effort = (
-        ["model", "lead"],
-        pl.col("predicted") - pl.col("observed"),
-        pl.col("effort"),
+    scores = _errors(predictions).join(
+        _realised_cpue(predictions), on=_MODEL_AND_LEAD, maintain_order="left"
     )
-    covered = (
-        pl.col("observed").is_between("lower", "upper")
-        if "lower" in predictions
-        else pl.lit(None, pl.Float64)
-    )
-    errors = predictions.group_by(keys, maintain_order=True).agg(
+    is_climatology = pl.col("model") == "climatology"
+    climatology_rmse = pl.col("rmse").filter(is_climatology).first().over("lead")
+    skill = pl.when(climatology_rmse > 0).then(1 - pl.col("rmse") / climatology_rmse)
+    return scores.with_columns(skill=skill)
+
+
+def _errors(predictions: pl.DataFrame) -> pl.DataFrame:
+    predicted = pl.col("predicted")
+    observed = pl.col("observed")
+    effort = pl.col("effort")
+    error = predicted - observed
+    has_intervals = "lower" in predictions
+    is_covered = observed.is_between("lower", "upper") if has_intervals else pl.lit(None, float)
+    return predictions.group_by(_MODEL_AND_LEAD, maintain_order=True).agg(
         n=pl.len(),
-        rmse=(error**2).mean().sqrt(),
+        rmse=rmse(predicted, observed),
         mae=error.abs().mean(),
         bias=error.mean(),
-        r=pl.corr("predicted", "observed").fill_nan(None),
+        r=pl.corr(predicted, observed).fill_nan(None),
         weighted_rmse=((error**2 * effort).sum() / effort.sum()).sqrt(),
-        coverage=covered.mean(),
+        coverage=is_covered.mean(),
     )
-    best = (
-        pl.col("observed")
-        .sort_by("predicted", descending=True, maintain_order=True)
-        .head(BEST_CELLS)
+
+
+def _realised_cpue(predictions: pl.DataFrame) -> pl.DataFrame:
+    """What a fleet would have met in the cells forecast to be best, and in any cell."""
+    observed = pl.col("observed")
+    best_first = observed.sort_by("predicted", descending=True, maintain_order=True)
+    by_month = predictions.group_by(*_MODEL_AND_LEAD, "month", maintain_order=True).agg(
+        top5_cpue=best_first.head(BEST_CELLS).mean(),
+        mean_cpue=observed.mean(),
     )
-    realised = (
-        predictions.group_by(*keys, "month", maintain_order=True)
-        .agg(top5_cpue=best.mean(), mean_cpue=pl.col("observed").mean())
-        .group_by(keys)
-        .agg(pl.col("top5_cpue", "mean_cpue").mean())
-    )
-    reference = pl.col("rmse").filter(pl.col("model") == "climatology").first().over("lead")
-    scores = errors.join(realised, on=keys, maintain_order="left")
-    return scores.with_columns(skill=pl.when(reference > 0).then(1 - pl.col("rmse") / reference))
+    return by_month.group_by(_MODEL_AND_LEAD).agg(pl.col("top5_cpue", "mean_cpue").mean())
