@@ -13,10 +13,10 @@ from fishgrounds.activity.model import ActivityModel
 from fishgrounds.effort.batch import Job, Task, work_on
 from fishgrounds.effort.calendar import Calendar
 from fishgrounds.effort.cells import EFFORT_SUMS, CellTotals
-from fishgrounds.effort.closures import closed_windows
 from fishgrounds.effort.overlay import index_edges
 from fishgrounds.effort.result import Effort
 from fishgrounds.effort.settings import EffortSettings
+from fishgrounds.geo.closures import closed_windows
 from fishgrounds.geo.zones import Zones
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import ReadOptions
@@ -55,7 +55,7 @@ def measure_effort(
         settings.end,
     )
     closed = (
-        closed_windows(zones, calendar, extras.options or ReadOptions())
+        closed_windows(zones, *calendar.period_ms, extras.options or ReadOptions())
         if zones and len(zones.closed)
         else None
     )
