@@ -42,6 +42,6 @@ def test_an_old_copy_is_renewed_if_the_server_answers(server, url, tmp_path):
     read_catch(url, "ALB")
     os.utime(next(tmp_path.rglob("*.zip")), (1e9, 1e9))
     server.faults = [503] * 4
-    assert "cannot be reached" in read_catch(url, "ALB").notes[0]
+    assert "cannot be reached" in str(read_catch(url, "ALB").notes[0])
     server.files["/file/download?token=secret"] = TABLE + b"2020-01,2.5,2.5,6,2\n"
     assert read_catch(url, "ALB").rows["effort"].item() == 62

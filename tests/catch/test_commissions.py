@@ -43,7 +43,7 @@ def test_wcpfc_zeros_are_confidential_but_zero_catch_is_observed(table):
         table(WCPFC, "2020,1,05S,175E,0,0,0,0,0", "2020,1,00N,175E,50,0,0,0,0"), "ALB"
     )
     assert catch.rows.select("lat", "cpue").rows() == [(2.5, 0)]
-    assert "confidential" in catch.notes[0]
+    assert "confidential" in str(catch.notes[0])
 
 
 def test_weights_and_coarser_cells_on_request(table):

@@ -106,4 +106,4 @@ def test_rows_that_may_be_one_set_are_pointed_out(table):
     )
     catch = read_catch(path, "ALB")
     assert catch.rows["cpue"].item() == 4
-    assert "count as further sets" in catch.notes[0]
+    assert "count as further sets" in str(catch.notes[0])

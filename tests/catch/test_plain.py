@@ -123,7 +123,7 @@ def test_a_cell_that_lists_only_other_species_is_unknown(table):
         table(f"{CELLS},species", "2020-01,2.5,2.5,6,1,ALB", "2020-02,2.5,2.5,1,1,BET"), "ALB"
     )
     assert len(catch.rows) == 1
-    assert "other species only" in catch.notes[0]
+    assert "other species only" in str(catch.notes[0])
 
 
 def test_a_blank_catch_takes_its_effort_with_it(table):
@@ -132,7 +132,7 @@ def test_a_blank_catch_takes_its_effort_with_it(table):
         "ALB",
     )
     assert catch.rows["cpue"].item() == 3
-    assert sum("set aside" in note for note in catch.notes) == 3
+    assert sum("set aside" in str(note) for note in catch.notes) == 3
 
 
 @pytest.mark.parametrize(

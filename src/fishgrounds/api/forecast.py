@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import polars as pl
 
-from fishgrounds.catch import read_catch
-from fishgrounds.catch.records import Measure
+from fishgrounds.catch import Measure, read_catch
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.backtest import backtest
 from fishgrounds.forecast.basis import assemble
@@ -123,7 +122,7 @@ def forecast_cpue(
         if zones is not None:
             polygons = read_zones(zones)
             zoned = cells_in_zones(cells, table.grid, polygons)
-            table = replace(table, notes=(*table.notes, *closure_notes(polygons)))
+            table = replace(table, notes=(*table.notes, *closure_notes(polygons)))  # type: ignore[arg-type]
         basis = assemble(table, history, data, cells, origin + 1, progress)
 
         subject = Subject.of(table, basis.history)

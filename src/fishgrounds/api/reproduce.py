@@ -20,7 +20,7 @@ from fishgrounds.tables import ReadOptions, Source, describe_source, output_fold
 from fishgrounds.tables.sources import as_list
 
 if TYPE_CHECKING:
-    from fishgrounds.catch.records import Measure
+    from fishgrounds.catch import Measure
     from fishgrounds.ocean import Ocean
     from fishgrounds.studies.nowcast import Nowcasts
     from fishgrounds.studies.trawl_effort import TrawlEffort

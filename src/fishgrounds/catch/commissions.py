@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from fishgrounds.catch.options import Measure
 from fishgrounds.catch.records import (
     HOOKS,
-    Measure,
     Records,
     Request,
     check_amounts,

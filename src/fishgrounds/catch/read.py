@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Unpack
 
 import polars as pl
 
 from fishgrounds.catch.cache import cached_copy
 from fishgrounds.catch.layouts import read_records
-from fishgrounds.catch.records import HOOKS, Measure, Request, unit_name
+from fishgrounds.catch.options import CatchOptions, check_option_names
+from fishgrounds.catch.records import HOOKS, Request, unit_name
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid, Region
+from fishgrounds.notes import Note, Severity
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import ReadOptions, Source, describe_source
 from fishgrounds.web import is_url, public_address
@@ -34,7 +37,7 @@ class CatchTable:
     effort_unit: str
     """Such as `1000 hooks` or `days`. Empty if the table does not say."""
     source: str
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     """What was set aside or pooled, and why."""
 
     @property
@@ -53,12 +56,8 @@ def read_catch(
     species: str,
     region: str | Sequence[float] | Region | None = None,
     *,
-    cell: float | str | Grid | None = None,
-    effort_unit: str | None = None,
-    gear: str | None = None,
-    measure: Measure | None = None,
-    options: ReadOptions | None = None,
     progress: Progress = silent,
+    **reading: Unpack[CatchOptions],
 ) -> CatchTable:
     """Read a WCPFC, IATTC or IOTC download, or a plain table of cells or of single sets.
 
@@ -66,13 +65,15 @@ def read_catch(
         source: A path, a URL, or a Polars or pandas frame.
         species: As the table names it, such as `ALB`.
         region: `west,east,south,north`. The cells whose centre lies within it are kept.
-        cell: The size to pool into. By default a table keeps its own cells, and single sets go into 1 degree.
-        effort_unit: Which rows to use where a table mixes units, or the unit of a table that names none.
-        gear: Which rows to use where a table has several gears.
-        measure: `number` or `weight`, where a table gives both. By default numbers, where most rows have them.
-        options: The time zone, the order of day and month, and headers of other names.
         progress: Told how far a download has come.
+        reading: `cell`, `effort_unit`, `gear`, `measure` and `options`: see `CatchOptions`.
     """
+    check_option_names(reading)
+    cell = reading.get("cell")
+    effort_unit = reading.get("effort_unit")
+    gear = reading.get("gear")
+    measure = reading.get("measure")
+    options = reading.get("options")
     if measure not in (None, "number", "weight"):
         raise InputError(f"--measure is number or weight, not {measure!r}.")
     options = options or ReadOptions()
@@ -117,7 +118,10 @@ def read_catch(
         catch_unit=records.catch_unit,
         effort_unit="1000 hooks" if unit == HOOKS else unit,
         source=request.source,
-        notes=(*download_notes, *records.notes, *notes),
+        notes=tuple(
+            Note(text, severity=Severity.DETAIL)
+            for text in (*download_notes, *records.notes, *notes)
+        ),
     )
 
 

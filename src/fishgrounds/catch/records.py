@@ -3,15 +3,14 @@
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 import polars as pl
 
+from fishgrounds.catch.options import Measure
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid
 from fishgrounds.tables import Table, header_key
 
-Measure = Literal["number", "weight"]
 HOOKS = "hooks"
 
 

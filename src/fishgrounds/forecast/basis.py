@@ -35,7 +35,7 @@ def assemble(
     progress: Progress,
 ) -> Basis:
     """`cells` are all that will be forecast, and `first` is the first month to be."""
-    notes, variables = [*table.notes, *_catch_notes(history)], []
+    notes, variables = [*map(str, table.notes), *_catch_notes(history)], []
     if ocean is not None:
         earliest = max(
             history.first_month, first - 2 * MAX_LEAD - CALIBRATION_MONTHS - TRAINING_MONTHS
