@@ -17,6 +17,7 @@ app = App(
     result_action="return_value",
 )
 
+# Each command's module and function, imported only when it runs, and its line in --help.
 _COMMANDS = {
     "demo": ("demo:demo", "Run both jobs on simulated data, offline."),
     "effort": ("effort:effort", "Map fishing effort from vessel positions."),
@@ -45,9 +46,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
-    signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # so that a kill tidies up as Ctrl-C does
+    # A kill then tidies up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Chinese name must not crash a Western console
     sys.exit(run())

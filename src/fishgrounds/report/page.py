@@ -1,6 +1,5 @@
 """Filling a template to make one HTML file that needs nothing else."""
 
-from datetime import date, datetime
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -8,6 +7,8 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from fishgrounds.arguments import Argument
+from fishgrounds.display import position, show
 from fishgrounds.language import _, current_language
 from fishgrounds.notes import texts_of
 from fishgrounds.report.interactive import map_scripts
@@ -21,39 +22,8 @@ def write_page(template: str, path: Path, /, **context: Any) -> None:
 
 def render_page(template: str, package: str = _REPORTS, /, **context: Any) -> str:
     """Everything in `context` is escaped, except the Markup that figures return."""
-    return (
-        _environment(package)
-        .get_template(template)
-        .render(language=current_language.get(), **context)
-    )
-
-
-def show(value: Any, decimals: int | None = None) -> str:
-    """A table cell. By default a number keeps about three significant digits, and all of its whole part."""
-    if value is None or value != value:
-        return "–"
-    if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d %H:%M}"
-    if isinstance(value, date):
-        return f"{value:%Y-%m}"
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return str(value)
-    if decimals is None:
-        size = abs(value)
-        decimals = (
-            0
-            if isinstance(value, int) or size >= 100 or size == 0
-            else 1
-            if size >= 10
-            else 2
-            if size >= 1
-            else 3
-        )
-    return f"{value:,.{decimals}f}"
-
-
-def position(lon: float, lat: float) -> str:
-    return f"{abs(lat):g}°{'S' if lat < 0 else 'N'} {abs(lon):g}°{'W' if lon < 0 else 'E'}"
+    page = _environment(package).get_template(template)
+    return page.render(language=current_language.get(), **context)
 
 
 @cache
@@ -72,7 +42,11 @@ def _environment(package: str) -> Environment:
         "allow_nan": False,
     }
     environment.globals.update(
-        _=_, position=position, map_scripts=map_scripts, version=version("fishgrounds")
+        _=_,
+        Argument=Argument,
+        position=position,
+        map_scripts=map_scripts,
+        version=version("fishgrounds"),
     )
     environment.filters["show"] = show
     environment.filters["texts_of"] = texts_of

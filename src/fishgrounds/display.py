@@ -1,0 +1,58 @@
+"""Numbers and positions as a reader sees them, in notes, on the terminal and in reports."""
+
+from datetime import date, datetime
+from typing import Any
+
+MISSING = "–"
+
+
+def show(value: Any, decimals: int | None = None) -> str:
+    """A table cell. By default a number keeps its whole part and about three significant digits.
+
+    >>> [show(value) for value in (1234.5, 12.34, 0.1234, date(2021, 9, 1), None)]
+    ['1,234', '12.3', '0.123', '2021-09', '–']
+    """
+    is_nan = value != value
+    if value is None or is_nan:
+        return MISSING
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    if isinstance(value, date):
+        return f"{value:%Y-%m}"
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return str(value)
+    if decimals is None:
+        decimals = _decimals_of(value)
+    return f"{value:,.{decimals}f}"
+
+
+class Rounded(float):
+    """A number in a note. It keeps its full value, and is written as `show` writes it.
+
+    >>> "{cpue}".format(cpue=Rounded(25.3141))
+    '25.3'
+    """
+
+    def __format__(self, specification: str) -> str:
+        return format(show(float(self)), specification)
+
+
+def position(lon: float, lat: float) -> str:
+    """
+    >>> position(-172.5, -27.5)
+    '27.5°S 172.5°W'
+    """
+    north_or_south = "S" if lat < 0 else "N"
+    east_or_west = "W" if lon < 0 else "E"
+    return f"{abs(lat):g}°{north_or_south} {abs(lon):g}°{east_or_west}"
+
+
+def _decimals_of(number: float) -> int:
+    size = abs(number)
+    if isinstance(number, int) or size >= 100 or size == 0:
+        return 0
+    if size >= 10:
+        return 1
+    if size >= 1:
+        return 2
+    return 3
