@@ -40,7 +40,7 @@ def test_the_surface_does_not_stand_for_100_m(tmp_path):
         read_ocean(path, ["temp_100"])
     ocean = read_ocean(path)
     assert list(ocean.variables) == ["sst"]
-    assert "cannot give temp_100" in ocean.notes[0]
+    assert "cannot give temp_100" in str(ocean.notes[0])
 
 
 def test_a_level_at_depth_does_not_stand_for_the_surface(tmp_path):
@@ -204,4 +204,4 @@ def test_a_cut_file_is_refused(tmp_path, format):
 def test_other_files_in_a_folder_are_passed_over_with_a_note(tmp_path):
     save(grid(), tmp_path / "sst.nc")
     (tmp_path / "README.txt").write_text("From NOAA")
-    assert "README.txt" in read_ocean(tmp_path).notes[0]
+    assert "README.txt" in str(read_ocean(tmp_path).notes[0])

@@ -77,7 +77,9 @@ def match_ocean(
     if out:
         with output_file(out) as staged:
             write_csv(table.with_columns(pl.col(list(data.variables)).round_sig_figs(7)), staged)
-    return OceanMatch(table, summary, fished, (*map(str, fished.notes), *data.notes, *gaps))
+    return OceanMatch(
+        table, summary, fished, (*map(str, fished.notes), *map(str, data.notes), *gaps)
+    )
 
 
 def fetch_ocean(

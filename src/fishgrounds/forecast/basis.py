@@ -50,7 +50,7 @@ def assemble(
                 notes.append(
                     f"The ocean data has no {name} for {month_name(history.origin - one.delay)}."
                 )
-        notes += ocean.notes
+        notes += map(str, ocean.notes)
     return Basis(
         table, history, pl.DataFrame(variables, _OCEAN_COLUMNS, orient="row"), tuple(notes)
     )

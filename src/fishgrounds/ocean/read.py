@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.errors import InputError
+from fishgrounds.notes import Note, Severity
 from fishgrounds.ocean.fields import Field
 from fishgrounds.ocean.files import NotOceanDataError, ocean_files, read_file
 from fishgrounds.ocean.indices import DELAYS, Index
@@ -30,7 +31,7 @@ class Ocean:
     """Ocean variables whose values stay on disk until they are matched."""
 
     variables: Mapping[str, Variable]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     """What was passed over, and why."""
 
     def cell_means(
@@ -158,7 +159,8 @@ def read_ocean(
         causes = _too_shallow(absent, fields) or ["Add a file that holds it, or use --name."]
         raise InputError(" ".join([f"{where}: there is no {', '.join(absent)}.", *causes]))
     profiles = [field for field in fields if "depth" in field.dimensions and field.depths.any()]
-    return Ocean(chosen, (*notes, *_too_shallow(absent, profiles)))
+    texts = (*notes, *_too_shallow(absent, profiles))
+    return Ocean(chosen, tuple(Note(text, severity=Severity.DETAIL) for text in texts))
 
 
 def _choose(name: str, fields: list[Field], indices: list[Index]) -> Variable | None:
