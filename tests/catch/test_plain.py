@@ -185,7 +185,7 @@ def test_corners_need_saying(table):
         ((CELLS, "2020-01,2.5,152.5,1,1"), "line 2.*swapped"),
         ((CELLS, "2020-01,2.5,2.5,-999,1"), "line 2.*negative"),
         ((CELLS, "2020-01,2.5,2.5,many,1"), "line 2.*not a number"),
-        (("date,lon,lat,catch,effort", "02-01-19,2.5,2.5,1,1"), "--date-order"),
+        (("date,lon,lat,catch,effort", "02-01-19,2.5,2.5,1,1"), "date_order"),
         (("month,lon,lat,catch", "2020-01,2.5,2.5,1"), "no column for effort"),
         ((f"year,{CELLS}", "2020,1,2.5,2.5,1,1", "2020,Q2,2.5,2.5,1,1"), "line 3.*not a month"),
         ((CELLS, ",,,1,1"), "no date or position"),

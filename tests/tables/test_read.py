@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 
 from fishgrounds.errors import InputError
-from fishgrounds.tables import Column, ReadOptions, Schema, cells, read, read_table
+from fishgrounds.tables import Column, ReadOptions, Schema, read_table, text, units
 
 SCHEMA = Schema(
     "test table",
@@ -16,7 +16,7 @@ SCHEMA = Schema(
         Column("vessel", "id", ("船名",)),
         Column("time", "time", date_spellings=("date",)),
         Column("lon", "longitude"),
-        Column("kg", "number", required=False, units={"kg": 1, "t": 1000}),
+        Column("kg", "number", required=False, units=units.WEIGHTS, convert_to=units.KG),
     ),
 )
 CLEAN = "vessel,time,lon,kg\n鲁荣渔007,2021-09-18 23:59:00,122.5,1234.5\n007,2021-09-02 03:04:00,-3.25,\n"
@@ -102,12 +102,12 @@ def test_a_month_is_its_first_day(rows_of, month):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("vessel,time,lon\nA,02/01/2019 10:00,1\n", "line 2.*--date-order"),
+        ("vessel,time,lon\nA,02/01/2019 10:00,1\n", "line 2.*date_order"),
         (
             "vessel,time,lon\nA,13/01/2019,1\nA,14/01/2019,1\nA,01/15/2019,1\n",
             "line 4.*another order",
         ),
-        ("vessel,time,lon\nA,0918 23:59:50,1\n", "--assume-year"),
+        ("vessel,time,lon\nA,0918 23:59:50,1\n", "assume_year"),
         ("vessel;time;lon;kg\nA;2021-01-01;1;1,234\n", "decimal or a thousands"),
         ("vessel;time;lon;kg\nA;2021-01-01;1;1.234\n", "decimal or a thousands"),
         ("title\nvessel,time,lon\n\nA,2021-01-01,east\n", "line 4, column 'lon': 'east'"),
@@ -116,7 +116,7 @@ def test_a_month_is_its_first_day(rows_of, month):
         ("vessel,time,lon\n4.12E+08,2021-01-01,1\n", "rounded by a spreadsheet"),
         ("vessel,time,lon,LON\nA,2021-01-01,1,2\n", "two columns"),
         ("vessel,when,lon\nA,2021-01-01,1\n", "no column for time.*vessel, when, lon"),
-        ("vessel,time,lon,kg (lb)\nA,2021-01-01,1,2\n", "unit"),
+        ("vessel,time,lon,kg (boxes)\nA,2021-01-01,1,2\n", "unit"),
         ('vessel,time,lon\n"A,2021-01-01,1\nB,2021-01-01,1\n', "quotes"),
         ("", "empty"),
     ],
@@ -127,8 +127,7 @@ def test_unclear_input_is_refused_with_its_cause(rows_of, content, message):
 
 
 def test_later_rows_settle_the_date_order(rows_of, monkeypatch):
-    monkeypatch.setattr(cells, "BLOCK_CHARACTERS", 40)
-    monkeypatch.setattr(read, "BLOCK_CHARACTERS", 40)
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 40)
     rows = rows_of(
         "vessel,time,lon\n" + "".join(f"A,{day:02}/01/2019 10:00,1\n" for day in range(1, 15))
     )
@@ -136,7 +135,7 @@ def test_later_rows_settle_the_date_order(rows_of, monkeypatch):
 
 
 def test_blocks_never_cut_a_quoted_cell(rows_of, monkeypatch):
-    monkeypatch.setattr(cells, "BLOCK_CHARACTERS", 30)
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 30)
     assert [row[0] for row in rows_of("vessel,time,lon\n" + '"two\nlines",2021-01-01,1\n' * 9)] == [
         "two\nlines"
     ] * 9

@@ -19,7 +19,7 @@ from fishgrounds.catch.records import (
 )
 from fishgrounds.errors import InputError
 from fishgrounds.tables import Column, Schema, Table
-from fishgrounds.tables.values import parse_angles
+from fishgrounds.tables.angles import parse_angles
 
 CATCH_UNITS: dict[Measure, str] = {"number": "fish", "weight": "tonnes"}
 _OTHER: dict[Measure, Measure] = {"number": "weight", "weight": "number"}

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from fishgrounds.catch.commissions import COMMISSIONS, WCPFC_PLACE
 from fishgrounds.catch.plain import YEAR, plain_records, plain_schemas, settle_month
-from fishgrounds.catch.positions import POSITION
 from fishgrounds.catch.records import Records, Request
 from fishgrounds.errors import InputError
 from fishgrounds.tables import Column, ReadOptions, Schema, Source, read_blocks, read_table
+from fishgrounds.tables.vocabulary import LATITUDE, LONGITUDE
 
 _NOT_MONTHLY = "has no months, so it is a yearly or quarterly table. "
 REFUSED = {
@@ -16,7 +16,7 @@ REFUSED = {
         _NOT_MONTHLY + "Download the one by year and month (BY_YY_MM).",
     ),
     "table by year or quarter": (
-        (YEAR, *POSITION, Column("catch"), Column("effort")),
+        (YEAR, LONGITUDE, LATITUDE, Column("catch"), Column("effort")),
         _NOT_MONTHLY + "Give one with a month or a date.",
     ),
     "ICCAT table": (

@@ -7,7 +7,6 @@ import polars as pl
 
 from fishgrounds.catch.cell_size import Positions
 from fishgrounds.catch.logbook import complete_sets, count_unknown
-from fishgrounds.catch.positions import POSITION, POSITION_PARTS, with_whole_positions
 from fishgrounds.catch.records import (
     Records,
     Request,
@@ -19,7 +18,8 @@ from fishgrounds.catch.records import (
 )
 from fishgrounds.errors import InputError
 from fishgrounds.tables import Column, ReadOptions, Schema, Table, header_key
-from fishgrounds.tables.schema import header_unit
+from fishgrounds.tables.headers import header_unit
+from fishgrounds.tables.vocabulary import LATITUDE, LONGITUDE
 
 # Each header that is understood, and the unit that it implies.
 EFFORT_HEADERS = {
@@ -81,8 +81,8 @@ def plain_schemas(request: Request, options: ReadOptions) -> tuple[Schema, ...]:
         else (Column("species_catch", "number", (request.species,), required=False),)
     )
     shared = (
-        *POSITION,
-        *POSITION_PARTS,
+        LONGITUDE,
+        LATITUDE,
         Column("catch", "number", (*measured, *CATCH_HEADERS, request.species)),
         *own,
         Column("effort", "number", tuple(EFFORT_HEADERS)),
@@ -118,7 +118,7 @@ def settle_month(sample: Table) -> Schema:
 
 
 def plain_records(table: Table, request: Request) -> Records:
-    table = _with_own_catch(with_whole_positions(table))
+    table = _with_own_catch(table)
     check_positions(table, "lon", "lat")
     check_amounts(table, ["catch", "effort"])
     rows = _with_months(table, request)

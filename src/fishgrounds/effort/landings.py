@@ -8,7 +8,7 @@ import polars as pl
 from fishgrounds.effort.calendar import Calendar
 from fishgrounds.effort.cells import KEYS
 from fishgrounds.errors import InputError
-from fishgrounds.tables import Column, ReadOptions, Schema, Source, Table, read_table
+from fishgrounds.tables import Column, ReadOptions, Schema, Source, Table, read_table, vocabulary
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.runs import sum_runs
 from fishgrounds.tracks.steps import MS_PER_HOUR, in_hours
@@ -27,13 +27,8 @@ _COLUMNS = (
         ("landing_date", "landed", "time", "FT_LDAT", "日期", "卸货日期", "上岸日期"),
         needs_day=True,
     ),
-    Column("species", "id", ("species_code", "fao_code", "品种", "鱼种", "种类")),
-    Column(
-        "kg",
-        "number",
-        ("weight_kg", "landed_kg", "weight", "重量", "产量"),
-        units={"kg": 1, "千克": 1, "公斤": 1, "斤": 0.5, "t": 1000, "吨": 1000},
-    ),
+    vocabulary.SPECIES,
+    vocabulary.WEIGHT,
 )
 
 
@@ -71,7 +66,7 @@ def _refuse_copies(table: Table) -> None:
         equal.filter(pl.col("first") != pl.col("last")).select("first", "last").head(1000).rows()
     ):
         first, last = map(table.place, rows)
-        if first.rpartition(",")[0] != last.rpartition(",")[0]:
+        if table.file_of(rows[0]) != table.file_of(rows[1]):
             raise InputError(f"{last}: repeats the landing at {first}. Give each landing once.")
 
 

@@ -11,7 +11,8 @@ import polars as pl
 from fishgrounds.errors import InputError
 from fishgrounds.geo.zones import Zones
 from fishgrounds.tables import ReadOptions
-from fishgrounds.tables.times import MONTH_ONLY, parse_times
+from fishgrounds.tables.time_formats import MONTH_ONLY
+from fishgrounds.tables.times import parse_times
 from fishgrounds.tables.values import UnclearValueError
 
 _MONTH_AND_DAY = re.compile(

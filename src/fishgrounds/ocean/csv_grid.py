@@ -12,14 +12,14 @@ import xarray as xr
 from fishgrounds.errors import InputError
 from fishgrounds.ocean.quantities import parse_variable, recognise
 from fishgrounds.tables import Column, Schema, read_blocks
-from fishgrounds.tables.schema import LATITUDE_SPELLINGS, LONGITUDE_SPELLINGS
+from fishgrounds.tables.vocabulary import LATITUDE, LONGITUDE
 
 MOST_ROWS = 20_000_000
 AXES = (
     Column("time", "time"),
     Column("depth", "number", ("altitude", "zlev", "lev", "pres"), required=False),
-    Column("lat", "latitude", LATITUDE_SPELLINGS),
-    Column("lon", "longitude", LONGITUDE_SPELLINGS),
+    LATITUDE,
+    LONGITUDE,
 )
 _HEADER = re.compile(r"(?P<name>.*?)\s*(?:\((?P<units>.*)\))?")
 

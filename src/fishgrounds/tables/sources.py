@@ -1,10 +1,13 @@
-"""From what a user names (files, folders, zips, data frames) to the single tables inside."""
+"""From what a user names (files, folders, zips, data frames) to the single files inside."""
 
 import bz2
 import gzip
+import io
 import lzma
 import os
+import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,17 +21,31 @@ from fishgrounds.tables.write import recorded_outputs
 Source: TypeAlias = Any
 """A path to a file, folder or zip; a Polars or pandas frame; or a list of those."""
 
+MAX_ZIP_BYTES = 200 * 10**9
+MAX_ZIP_RATIO = 500  # real tables shrink 5 to 50 times
+UNPACKING_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-PARQUET = {".parquet", ".pq"}
+PARQUET = {".parquet", ".pq", ".geoparquet"}
 _TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat"} | WORKBOOKS | PARQUET
+_ALWAYS_SAFE_BYTES = 10**8
+_MAX_NAMES_SHOWN = 3
+_URL = re.compile(r"(?P<scheme>[A-Za-z][\w+]+):/+(?:.*@)?(?P<address>[^?#;]*)")  # also after Path()
+
+
+def _open_zstandard(stored: IO[bytes]) -> IO[bytes]:
+    import pyarrow
+
+    return pyarrow.CompressedInputStream(stored, "zstd")
+
+
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
+    ".zst": _open_zstandard,
+    ".zstd": _open_zstandard,
 }
-
-MAX_ZIP_BYTES = 200 * 10**9
-MAX_ZIP_RATIO = 500  # real tables shrink 5 to 50 times
 
 
 @dataclass(frozen=True)
@@ -38,17 +55,35 @@ class Part:
     name: str
     size: int
     open_stored: Callable[[], IO[bytes]]
+    is_named: bool = False
+    """Whether the user gave this very file, and not its folder or zip."""
 
     @property
     def format(self) -> str:
-        return _format(self.name)
+        """The extension, without that of any compression."""
+        path = PurePosixPath(self.name.lower())
+        return path.with_suffix("").suffix if self._decompressor else path.suffix
+
+    @property
+    def may_be_table(self) -> bool:
+        is_only_compressed = self._decompressor is not None and self.format != ".tar"
+        return self.is_named or self.format in _TABLES or is_only_compressed
 
     @contextmanager
     def open(self) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:
-        """The decompressed bytes, and a function that tells how many stored bytes have been read."""
+        """The decompressed bytes, and a function that tells how many stored bytes are read."""
         with self.open_stored() as stored:
-            decompress = _DECOMPRESSORS.get(PurePosixPath(self.name).suffix.lower())
-            yield (decompress(stored) if decompress else stored), stored.tell
+            yield (self._decompressor(stored) if self._decompressor else stored), stored.tell
+
+    def first_bytes(self, count: int) -> bytes:
+        """Empty if the file cannot be unpacked."""
+        with suppress(*UNPACKING_ERRORS), self.open() as (stream, _):
+            return stream.read(count)
+        return b""
+
+    @property
+    def _decompressor(self) -> Callable[..., Any] | None:
+        return _DECOMPRESSORS.get(PurePosixPath(self.name).suffix.lower())
 
 
 def is_frame(source: Source) -> bool:
@@ -56,63 +91,87 @@ def is_frame(source: Source) -> bool:
 
 
 def as_list(source: Source) -> list[Source]:
-    return (
-        list(source) if isinstance(source, Sequence) and not isinstance(source, str) else [source]
-    )
+    if isinstance(source, Sequence) and not isinstance(source, str):
+        return list(source)
+    return [source]
 
 
 def describe_source(source: Source) -> str:
-    """A short name for messages and reports."""
-    names = ["a data frame" if is_frame(one) else os.fspath(one) for one in as_list(source)]
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    """A short name for messages and reports. A URL loses its login and query, which may be secret.
+
+    >>> describe_source(["a.csv", "https://me:secret@example.org/b.zip?token=secret"])
+    'a.csv, https://example.org/b.zip'
+    """
+    names = [_describe_one(one) for one in as_list(source)]
+    shown = ", ".join(names[:_MAX_NAMES_SHOWN])
+    hidden = len(names) - _MAX_NAMES_SHOWN
+    return f"{shown} and {hidden} more" if hidden > 0 else shown
+
+
+def _describe_one(source: Source) -> str:
+    if is_frame(source):
+        return "a data frame"
+    name: str = os.fspath(source)
+    url = _URL.match(name)
+    if url is None:
+        return name
+    # An @ after a ? may end a password or lie within a token, so neither side is safe to show.
+    if re.search(r"[?#;].*@", name):
+        return f"{url['scheme']}://…"
+    return f"{url['scheme']}://{url['address']}"
 
 
 def check_exists(sources: list[Source]) -> None:
     """Find a mistyped name before a long read, not after it."""
     for source in sources:
-        if not is_frame(source) and not Path(source).exists():
-            raise InputError(f"{source}: no such file or folder.")
+        if is_frame(source) or os.path.exists(source):  # noqa: PTH110, which takes any length
+            continue
+        if _URL.match(os.fspath(source)):
+            raise InputError(
+                f"{describe_source(source)}: is a URL. Download it, and give the file."
+            )
+        raise InputError(f"{source}: no such file or folder.")
 
 
 def list_parts(path: Path) -> list[Part]:
-    if path.is_dir():
-        return [part for file in _files_under(path) for part in list_parts(file)]
+    """Every file, but for hidden ones and our own results."""
     check_exists([path])
-    if path.suffix.lower() == ".zip":
-        return _zip_parts(path)
-    return [Part(str(path), path.stat().st_size, lambda: path.open("rb"))]
+    is_named = not path.is_dir()
+    parts = []
+    for file in [path] if is_named else _files_under(path):
+        if file.suffix.lower() == ".zip":
+            parts += _zip_parts(file)
+        else:
+            size = file.stat().st_size if file.exists() else 0  # a link may lead nowhere
+            parts.append(Part(str(file), size, partial(io.FileIO, file), is_named))
+    return parts
 
 
 def check_unpacked_size(name: str, archive: zipfile.ZipFile, limit: int) -> None:
     unpacked = sum(member.file_size for member in archive.infolist())
     packed = sum(member.compress_size for member in archive.infolist())
-    if unpacked > min(limit, max(MAX_ZIP_RATIO * packed, 10**8)):
+    if unpacked > min(limit, max(MAX_ZIP_RATIO * packed, _ALWAYS_SAFE_BYTES)):
         raise InputError(
             f"{name}: unpacks to {unpacked / 1e9:,.1f} GB, past the limit of {limit / 1e9:g} GB or "
             f"{MAX_ZIP_RATIO} times its size. Give its tables as plain CSV files."
         )
 
 
-def _format(name: str) -> str:
-    path = PurePosixPath(name.lower())
-    return path.with_suffix("").suffix if path.suffix in _DECOMPRESSORS else path.suffix
-
-
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$", "__MACOSX"))
+    """What systems and office programs leave beside a user's files."""
+    return name.startswith((".", "~$", "__MACOSX")) or name.lower() in ("thumbs.db", "desktop.ini")
 
 
-def _files_under(folder: Path, ours: frozenset[Path] = frozenset()) -> Iterator[Path]:
+def _files_under(folder: Path, results: frozenset[Path] = frozenset()) -> Iterator[Path]:
     with suppress(InputError):
-        ours |= {
-            folder / name for name in recorded_outputs(folder)[1]
-        }  # our own results are not input
+        _command, result_names = recorded_outputs(folder)
+        results |= {folder / name for name in result_names}
     for path in sorted(folder.iterdir()):
-        if _is_clutter(path.name) or path in ours:
+        if _is_clutter(path.name) or path in results:
             continue
         if path.is_dir():
-            yield from _files_under(path, ours)
-        elif _format(path.name) in _TABLES | {".zip"} or path.suffix.lower() in _DECOMPRESSORS:
+            yield from _files_under(path, results)
+        else:
             yield path
 
 
@@ -126,15 +185,15 @@ def _zip_parts(path: Path) -> list[Part]:
     check_unpacked_size(str(path), archive, MAX_ZIP_BYTES)
     parts = []
     for member in sorted(archive.infolist(), key=lambda member: member.filename):
-        name = f"{path}/{member.filename}"
         if member.is_dir() or any(map(_is_clutter, PurePosixPath(member.filename).parts)):
             continue
-        if _format(name) == ".zip":
+        part = Part(f"{path}/{member.filename}", member.file_size, partial(archive.open, member))
+        if part.format == ".zip":
             raise InputError(
-                f"{name}: is a zip inside a zip. Unpack the outer one and give its folder."
+                f"{part.name}: is a zip inside a zip. Unpack the outer one and give its folder."
             )
-        if _format(name) in _TABLES:
-            if member.flag_bits & 1:
-                raise InputError(f"{name}: needs a password. Unpack the zip and give its folder.")
-            parts.append(Part(name, member.file_size, partial(archive.open, member)))
+        is_encrypted = member.flag_bits & 1
+        if is_encrypted and part.may_be_table:
+            raise InputError(f"{part.name}: needs a password. Unpack the zip and give its folder.")
+        parts.append(part)
     return parts

@@ -1,212 +1,214 @@
-"""Dates and times in any usual spelling, as UTC. What cannot be read becomes null; what is ambiguous is an error."""
+"""Dates and times in any usual spelling, as UTC.
 
-import re
-from dataclasses import replace
+What cannot be read becomes null, and what has two readings is an error.
+"""
+
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import polars as pl
 
+from fishgrounds.arguments import Argument
 from fishgrounds.tables.schema import DATE_ORDERS, ReadOptions
+from fishgrounds.tables.time_formats import DateOrderNeededError, format_of, lacks_year
+from fishgrounds.tables.time_zones import to_utc
 from fishgrounds.tables.values import UnclearValueError, tidy
 
 UTC_TIME = pl.Datetime("us", "UTC")
 
-MONTH_ONLY = r"^\s*(\d{4}[-/.年]\d\d?月?|\d\d?[-/.]\d{4}|\d{6}|[A-Za-z]{3,9}[-/ ]\d{4})\s*$"
-
 _MAX_SPELLINGS = 200
-_CLOCK = re.compile(
-    r"(?P<lead>T|,? +|_|(?<=日))\d{1,2}(?P<mark>[:.时])\d\d?"
-    r"(?P<seconds>[:.分]\d\d?(?P<fraction>\.\d+)?)?(?P<unit>[分秒])?"
-    r"(?P<noon> ?[AaPp][Mm])?(?P<space> ?)(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d(?::?\d\d)?)?$"
-)
-_DATES = {  # a regular expression for each spelling that has one reading, and its format
-    r"\d{4}([-/. ])\d\d?\1\d\d?": r"%Y\1%m\1%d",
-    r"\d{4}年\d\d?月\d\d?日": "%Y年%m月%d日",
-    r"(?:19|20)\d{6}": "%Y%m%d",
-    r"(?:19|20)\d{12}": "%Y%m%d%H%M%S",
-    r"(?:19|20)\d{10}": "%Y%m%d%H%M",
-    r"\d{8}T\d{6}": "%Y%m%dT%H%M%S",
-    r"\d{8}T\d{6}Z": "%Y%m%dT%H%M%S%#z",
-    r"\d\d?([-/. ]*)[A-Za-z]{3,9}([-/., ]*)\d{4}": r"%d\1%B\2%Y",
-    r"\d\d?([-/. ]*)[A-Za-z]{3,9}([-/., ]*)\d\d": r"%d\1%B\2%y",
-    r"[A-Za-z]{3,9}([-/. ]+)\d\d?([-/., ]+)\d{4}": r"%B\1%d\2%Y",
-    r"\d{4}([-/.])\d\d?": r"%Y\1%m",
-    r"\d\d?([-/.])\d{4}": r"%m\1%Y",
-    r"\d{4}年\d\d?月": "%Y年%m月",
-    r"(?:19|20)\d\d(?:0\d|1[012])": "%Y%m",
-    r"[A-Za-z]{3,9}([-/ ])\d{4}": r"%B\1%Y",
-}
-_ORDERED_DATE = re.compile(r"\d\d?([-/.])\d\d?\1(\d\d|\d{4})")
-_YEARLESS_DATE = re.compile(
-    r"\d\d(?P<mark>[-/]?)\d\d|\d\d?(?P<short>[-/])\d\d?|(?P<chinese>\d\d?月\d\d?日)"
-)
+_USUAL_TIMES = (datetime(1900, 1, 1, tzinfo=UTC), datetime(2101, 1, 1, tzinfo=UTC))
+_DISGUISED_TIMES = (datetime(1000, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC))
+# Numbers that stand for times, from about 1950 or 1980 to about 2100.
+_EXCEL_DAYS = (18_000, 73_000)
+_UNIX_SECONDS = (3e8, 4e9)
+_UNIX_MILLISECONDS = (3e11, 4e12)
 _EXCEL_EPOCH_DAYS = 25_569  # from 1899-12-30 to 1970-01-01
+_SECONDS_PER_DAY = 86_400
 
 
 class UnclearDateOrderError(UnclearValueError):
     """Other rows may yet settle it."""
 
 
-def parse_times(cells: pl.Series, options: ReadOptions) -> tuple[pl.Series, str | None]:
-    """The times, and the order of day and month if these values show it."""
-    zone = options.timezone or "UTC"
-    if cells.dtype in (pl.Date, pl.Datetime):
-        return _to_utc(
-            cells.cast(pl.Datetime("us")) if cells.dtype == pl.Date else cells, zone
-        ), None
-    text = (cells.dt.to_string() if cells.dtype.is_temporal() else cells).cast(pl.String)
-    if options.date_order:
-        times = _parse(text, options)
-        _refuse_other_order(text, times, options)
-        return times, None
+class ParsedTimes(NamedTuple):
+    times: pl.Series
+    date_order: str | None = None
+    """The order of day and month, if it was not given and these values show it."""
+    lacks_year: bool = False
+
+
+@dataclass(frozen=True)
+class _Rules:
+    zone: str
+    date_order: str | None
+    assume_year: int | None
+    first_month: int
+
+
+def parse_times(cells: pl.Series, options: ReadOptions, zone: str | None = None) -> ParsedTimes:
+    """Times without a zone are taken in `zone`, or else in that of the options.
+
+    >>> str(parse_times(pl.Series(["18.09.2021 08:00"]), ReadOptions(), "UTC+08:00").times[0])
+    '2021-09-18 00:00:00+00:00'
+    """
+    zone = zone or options.timezone or "UTC"
+    if cells.dtype == pl.Date:
+        cells = cells.cast(pl.Datetime("us"))
+    if cells.dtype == pl.Datetime:
+        return ParsedTimes(to_utc(cells, zone))
+    text = cells.dt.to_string() if cells.dtype.is_temporal() else cells.cast(pl.String)
+    rules = _Rules(zone, options.date_order, options.assume_year, options.first_month)
+    found_order = None
     try:
-        return _parse(text, options), None
-    except UnclearDateOrderError as unclear:
-        readings = {
-            order: _parse(text, replace(options, date_order=order)) for order in DATE_ORDERS
-        }
-        order = min(readings, key=lambda order: readings[order].null_count())
-        times = readings.pop(order)
-        for rival in readings.values():
-            if rival.null_count() == times.null_count() and not rival.equals(times):
-                row = rival.ne_missing(times).arg_true()[0]
-                cause = f"the date in {text[row]!r} can be read in more than one order"
-                raise UnclearDateOrderError(
-                    row, f"{cause}. Say which with --date-order dmy, mdy or ymd"
-                ) from unclear
-        _refuse_other_order(text, times, replace(options, date_order=order))
-        return times, order
+        times = _parse(text, rules)
+    except DateOrderNeededError:
+        found_order, times = _parse_in_the_order_that_fits(text, rules)
+        rules = replace(rules, date_order=found_order)
+    if rules.date_order:
+        _refuse_other_order(text, times, rules)
+    first_read = times.is_not_null().arg_max()
+    is_yearless = first_read is not None and lacks_year((text[first_read] or "").strip())
+    return ParsedTimes(times, found_order, is_yearless)
 
 
 def join_date_and_clock(date: pl.Series, clock: pl.Series) -> pl.Series:
-    """One text per row from separate columns. A clock column that holds whole times stands as it is."""
+    """One text per row from separate columns. A clock that is a whole time stands as it is."""
+    if clock.dtype == pl.Datetime:
+        return clock
     if clock.dtype == pl.Duration:
         clock = clock.dt.total_nanoseconds().cast(pl.Time, strict=False)
-    day, time = pl.col("date"), pl.col("clock")
     # A workbook gives a bare date the clock 00:00:00, and a bare clock a date in 1899.
-    bare_clock = time.str.strip_chars().str.replace(r"^1899-12-3[01] ", "")
-    joined = pl.concat_str(
-        day.str.strip_chars().str.replace(r"[ T]00:00:00(\.0+)?$", ""), bare_clock, separator=" "
-    )
-    columns = pl.DataFrame({"date": date, "clock": clock}).cast(pl.String)
-    return columns.select(
-        pl.when(bare_clock.str.contains(r"^\d\d?:")).then(joined).otherwise(time)
-    ).to_series()
+    clock = clock.cast(pl.String).str.strip_chars().str.replace(r"^1899-12-3[01] ", "")
+    clock = _with_colons(clock)
+    is_bare = clock.str.contains(r"^\d\d?:")
+    if not is_bare.any():
+        return clock
+    day = date.cast(pl.String).str.strip_chars().str.replace(r"[ T]00:00:00(\.0+)?$", "")
+    return (day + " " + clock).zip_with(is_bare.fill_null(False), clock)
 
 
-def _refuse_other_order(text: pl.Series, times: pl.Series, options: ReadOptions) -> None:
+def _with_colons(clock: pl.Series) -> pl.Series:
+    """Clocks written 2359 or 235950, if all are. A spreadsheet drops their leading zeros."""
+    width = clock.str.len_bytes().max()
+    if width not in (4, 6):
+        return clock
+    padded = clock.str.zfill(4 if width == 4 else 6)
+    if not padded.str.contains(r"^([01]\d|2[0-3])([0-5]\d)+$").all():
+        return clock
+    return padded.str.replace_all(r"(\d\d)", "${1}:").str.strip_suffix(":")
+
+
+def _parse_in_the_order_that_fits(text: pl.Series, rules: _Rules) -> tuple[str, pl.Series]:
+    readings = {order: _parse(text, replace(rules, date_order=order)) for order in DATE_ORDERS}
+    best_order = min(readings, key=lambda order: readings[order].null_count())
+    times = readings.pop(best_order)
+    for rival in readings.values():
+        if rival.null_count() == times.null_count() and not rival.equals(times):
+            row = rival.ne_missing(times).arg_true()[0]
+            raise UnclearDateOrderError(
+                row,
+                f"the date in {text[row]!r} can be read in more than one order. "
+                f"Say which with {Argument('date_order')}: dmy, mdy or ymd",
+            )
+    return best_order, times
+
+
+def _refuse_other_order(text: pl.Series, times: pl.Series, rules: _Rules) -> None:
     """One date that fits only the other order puts in doubt all those that fit both."""
-    rows = (times.is_null() & text.is_not_null()).arg_true()
-    other = replace(options, date_order="mdy" if options.date_order == "dmy" else "dmy")
-    if len(rows) and len(contrary := rows.filter(_parse(text.gather(rows), other).is_not_null())):
-        cause = (
-            f"{text[contrary[0]]!r} has day and month in another order than {options.date_order}"
-        )
+    unread_rows = (times.is_null() & text.is_not_null()).arg_true()
+    if unread_rows.is_empty():
+        return
+    other_order = "mdy" if rules.date_order == "dmy" else "dmy"
+    other_times = _parse(text.gather(unread_rows), replace(rules, date_order=other_order))
+    contrary = unread_rows.filter(other_times.is_not_null())
+    if len(contrary):
         raise UnclearValueError(
-            contrary[0], f"{cause}. Correct it, or name the right order with --date-order"
+            contrary[0],
+            f"{text[contrary[0]]!r} has day and month in another order than {rules.date_order}. "
+            f"Correct it, or name the right order with {Argument('date_order')}",
         )
 
 
-def _parse(text: pl.Series, options: ReadOptions) -> pl.Series:
+def _parse(text: pl.Series, rules: _Rules) -> pl.Series:
     """Read every value in the first one's format, then each other spelling among what is left."""
-    times = pl.Series(text.name, [None], UTC_TIME).new_from_index(0, len(text))
+    times = pl.repeat(None, len(text), dtype=UTC_TIME, eager=True).alias(text.name)
     first = text.is_not_null().arg_max()
     if first is None or text[first] is None:
         return times
-    if spelling := _format_of(text[first], first, options):
-        times = _read(text, spelling, options)
-    if times.null_count() == text.null_count():
-        return times
-    rows = (times.is_null() & text.is_not_null()).arg_true()
-    rest = tidy(text.gather(rows))
-    shapes = rest.str.replace_all(r"\d+", "0").str.replace_all(
-        "[A-Za-z]{3,}", "a"
-    ) + rest.str.len_bytes().cast(str)
+    if spelling := _format_of_row(text[first], first, rules):
+        times = _read(text, spelling, rules)
+    if times.null_count() > text.null_count():
+        unread_rows = (times.is_null() & text.is_not_null()).arg_true()
+        rest = _parse_mixed(tidy(text.gather(unread_rows)), unread_rows, rules)
+        times = times.scatter(unread_rows, rest)
+    return _without_stray_years(times)
+
+
+def _parse_mixed(text: pl.Series, rows: pl.Series, rules: _Rules) -> pl.Series:
+    shapes = text.str.replace_all(r"\d+", "0").str.replace_all("[A-Za-z]{3,}", "a")
+    shapes += text.str.len_bytes().cast(pl.String)
     examples = shapes.arg_unique().head(_MAX_SPELLINGS)
     spellings = dict.fromkeys(
-        _format_of(rest[row], rows[row], options) for row in examples if rest[row] is not None
+        _format_of_row(text[index], rows[index], rules) for index in examples if text[index]
     )
-    readings = [_read(rest, spelling, options) for spelling in spellings if spelling]
-    return times.scatter(
-        rows, pl.select(pl.coalesce(*readings, _from_numbers(rest, options))).to_series()
-    )
+    readings = [_read(text, spelling, rules) for spelling in spellings if spelling]
+    return pl.select(pl.coalesce(*readings, _from_numbers(text, rules.zone))).to_series()
 
 
-def _format_of(value: str, row: int, options: ReadOptions) -> str | None:
-    date, clock = value, ""
-    if found := _CLOCK.search(value):
-        date = value[: found.start()]
-        clock = found["lead"] + ("%I" if found["noon"] else "%H") + found["mark"] + "%M"
-        clock += f"{found['seconds'][0]}%S" if found["seconds"] else ""
-        clock += ("%.f" if found["fraction"] else "") + (found["unit"] or "")
-        clock += (found["noon"][:-2] + "%p" if found["noon"] else "") + found["space"]
-        if zone := found["zone"]:
-            name = zone.rstrip("+-:0123456789")
-            clock += name + ("%#z" if name != zone else "")
-    for pattern, spelling in _DATES.items():
-        if match := re.fullmatch(pattern, date):
-            return match.expand(spelling) + clock
-    if match := _ORDERED_DATE.fullmatch(date):
-        if options.date_order is None:
-            raise UnclearDateOrderError(row, "")
-        year = "%Y" if len(match[2]) == 4 else "%y"
-        if options.date_order == "ymd" and year == "%Y":
-            return None
-        return (
-            match[1].join(
-                {"d": "%d", "m": "%m", "y": year}[letter] for letter in options.date_order
-            )
-            + clock
+def _format_of_row(value: str, row: int, rules: _Rules) -> str | None:
+    if rules.assume_year is None and lacks_year(value):
+        raise UnclearValueError(
+            row,
+            f"the time {value!r} has no year. "
+            f"Give the year in which the data starts with {Argument('assume_year')}",
         )
-    if clock and (match := _YEARLESS_DATE.fullmatch(date)):
-        if options.assume_year is None:
-            raise UnclearValueError(
-                row, f"the time {value!r} has no year. Give one with --assume-year"
-            )
-        mark = match["mark"] or match["short"] or ""
-        if mark and options.date_order is None:
-            raise UnclearDateOrderError(row, "")
-        day_first = options.date_order == "dmy"
-        return (
-            "%m月%d日" if match["chinese"] else f"%d{mark}%m" if day_first else f"%m{mark}%d"
-        ) + clock
-    return None
+    return format_of(value, rules.date_order)
 
 
-def _read(text: pl.Series, spelling: str, options: ReadOptions) -> pl.Series:
-    zone = "UTC" if spelling.endswith(("Z", "UTC", "GMT")) else options.timezone or "UTC"
-    latest = (
-        datetime.now(UTC) + timedelta(days=2)
-        if "%y" in spelling
-        else datetime(2101, 1, 1, tzinfo=UTC)
-    )
+def _read(text: pl.Series, spelling: str, rules: _Rules) -> pl.Series:
     if "%y" not in spelling.lower():
-        text, spelling = f"{options.assume_year} " + text, f"%Y {spelling}"
+        return _read_without_year(text, spelling, rules)
     if "%d" not in spelling:
-        text, spelling = "1 " + text, f"%d {spelling}"
-    times = _to_utc(text.str.to_datetime(spelling, time_unit="us", strict=False, cache=False), zone)
-    # %Y also takes 19 for a year, and a two-digit year in the future is a day in the wrong place.
-    credible = times.is_between(datetime(1900, 1, 1, tzinfo=UTC), latest)
-    return times if credible.all() else times.set(~credible.fill_null(False), None)
+        return _read("1 " + text, f"%d {spelling}", rules)
+    local = text.str.to_datetime(spelling, time_unit="us", strict=False, cache=False)
+    times = to_utc(local, "UTC" if spelling.endswith(("Z", "UTC", "GMT")) else rules.zone)
+    if "%y" in spelling:  # a two-digit year in the future is a day in the wrong place
+        return _keep(times, times <= datetime.now(UTC) + timedelta(days=2))
+    return _keep(times, times.is_between(*_DISGUISED_TIMES))  # %Y also takes 19 for a year
 
 
-def _from_numbers(text: pl.Series, options: ReadOptions) -> pl.Series:
-    """Seconds or milliseconds since 1970, which are UTC, and Excel's day numbers, which are local."""
+def _read_without_year(text: pl.Series, spelling: str, rules: _Rules) -> pl.Series:
+    """Months before the first one are in the next year."""
+    years: pl.Series | str = f"{rules.assume_year} "
+    if rules.assume_year and rules.first_month > 1:
+        in_leap_year = ("2000 " + text).str.to_datetime(f"%Y {spelling}", strict=False)
+        is_next_year = in_leap_year.dt.month() < rules.first_month
+        years = (is_next_year.cast(pl.Int32) + rules.assume_year).cast(pl.String) + " "
+    return _read(years + text, f"%Y {spelling}", rules)
+
+
+def _without_stray_years(times: pl.Series) -> pl.Series:
+    """The year 1800 is a typing error in a few rows, but a disguise in most of them."""
+    is_usual = times.is_between(*_USUAL_TIMES)
+    is_disguised = is_usual.sum() < times.count() / 2
+    return times if is_disguised else _keep(times, is_usual)
+
+
+def _keep(times: pl.Series, is_credible: pl.Series) -> pl.Series:
+    return times if is_credible.all() else times.set(~is_credible.fill_null(False), None)
+
+
+def _from_numbers(text: pl.Series, zone: str) -> pl.Series:
+    """Seconds or milliseconds since 1970, which are UTC, and Excel's days, which are local."""
     number = pl.lit(text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False))
-    excel = pl.when(number.is_between(18_000, 73_000)).then(
-        ((number - _EXCEL_EPOCH_DAYS) * 86_400).round() * 1e6
+    excel_seconds = ((number - _EXCEL_EPOCH_DAYS) * _SECONDS_PER_DAY).round()
+    local = pl.when(number.is_between(*_EXCEL_DAYS)).then(excel_seconds * 1e6)
+    universal = pl.coalesce(
+        pl.when(number.is_between(*_UNIX_SECONDS)).then(number * 1e6),
+        pl.when(number.is_between(*_UNIX_MILLISECONDS)).then(number * 1e3),
     )
-    epoch = (
-        pl.when(number.is_between(3e8, 4e9)).then(number * 1e6).when(number.is_between(3e11, 4e12))
-    )
-    local, universal = (
-        pl.select(local=excel, utc=epoch.then(number * 1e3)).cast(pl.Int64).cast(pl.Datetime("us"))
-    )
-    return _to_utc(universal, "UTC").fill_null(_to_utc(local, options.timezone or "UTC"))
-
-
-def _to_utc(times: pl.Series, zone: str) -> pl.Series:
-    if getattr(times.dtype, "time_zone", None) is None:
-        # A local time that the clocks repeat or skip has no single instant.
-        times = times.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
-    return times.dt.convert_time_zone("UTC").dt.cast_time_unit("us")
+    microseconds = pl.select(local=local, universal=universal).cast(pl.Int64)
+    times = microseconds.cast(pl.Datetime("us"))
+    return to_utc(times["universal"], "UTC").fill_null(to_utc(times["local"], zone))

@@ -12,7 +12,7 @@ from fishgrounds.geo import Grid
 from fishgrounds.geo.coast import coast_distance_km
 from fishgrounds.geo.lattice import on_lattice
 from fishgrounds.geo.sphere import Floats, to_xyz, wrap_longitude
-from fishgrounds.tables import Column, Schema, Source, read_table
+from fishgrounds.tables import Column, Schema, Source, read_table, units
 from fishgrounds.tracks.clean import Pings
 from fishgrounds.tracks.layouts import LATITUDE, LONGITUDE
 from fishgrounds.tracks.steps import MS_PER_HOUR, SHORTEST_GAP_HOURS, Ints, km_between
@@ -53,7 +53,8 @@ _LAYOUT = Schema(
             "number",
             ("radius", "range", "半径"),
             False,
-            {"km": 1, "m": 0.001, "nm": 1.852},
+            units.DISTANCES,
+            convert_to=units.KM,
         ),
         Column("listed", "flag", required=False),
     ),

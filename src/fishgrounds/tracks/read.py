@@ -12,9 +12,9 @@ import polars as pl
 from fishgrounds.errors import InputError
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import ReadOptions, Source, Table, describe_source, header_key, read_blocks
-from fishgrounds.tables.cells import SURPLUS
-from fishgrounds.tables.interpret import time_options
+from fishgrounds.tables.skipped import Skipped
 from fishgrounds.tables.spill import Spill
+from fishgrounds.tables.table import SURPLUS
 from fishgrounds.tracks.layouts import POSITION_LAYOUTS
 
 UNLABELLED = -1
@@ -73,17 +73,19 @@ def read_positions(
             f"--column takes vessel, time, lon, lat, speed, course, gear or fishing, not {min(unknown)!r}."
         )
     positions = Positions(pings, timezone=options.timezone or "UTC")
+    skipped: list[Skipped] = []
     blocks = read_blocks(
         source,
         *POSITION_LAYOUTS,
         options=options,
-        on_skip=positions.skipped.append,
+        skipped=skipped,
         progress=progress,
     )
     for block in _one_ahead(blocks):
         _note_layout(positions, block, options)
         _check_coordinates(block)
         _store(positions, _set_aside(positions, block))
+    positions.skipped = [one.name for one in skipped]
     unreadable = positions.rejected.filter(
         pl.col("reason").str.contains("unreadable|cells|no vessel|no time")
     )["rows"].sum()
@@ -115,9 +117,7 @@ def _one_ahead(blocks: Iterator[Table]) -> Iterator[Table]:
 def _note_layout(positions: Positions, block: Table, options: ReadOptions) -> None:
     layout = block.schema
     positions.timezone = options.timezone or layout.default_timezone or positions.timezone
-    positions.layouts[layout.name] = (
-        time_options(block.headers["time"], layout, options).timezone or "UTC"
-    )
+    positions.layouts[layout.name] = block.time_zones.get("time", "UTC")
     _check_id_column(positions, block)
     positions.headers |= block.headers
     positions.first_unreadable = positions.first_unreadable or block.example

@@ -7,26 +7,11 @@ import polars as pl
 
 from fishgrounds.errors import InputError
 from fishgrounds.tables import Column, Schema, Source, describe_source, header_key, read_table
+from fishgrounds.tables.vocabulary import POWER
 from fishgrounds.tracks.layouts import GEAR, VESSEL
 
 MAX_POWER_KW = 50_000
-_KW_PER_UNIT = {"kw": 1, "千瓦": 1, "hp": 0.7457, "ps": 0.7355, "cv": 0.7355, "马力": 0.7355}
-_POWER_SPELLINGS = (
-    "VE_KW",
-    "kw",
-    "engine_power_kw",
-    "engine_kw",
-    "power",
-    "engine_power",
-    "主机功率",
-    "主机总功率",
-    "总功率",
-    "主机功率kW",
-    "功率kW",
-    "主机功率千瓦",
-    "功率",
-)
-_COLUMNS = (VESSEL, Column("power_kw", "number", _POWER_SPELLINGS, False, _KW_PER_UNIT), GEAR)
+_COLUMNS = (VESSEL, POWER.optional(), GEAR)
 
 
 def read_vessels(

@@ -1,0 +1,146 @@
+"""Text files as blocks of whole rows in UTF-8."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from fishgrounds.errors import InputError
+
+BLOCK_CHARACTERS = 12_000_000
+MAX_LINE_CHARACTERS = 1_000_000
+MAX_TITLE_ROWS = 50
+
+_SAMPLE_BYTES = 1 << 18
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+_SEPARATORS = ",;\t|"
+_MAX_HEADER_LINES = 200
+_MAX_HEADER_BYTES = csv.field_size_limit() // 4
+
+
+@dataclass(frozen=True)
+class TopRow:
+    """A row near the top of a file or sheet, which may be the header."""
+
+    cells: tuple[str, ...]
+    last_line: int
+    separator: str = ""
+    end: int = 0
+    """In text, the byte at which the next row starts."""
+
+
+class TextFile:
+    """Text in any encoding and with any line ends."""
+
+    def __init__(self, name: str, stream: IO[bytes]) -> None:
+        self._name = name
+        self._text = _as_utf8(stream)
+        self._top = self._text.read(_SAMPLE_BYTES)
+
+    def top_rows(self) -> Iterator[TopRow]:
+        """Each of the first lines, split at each separator that it holds."""
+        lines = io.BytesIO(self._top)
+        for number in range(1, MAX_TITLE_ROWS + 2):
+            line = lines.readline(_MAX_HEADER_BYTES)
+            end = lines.tell()
+            # A quoted header may hold line breaks. A stray quote in a title never closes.
+            more_lines = _rest_of_quoted_row(line, lines)
+            lines.seek(end)
+            row = line + b"".join(more_lines)
+            text = row.decode("utf-8-sig", "replace").replace("\r", " ").replace("\n", " ")
+            for separator in _SEPARATORS:
+                if separator in text:
+                    cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+                    yield TopRow(
+                        cells=tuple(cell.strip() for cell in cells),
+                        last_line=number + len(more_lines),
+                        separator=separator,
+                        end=end + len(row) - len(line),
+                    )
+
+    def blocks_under(self, header: TopRow) -> Iterator[bytes]:
+        """There is at least one, even if it is empty."""
+        unread_top = io.BytesIO(self._top[header.end :])
+        yield self._whole_rows(unread_top, header.separator)
+        while block := self._whole_rows(unread_top, header.separator):
+            yield block
+
+    def _whole_rows(self, unread_top: IO[bytes], separator: str) -> bytes:
+        start = unread_top.read(BLOCK_CHARACTERS)
+        parts = [start, self._text.read(BLOCK_CHARACTERS - len(start))]
+        has_quotes = any(is_quoted(part, separator) for part in parts)
+        quotes = sum(part.count(b'"') for part in parts) if has_quotes else 0
+        overrun = 0
+        while line := unread_top.readline() or self._text.readline(MAX_LINE_CHARACTERS):
+            parts.append(line)
+            overrun += len(line)
+            if overrun >= MAX_LINE_CHARACTERS:
+                raise InputError(
+                    f"{self._name}: a row runs past {MAX_LINE_CHARACTERS:,} characters. "
+                    "Look for an unclosed quote."
+                )
+            quotes += line.count(b'"') if has_quotes else 0
+            if quotes % 2 == 0 and line.endswith(b"\n"):
+                break
+        parts = [part for part in parts if part]
+        if parts and not parts[-1].endswith(b"\n"):
+            parts.append(b"\n")
+        return b"".join(parts)
+
+
+def _rest_of_quoted_row(line: bytes, lines: IO[bytes]) -> list[bytes]:
+    """The further lines of a row that ends inside quotes. None if they never close."""
+    more_lines: list[bytes] = []
+    quotes = line.count(b'"')
+    size = len(line)
+    while quotes % 2:
+        following = lines.readline(_MAX_HEADER_BYTES)
+        size += len(following)
+        if not following or len(more_lines) >= _MAX_HEADER_LINES or size > _MAX_HEADER_BYTES:
+            return []
+        more_lines.append(following)
+        quotes += following.count(b'"')
+    return more_lines
+
+
+def is_quoted(text: bytes, separator: str) -> bool:
+    """A quote mark that opens no cell is just a character, as in 38°30'15"N."""
+    if b'"' not in text:
+        return False
+    return text.startswith(b'"') or f'{separator}"'.encode() in text or b'\n"' in text
+
+
+def count_lines(text: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+
+
+class _Recoded:
+    """Text in any encoding and with any line ends, read as UTF-8."""
+
+    def __init__(self, stream: IO[bytes], encoding: str) -> None:
+        self._text = io.TextIOWrapper(stream, encoding)
+
+    def read(self, size: int) -> bytes:
+        return self._text.read(size).encode()
+
+    def readline(self, size: int) -> bytes:
+        return self._text.readline(size).encode()
+
+
+def _as_utf8(stream: IO[bytes]) -> IO[bytes] | _Recoded:
+    stream = io.BufferedReader(stream, _SAMPLE_BYTES)  # type: ignore[type-var]
+    sample = stream.peek(_SAMPLE_BYTES)
+    if len(sample) == _SAMPLE_BYTES:  # end on a whole character
+        sample = sample.rpartition(b"\n")[0]
+        sample += b"\0" * (len(sample) % 2 * (b"\0" in sample))
+    readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1)
+    guess = next(
+        (one for one in readings if one.encoding == "utf_8" and b"\0" not in sample),
+        readings.best(),
+    )
+    encoding = guess.encoding if guess and guess.encoding != "ascii" else "utf_8"
+    return stream if encoding == "utf_8" and b"\n" in sample else _Recoded(stream, encoding)
