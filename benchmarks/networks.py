@@ -21,17 +21,17 @@ def time_ours(folder: Path, epochs: int) -> tuple[float, float]:
     """Seconds to compile, and to train. Leaves the problem in `folder`."""
     import jax
 
-    from fishgrounds.forecast.published.networks import CnnGru
+    from fishgrounds.forecast.published.networks import CNN_GRU_ATTENTION
     from fishgrounds.forecast.published.training import Samples, apply, month_by_month, train
 
     random = np.random.default_rng(0)
     months = np.arange(120).repeat(random.integers(45, 81, 120))
     patches = random.uniform(0.1, 1, (len(months), 25, 6)).astype(np.float32)
     samples = Samples((patches,), 0.1 + 0.6 * patches[:, 12, 3] ** 2, months)
-    network = CnnGru(random, 6, attends=True)
+    network = CNN_GRU_ATTENTION.build(random, 6)
     rows = {
         "patches": patches,
-        "answers": samples.answers,
+        "answers": samples.cpue,
         "months": months,
         "untrained": apply(network, (patches,)),
     }

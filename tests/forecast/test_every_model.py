@@ -11,7 +11,7 @@ from stocks import asked, history_of, month, small_stock, tiny_history, with_ano
 
 from fishgrounds.forecast import MAX_LEAD, MODELS, create_model
 from fishgrounds.forecast.backtest import backtest
-from fishgrounds.forecast.model import ask, fit_model
+from fishgrounds.forecast.model import fit_model, predict_cpue
 from fishgrounds.months import month_start
 
 FITTED_TO, ORIGIN = month("2020-03"), month("2020-06")
@@ -62,15 +62,17 @@ def test_nothing_after_the_origin_changes_a_forecast_or_its_interval(name, histo
 
 def test_it_forecasts_every_lead_on_the_scale_of_the_data(model, history):
     past = history.until(ORIGIN)
-    assert 0.4 < ask(model, past, every_cell(past)).mean() / past.catch["cpue"].mean() < 2.5
+    assert (
+        0.4 < predict_cpue(model, past, every_cell(past)).mean() / past.catch["cpue"].mean() < 2.5
+    )
 
 
 def test_a_forecast_depends_neither_on_other_targets_nor_on_earlier_calls(model, history):
     past = history.until(ORIGIN)
     targets = every_cell(past)
-    together = ask(model, past, targets)
-    ask(model, history, every_cell(history))
-    np.testing.assert_allclose(ask(model, past, targets[::-3]), together[::-3], rtol=1e-4)
+    together = predict_cpue(model, past, targets)
+    predict_cpue(model, history, every_cell(history))
+    np.testing.assert_allclose(predict_cpue(model, past, targets[::-3]), together[::-3], rtol=1e-4)
 
 
 def test_a_restored_model_gives_the_same_forecast(name, model, history):
@@ -79,17 +81,17 @@ def test_a_restored_model_gives_the_same_forecast(name, model, history):
     restored, past = create_model(name), history.until(ORIGIN)
     restored.restore(state)
     np.testing.assert_array_equal(
-        ask(restored, past, every_cell(past)), ask(model, past, every_cell(past))
+        predict_cpue(restored, past, every_cell(past)), predict_cpue(model, past, every_cell(past))
     )
 
 
 def test_a_cell_never_fished_and_without_ocean_data_gets_a_forecast(model, history):
     past = history.until(ORIGIN)
-    assert ask(model, past, asked(past, ("2020-07", -167.5, -27.5)))[0] > 0
+    assert predict_cpue(model, past, asked(past, ("2020-07", -167.5, -27.5)))[0] > 0
 
 
 @pytest.mark.parametrize("catch", [0, 30])
 def test_one_row_of_history_and_no_ocean_are_enough(name, catch):
     history = tiny_history(("2020-01", 2.5, 2.5, catch, 10))
     targets = asked(history, ("2020-02", 2.5, 2.5), ("2021-01", 7.5, 2.5))
-    assert (ask(fit_model(name, history), history, targets) <= max(catch, 1)).all()
+    assert (predict_cpue(fit_model(name, history), history, targets) <= max(catch, 1)).all()

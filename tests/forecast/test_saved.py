@@ -83,12 +83,22 @@ def test_a_damaged_file(saved, tmp_path, damage):
         forecast_cpue(CATCH, "ALB", model=tmp_path / "bad")
 
 
-@pytest.mark.parametrize(("version", "message"), [(2, "format 2"), (1, "the model 'next'")])
+@pytest.mark.parametrize(("version", "message"), [(3, "format 3"), (2, "the model 'next'")])
 def test_a_file_from_a_newer_version(tmp_path, version, message):
     header = {"format": "fishgrounds forecast model", "format_version": version, "model": "next"}
     np.savez(tmp_path / "new.npz", header=json.dumps(header))
     with pytest.raises(InputError, match=f"{message}, from a newer fishgrounds"):
         forecast_cpue(CATCH, "ALB", model=tmp_path / "new.npz")
+
+
+def test_a_file_that_lacks_a_setting_is_not_given_today_s_default(saved, tmp_path):
+    with np.load(saved[0]) as archive:
+        arrays = dict(archive)
+    setup = json.loads(arrays["state.setup"].item())
+    del setup["channels"]["settings"]["cpue_offset"]
+    np.savez(tmp_path / "short.npz", **arrays | {"state.setup": json.dumps(setup)})
+    with pytest.raises(InputError, match="is damaged"):
+        forecast_cpue(CATCH, "ALB", model=tmp_path / "short.npz")
 
 
 def test_a_file_that_claims_more_than_memory_holds(tmp_path):
@@ -106,7 +116,7 @@ def test_a_file_that_claims_more_than_memory_holds(tmp_path):
 def test_it_replaces_only_an_earlier_model(saved, tmp_path):
     CATCH.write_csv(catch := tmp_path / "catch.csv")
     for taken in (catch, tmp_path, tmp_path / "out" / "forecast.csv"):
-        with pytest.raises(InputError, match="choose another --save-model"):
+        with pytest.raises(InputError, match="`save_model`"):
             forecast_cpue(
                 catch, "ALB", tmp_path / "out", model="climatology", end="2021-01", save_model=taken
             )

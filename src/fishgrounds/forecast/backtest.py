@@ -8,12 +8,12 @@ import polars as pl
 from fishgrounds.forecast.evidence import with_evidence
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.intervals import CALIBRATION_MONTHS, Intervals
-from fishgrounds.forecast.model import Model, ask, fit_model
+from fishgrounds.forecast.model import Model, fit_model, predict_cpue
 from fishgrounds.forecast.ocean_range import OceanRange
 from fishgrounds.progress import Progress, silent
 
 REFIT_MONTHS = 12
-_GROWTH_BEFORE_REFIT = 0.5  # a short history soon outgrows its model
+_GROWTH_SHARE_BEFORE_REFIT = 0.5  # a short history soon outgrows its model
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,8 @@ class Round:
     past: History
     targets: pl.DataFrame
     forecasts: pl.DataFrame
-    """The targets with their evidence, `ocean_out_of_range`, `predicted`, and the `observed` CPUE and `effort`."""
+    """The targets with their evidence, `ocean_out_of_range`, `predicted`, and the `observed` CPUE
+    and `effort`."""
 
 
 def replay(
@@ -38,40 +39,31 @@ def replay(
     yearly_from: int | None = None,
     progress: Progress = silent,
 ) -> Iterator[Round]:
-    """Forecast each fished cell in `months` at each lead, from origins with `least_history` months, oldest first.
+    """Forecast each fished cell in `months` at each lead, oldest origin first.
 
-    The model is refitted whenever its history has grown by half, and from the origin `yearly_from` also every year.
+    An origin needs `least_history` months of data. The model is refitted whenever its history has
+    grown by half, and from the origin `yearly_from` also every year.
     """
-    origins = range(
-        max(months.start - max(leads), history.first_month + least_history - 1),
-        months.stop - min(leads),
-    )
-    outcomes = history.catch.filter(
-        pl.col("month_number").is_between(months.start, months.stop, "left")
-    )
-    model, fitted = None, origins.start
+    first_origin = max(months.start - max(leads), history.first_month + least_history - 1)
+    origins = range(first_origin, months.stop - min(leads))
+    month = pl.col("month_number")
+    tested = history.catch.filter(month.is_between(months.start, months.stop, closed="left"))
+
+    model = None
+    fitted_to = first_origin
     for done, origin in enumerate(origins):
         progress(f"Backtesting {name}", done, len(origins))
-        if _is_stale(fitted, origin, history.first_month, yearly_from):
-            model, fitted = None, origin
-        asked = outcomes.filter((pl.col("month_number") - origin).is_in(leads))
-        if asked.is_empty():
+        if _is_due_for_refit(fitted_to, origin, history.first_month, yearly_from):
+            model = None  # it is fitted at the first origin that has a target
+            fitted_to = origin
+        outcomes = tested.filter((month - origin).is_in(leads))
+        if outcomes.is_empty():
             continue
         if model is None:
-            model, learnt = (
-                fit_model(name, history.until(fitted), seed),
-                OceanRange.of(name, history.until(fitted)),
-            )
-        past = history.until(origin)
-        targets = past.targets(asked)
-        predicted = ask(model, past, targets)
-        forecasts = with_evidence(targets, past).with_columns(
-            learnt.exceeded(past, targets),
-            predicted=predicted,
-            observed=asked["cpue"],
-            effort=asked["effort"],
-        )
-        yield Round(model, past, targets, forecasts)
+            training = history.until(fitted_to)
+            model = fit_model(name, training, seed)
+            ocean_range = OceanRange.of(name, training)
+        yield _forecast_outcomes(model, ocean_range, history.until(origin), outcomes)
     progress(f"Backtesting {name}", len(origins), len(origins))
 
 
@@ -88,28 +80,52 @@ def backtest(
 ) -> pl.DataFrame:
     """Forecasts with intervals for every fished cell in `months` at every lead.
 
-    The three years before the first origin are forecast too, only to give the first intervals their errors.
-    `watch` is shown each round that has a target in `months`, while its model is still at that origin.
+    The three years before the first origin are forecast too, only to give the first intervals
+    their errors. `watch` is called with each round that has a target in `months`, while its model
+    is still at that origin.
     """
     first_origin = months.start - max(leads)
     with_warm_up = range(first_origin - CALIBRATION_MONTHS + 1, months.stop)
-    errors, results = [], []
-    for step in replay(
+    rounds = replay(
         history, name, with_warm_up, leads, seed=seed, yearly_from=first_origin, progress=progress
-    ):
-        errors.append(step.forecasts)
-        tested = step.forecasts.filter(pl.col("month_number") >= months.start)
-        if len(tested):
-            intervals = Intervals.calibrate(
-                pl.concat(errors), step.past, tested["lead"].unique().to_list(), level
-            )
-            results.append(intervals.around(tested))
-            if watch:
-                watch(step)
+    )
+    forecasts_so_far = []
+    results = []
+    for this_round in rounds:
+        forecasts_so_far.append(this_round.forecasts)
+        tested = this_round.forecasts.filter(pl.col("month_number") >= months.start)
+        if tested.is_empty():
+            continue
+        tested_leads = tested["lead"].unique().to_list()
+        earlier = pl.concat(forecasts_so_far)
+        intervals = Intervals.calibrate(earlier, this_round.past, tested_leads, level)
+        results.append(intervals.around(tested))
+        if watch:
+            watch(this_round)
     return pl.concat(results).sort("lead", "month", "lon", "lat")
 
 
-def _is_stale(fitted: int, origin: int, first_month: int, yearly_from: int | None) -> bool:
-    if origin - fitted >= _GROWTH_BEFORE_REFIT * (fitted - first_month + 1):
+def _forecast_outcomes(
+    model: Model, ocean_range: OceanRange, past: History, outcomes: pl.DataFrame
+) -> Round:
+    """Forecast some later rows of the catch. The model is given only their cells and months."""
+    targets = past.targets(outcomes)
+    predicted = predict_cpue(model, past, targets)
+    forecasts = with_evidence(targets, past).with_columns(
+        ocean_range.exceeded(past, targets),
+        predicted=predicted,
+        observed=outcomes["cpue"],
+        effort=outcomes["effort"],
+    )
+    return Round(model, past, targets, forecasts)
+
+
+def _is_due_for_refit(
+    fitted_to: int, origin: int, first_month: int, yearly_from: int | None
+) -> bool:
+    months_since_fit = origin - fitted_to
+    months_in_fit = fitted_to - first_month + 1
+    if months_since_fit >= _GROWTH_SHARE_BEFORE_REFIT * months_in_fit:
         return True
-    return yearly_from is not None and origin >= yearly_from and origin - fitted >= REFIT_MONTHS
+    is_yearly = yearly_from is not None and origin >= yearly_from
+    return is_yearly and months_since_fit >= REFIT_MONTHS

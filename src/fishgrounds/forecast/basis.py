@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from fishgrounds.catch import CatchTable
-from fishgrounds.forecast.history import MAX_LEAD, TRAINING_MONTHS, History
-from fishgrounds.forecast.intervals import CALIBRATION_MONTHS
-from fishgrounds.forecast.known_ocean import OceanRecord
+from fishgrounds.forecast.history import History
+from fishgrounds.forecast.known_ocean import OCEAN_SETTINGS, OceanRecord
 from fishgrounds.forecast.results import Basis
 from fishgrounds.months import month_name, month_start
 from fishgrounds.progress import Progress
@@ -37,9 +36,7 @@ def assemble(
     """`cells` are all that will be forecast, and `first` is the first month to be."""
     notes, variables = [*map(str, table.notes), *_catch_notes(history)], []
     if ocean is not None:
-        earliest = max(
-            history.first_month, first - 2 * MAX_LEAD - CALIBRATION_MONTHS - TRAINING_MONTHS
-        )
+        earliest = OCEAN_SETTINGS.first_month_needed(history.first_month, first)
         history = history.with_ocean(
             OceanRecord(ocean, cells, history.grid, earliest, history.origin, progress)
         )

@@ -1,55 +1,79 @@
 """How much a cell's forecast has to go on."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
 from fishgrounds.forecast.history import History
-from fishgrounds.forecast.keys import find
+from fishgrounds.forecast.own_reports import OwnReports
 
-EVIDENCE_MONTHS = 120
-RECENT_MONTHS = 12
-FEW_MONTHS = 3
-FLAGS = OUT_OF_SEASON, LITTLE_HISTORY, NO_HISTORY = "out of season", "little history", "no history"
+OUT_OF_SEASON = "out of season"
+LITTLE_HISTORY = "little history"
+NO_HISTORY = "no history"
+FLAGS = (OUT_OF_SEASON, LITTLE_HISTORY, NO_HISTORY)
 """From the least doubt to the most."""
 
 
-def with_evidence(targets: pl.DataFrame, history: History) -> pl.DataFrame:
-    """Add what the last ten years hold about each row's cell.
+@dataclass(frozen=True)
+class EvidenceSettings:
+    window_months: int
+    recent_months: int
+    little_history_months: int
+    """A cell that was fished in no more months than this is flagged."""
+    season_reach_months: int
+    """A target's season is its month of the year, and this many on each side."""
+    least_months_to_judge_season: int
+    """In a shorter history, a season may just not have come round."""
 
-    `months_fished` counts them all, and `fished_in_season` those within a month of the target's time of year.
-    `recent_effort` sums the last twelve. `usual_effort` is the geometric mean in a month with fishing, or NaN.
-    `flag` marks a forecast that rests on the neighbours more than on the cell itself.
+
+EVIDENCE_SETTINGS = EvidenceSettings(
+    window_months=120,
+    recent_months=12,
+    little_history_months=3,
+    season_reach_months=1,
+    least_months_to_judge_season=24,
+)
+
+
+def with_evidence(
+    targets: pl.DataFrame, history: History, settings: EvidenceSettings = EVIDENCE_SETTINGS
+) -> pl.DataFrame:
+    """Add what the window of recent years holds about each row's cell.
+
+    - `months_fished`: the months with fishing.
+    - `fished_in_season`: those of them that lie in the target's season.
+    - `recent_effort`: the summed effort of the recent months.
+    - `usual_effort`: the geometric mean effort of a month with fishing, or NaN.
+    - `flag`: marks a forecast that rests on the neighbours more than on the cell itself.
     """
-    rows = history.recent(EVIDENCE_MONTHS)
-    cells, wanted = np.unique(targets["cell"].to_numpy(), return_inverse=True)
-    cell = find(rows["cell"].to_numpy(), cells) % (len(cells) + 1)  # those not asked for go last
-    months, effort, size = (
-        rows["month_number"].to_numpy(),
-        rows["effort"].to_numpy(),
-        len(cells) + 1,
-    )
-    by_month = np.bincount(cell * 12 + months % 12, minlength=size * 12).reshape(size, 12)
-    by_season = by_month + np.roll(by_month, 1, axis=1) + np.roll(by_month, -1, axis=1)
-    fished = by_month.sum(axis=1)
-    is_two_years = (
-        history.origin - history.first_month >= 23
-    )  # before that, a season may just not have come round
+    reports = OwnReports.of(history, targets, settings.window_months)
+    ones = np.ones(len(reports.months))
+    months_fished = reports.sum(ones)
+    season = range(-settings.season_reach_months, settings.season_reach_months + 1)
+    fished_in_season = np.sum([reports.sum_in_season(ones, shift) for shift in season], axis=0)
 
-    flag = (
+    is_recent = reports.months > history.origin - settings.recent_months
+    summed_log_effort = reports.sum(np.log(reports.effort))
+    mean_log_effort = summed_log_effort / np.where(months_fished > 0, months_fished, np.nan)
+
+    evidence = targets.with_columns(
+        months_fished=months_fished.astype(np.int64),
+        fished_in_season=fished_in_season.astype(np.int64),
+        recent_effort=reports.sum(reports.effort * is_recent),
+        usual_effort=np.exp(mean_log_effort),
+    )
+    return evidence.with_columns(flag=_flag(history, settings))
+
+
+def _flag(history: History, settings: EvidenceSettings) -> pl.Expr:
+    history_months = history.origin - history.first_month + 1
+    can_judge_season = history_months >= settings.least_months_to_judge_season
+    return (
         pl.when(pl.col("months_fished") == 0)
         .then(pl.lit(NO_HISTORY))
-        .when(pl.col("months_fished") <= FEW_MONTHS)
+        .when(pl.col("months_fished") <= settings.little_history_months)
         .then(pl.lit(LITTLE_HISTORY))
-        .when((pl.col("fished_in_season") == 0) & is_two_years)
+        .when((pl.col("fished_in_season") == 0) & can_judge_season)
         .then(pl.lit(OUT_OF_SEASON))
     )
-    return targets.with_columns(
-        months_fished=fished[wanted],
-        fished_in_season=by_season[wanted, targets["month_number"].to_numpy() % 12],
-        recent_effort=np.bincount(cell, effort * (months > history.origin - RECENT_MONTHS), size)[
-            wanted
-        ].astype(float),
-        usual_effort=np.exp(
-            np.bincount(cell, np.log(effort), size) / np.where(fished, fished, np.nan)
-        )[wanted],
-    ).with_columns(flag=flag)

@@ -1,4 +1,8 @@
-"""What is known at a forecast's origin. `History.until` is the only place where the future is cut off."""
+"""What is known at a forecast's origin. Only `History.until` cuts off the future.
+
+The origin is the newest month that a model may see. A target is a cell-month to be forecast, and
+its lead is the number of months from the origin to it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,25 +10,32 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from numpy.random import Generator
 
 from fishgrounds.catch import CatchTable
 from fishgrounds.forecast.keys import Floats, Integers, with_keys
-from fishgrounds.forecast.known_ocean import KnownOcean, OceanRecord
+from fishgrounds.forecast.known_ocean import KnownOcean, OceanRecord, OceanSettings
 from fishgrounds.geo import Grid
 
 MAX_LEAD = 36
+"""In months."""
 TRAINING_MONTHS = 240
 """Older fishing says little about today's fleet and stock."""
+
+_FIRST_LONG_LEAD = 7  # months
+_CELL_MONTH = ("month", "lon", "lat")
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Everything that a model may see. Months are numbers here: see `keys.month_number`."""
+    """Everything that a model may see. Months are numbers here: see `fishgrounds.months`."""
 
     catch: pl.DataFrame
-    """`month, lon, lat, catch, effort, cpue, month_number, cell` for each cell-month with effort, oldest first."""
+    """`month, lon, lat, catch, effort, cpue, cell, month_number` for each cell-month with effort,
+    oldest first."""
     others: pl.DataFrame
-    """The CPUE of other species, a column each, row for row with `catch`. Null where it was not reported."""
+    """The CPUE of other species, a column each, row for row with `catch`. Null where it was not
+    reported. Without other species it has no columns and no rows."""
     grid: Grid
     origin: int
     """The newest month that is known."""
@@ -32,35 +43,35 @@ class History:
 
     @classmethod
     def of(cls, catch: pl.DataFrame, grid: Grid, others: pl.DataFrame | None = None) -> Self:
-        """Take rows of `month, lon, lat, catch, effort, cpue` in any order, and `others` in the same order."""
-        catch = with_keys(catch.select("month", "lon", "lat", "catch", "effort", "cpue"), grid)
+        """From rows of `month, lon, lat, catch, effort, cpue` in any order, with their `others`."""
+        catch = with_keys(catch.select(*_CELL_MONTH, "catch", "effort", "cpue"), grid)
         order = catch.select(pl.arg_sort_by("month_number", "cell")).to_series()
+        catch = catch[order]
         others = others[order] if others is not None and others.width else pl.DataFrame()
-        return cls(catch[order], others, grid, catch["month_number"][order[-1]])
+        return cls(catch, others, grid, origin=catch["month_number"][-1])
 
     @classmethod
     def from_table(cls, table: CatchTable) -> Self:
-        key = ["month", "lon", "lat"]
-        others = table.others.with_columns(species="cpue of " + pl.col("species").cast(pl.String))
-        wide = others.pivot("species", index=key, values="catch", sort_columns=True)
-        beside = table.rows.select(*key, "effort").join(
-            wide, on=key, how="left", maintain_order="left"
-        )
-        return cls.of(
-            table.rows, table.grid, beside.select(pl.exclude(*key, "effort") / pl.col("effort"))
-        )
+        return cls.of(table.rows, table.grid, _cpue_of_other_species(table))
 
     def with_ocean(self, record: OceanRecord | None) -> Self:
         return replace(self, _ocean=record)
+
+    def with_ocean_settings(self, settings: OceanSettings) -> Self:
+        """The same history, with its ocean as a model fitted under those settings must see it."""
+        if self._ocean is None or self._ocean.settings == settings:
+            return self
+        first = settings.first_month_needed(self.first_month, self.origin + 1)
+        return self.with_ocean(self._ocean.with_settings(settings, first))
 
     def until(self, origin: int) -> Self:
         """The history as it stood at the end of an earlier month."""
         if origin > self.origin:
             raise ValueError("a history cannot be cut after its own origin")
-        known = self.rows_before(origin + 1)
-        return replace(
-            self, catch=self.catch.head(known), others=self.others.head(known), origin=origin
-        )
+        known_rows = self.rows_before(origin + 1)
+        catch = self.catch.head(known_rows)
+        others = self.others.head(known_rows)
+        return replace(self, catch=catch, others=others, origin=origin)
 
     def until_last_fishing(self) -> Self:
         """For a window that must not be empty, even after years of closure."""
@@ -71,10 +82,15 @@ class History:
         return None if self._ocean is None else KnownOcean(self._ocean, self.origin)
 
     @property
+    def ocean_variables(self) -> list[str]:
+        return self.ocean.names if self.ocean else []
+
+    @property
     def first_month(self) -> int:
         return self.catch["month_number"][0]
 
     def rows_before(self, month: int) -> int:
+        """How many rows of `catch` are older than that month."""
         return int(np.searchsorted(self.catch["month_number"].to_numpy(), month))
 
     def recent(self, months: int) -> pl.DataFrame:
@@ -82,46 +98,63 @@ class History:
         return self.catch.slice(self.rows_before(self.origin - months + 1))
 
     def targets(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Rows of `month, lon, lat` as a model is asked them: with `month_number, cell, lead` and nothing else."""
-        keyed = with_keys(rows.select("month", "lon", "lat"), self.grid)
+        """Rows as a model is given them: `month, lon, lat, cell, month_number, lead` alone."""
+        keyed = with_keys(rows.select(_CELL_MONTH), self.grid)
         return keyed.with_columns(lead=pl.col("month_number") - self.origin)
 
     def cpue_at(self, cells: Integers, months: Integers) -> Floats:
-        """CPUE by calendar month, NaN where the cell was not fished or the month is not yet known."""
+        """Each cell's CPUE in its month. NaN if it was not fished, or the month is not known."""
         wanted = pl.DataFrame({"cell": cells, "month_number": months}).cast(pl.Int64)
-        return wanted.join(self.catch, wanted.columns, "left", maintain_order="left")[
-            "cpue"
-        ].to_numpy()
+        found = wanted.join(self.catch, on=wanted.columns, how="left", maintain_order="left")
+        return found["cpue"].to_numpy()
 
     def examples(self, seed: int, most: int | None = None) -> Iterator["Example"]:
-        """Past forecasting problems with their answers, oldest origin first, for a model to learn from.
+        """Past forecasting problems with their outcomes, oldest origin first, to train a model.
 
-        Each cell-month of the last 20 years is asked at a lead of one month, at a short lead and at a long one.
-        If that makes more than `most` targets, a random sample is kept.
+        Each cell-month of the last 20 years is a target three times: at a lead of one month, at a
+        short lead and at a long one. If that makes more than `most`, a random sample is kept.
         """
-        rows, random = self.recent(TRAINING_MONTHS), np.random.default_rng(seed)
-        long = np.exp(random.uniform(np.log(7), np.log(MAX_LEAD + 1), len(rows))).astype(int)
-        leads = np.r_[np.ones(len(rows), int), random.integers(2, 7, len(rows)), long]
-        asked = pl.concat([rows] * 3).with_columns(
-            lead=leads, origin=pl.col("month_number") - pl.Series(leads)
-        )
-        asked = asked.filter(pl.col("origin") >= rows["month_number"].min())
-        if most is not None and len(asked) > most:
-            asked = asked[np.sort(random.choice(len(asked), most, replace=False))]
-        for part in asked.sort("origin", maintain_order=True).partition_by("origin"):
-            targets = part.select("month", "lon", "lat", "cell", "month_number", "lead")
+        random = np.random.default_rng(seed)
+        rows = self.recent(TRAINING_MONTHS)
+        leads = _training_leads(len(rows), random)
+        outcomes = pl.concat(rows.with_columns(lead=lead) for lead in leads)
+        outcomes = outcomes.with_columns(origin=pl.col("month_number") - pl.col("lead"))
+        outcomes = outcomes.filter(pl.col("origin") >= rows["month_number"].min())
+        if most is not None and len(outcomes) > most:
+            sampled = random.choice(len(outcomes), most, replace=False)
+            outcomes = outcomes[np.sort(sampled)]
+        for same_origin in outcomes.sort("origin", maintain_order=True).partition_by("origin"):
             yield Example(
-                self.until(part["origin"][0]),
-                targets,
-                part["cpue"].to_numpy(),
-                part["effort"].to_numpy(),
+                past=self.until(same_origin["origin"][0]),
+                targets=same_origin.select(*_CELL_MONTH, "cell", "month_number", "lead"),
+                cpue=same_origin["cpue"].to_numpy(),
+                effort=same_origin["effort"].to_numpy(),
             )
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
+    """The targets of one past origin, with what was reported for them later."""
+
     past: History
     targets: pl.DataFrame
     cpue: Floats
     effort: Floats
-    """May weigh the answer in training. It is not known at the origin, so it is never an input."""
+    """May weigh the outcome in training. It is not known at the origin, so it is never an input."""
+
+
+def _cpue_of_other_species(table: CatchTable) -> pl.DataFrame:
+    """A column for each other species, row for row with `table.rows`."""
+    # The prefix keeps a species called "effort" apart from the column of that name.
+    named = table.others.with_columns(species="cpue of " + pl.col("species").cast(pl.String))
+    catches = named.pivot("species", index=_CELL_MONTH, values="catch", sort_columns=True)
+    efforts = table.rows.select(*_CELL_MONTH, "effort")
+    both = efforts.join(catches, on=_CELL_MONTH, how="left", maintain_order="left")
+    return both.select(pl.exclude(*_CELL_MONTH, "effort") / pl.col("effort"))
+
+
+def _training_leads(count: int, random: Generator) -> list[Integers]:
+    """Leads of one month, short ones, and long ones that are spread evenly in their logarithm."""
+    log_long = random.uniform(np.log(_FIRST_LONG_LEAD), np.log(MAX_LEAD + 1), count)
+    short = random.integers(2, _FIRST_LONG_LEAD, count)
+    return [np.ones(count, int), short, np.exp(log_long).astype(int)]

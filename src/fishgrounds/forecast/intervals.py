@@ -1,7 +1,13 @@
 """Intervals for the CPUE that a cell will report, from a model's own earlier errors.
 
-Errors are taken on the square-root scale and divided by a fitted spread; their quantiles give the bounds. These are
-found for each lead and for low and high forecasts apart, or the best cells, which matter most, would be covered least.
+This is split conformal prediction with a fitted spread (Lei and others, 2018, "Distribution-free
+predictive inference for regression"), on the square-root scale. Each earlier forecast has a score:
+
+    score = (sqrt(observed) - sqrt(predicted)) / spread
+    log(spread) = a linear function of the forecast and of the cell's evidence
+
+A bound is then (sqrt(predicted) + spread * a quantile of the scores) ** 2. Quantiles are found for
+each lead, and for low and high forecasts apart, or the best cells would be covered least.
 """
 
 from dataclasses import dataclass
@@ -17,143 +23,244 @@ from fishgrounds.forecast.keys import Floats, Integers
 
 CALIBRATION_MONTHS = 36
 LEAST_ERRORS = 30
-_LEAST_PER_QUANTILE = 100  # errors; a lead with fewer borrows from the nearest leads
-_KNOTS, _KNOT_WIDTH = (
-    (0.1, 0.3, 0.5, 0.7, 0.9),
-    0.2,
-)  # as shares of the forecasts, from the lowest up
-_GROWTH_BEYOND_TESTED = 0.1  # the power of the lead by which an untested one is widened
-_ITERATIONS = 4
-_LARGEST_ERROR = 4  # spreads; a fluke beyond it counts as no larger
 
-# Limits on the spread's coefficients. A cell with less history or less effort never gets a narrower interval.
-_LOWEST = [-np.inf, 0.0, 0.3, 0.1, -0.5]
-_HIGHEST = [np.inf, 0.7, 1.5, 1.0, 0.0]
+_LEAST_ERRORS_PER_QUANTILE = 100  # a lead with fewer borrows from the nearest leads
+_KNOT_RANKS = (0.1, 0.3, 0.5, 0.7, 0.9)  # as shares of the forecasts, from the lowest up
+_SHARE_OF_ERRORS_PER_KNOT = 0.2
+_UNTESTED_LEAD_POWER = 0.1  # beyond the longest tested lead, intervals widen as lead ** power
+_SMALL_CPUE_QUANTILE = 0.05  # of the reports that are not zero
+
+_SPREAD_ITERATIONS = 4
+_LARGEST_ERROR_IN_SPREADS = 4  # a fluke beyond it counts as no larger
+_LEAST_ERROR = 1e-9  # keeps the logarithm finite when every forecast was exact
+# In the order of `SpreadTerms.matrix`. Less history or less effort never narrows an interval.
+_COEFFICIENT_LIMITS = {
+    "constant": (-np.inf, np.inf),
+    "forecast": (0.0, 0.7),
+    "few months fished": (0.3, 1.5),
+    "few months fished in season": (0.1, 1.0),
+    "effort": (-0.5, 0.0),
+}
+
+# The shares of the allowed misses that are tried for each tail. Equal tails have 0.5, but where
+# zeros are common the lower bound misses none, and the upper one may then take them all.
+_TAIL_SHARES = np.linspace(0.4, 1, 25)
+# A sample's own quantiles cover it better than they cover new data, so a little more is asked.
+_COVERAGE_MARGIN_IN_STANDARD_ERRORS = 0.5
+
+
+@dataclass(frozen=True)
+class SpreadTerms:
+    """What the logarithm of the spread is a linear function of."""
+
+    forecast_offset: float
+    """Added to a forecast, as a share of the mean CPUE, before its logarithm is taken."""
+    months_fished_power: float
+    unknown_relative_effort: float
+    """Stands for the effort of a cell that was never fished, as a share of the median effort."""
+    log_effort_limits: tuple[float, float]
+
+    def matrix(self, rows: pl.DataFrame, mean_cpue: float, median_effort: float) -> Floats:
+        """By row and term, for rows that have `predicted` and their evidence."""
+        relative_forecast = rows["predicted"].to_numpy() / (mean_cpue or 1.0)
+        log_forecast = np.log(relative_forecast + self.forecast_offset)
+
+        months_fished = rows.select("months_fished", "fished_in_season").to_numpy()
+        scarcity = (1 + months_fished) ** self.months_fished_power
+
+        relative_effort = rows["usual_effort"].to_numpy() / median_effort
+        relative_effort = np.nan_to_num(relative_effort, nan=self.unknown_relative_effort)
+        log_effort = np.log(relative_effort).clip(*self.log_effort_limits)
+        return np.column_stack([np.ones(len(rows)), log_forecast, scarcity, log_effort])
+
+
+SPREAD_TERMS = SpreadTerms(
+    forecast_offset=0.1,
+    months_fished_power=-0.5,
+    unknown_relative_effort=0.25,
+    log_effort_limits=(-3.0, 2.0),
+)
+
+
+@dataclass(frozen=True)
+class ScoreQuantiles:
+    """One lead's quantiles, at a few sizes of forecast (the knots). Others are interpolated."""
+
+    root_forecasts: list[float]
+    lower: list[float]
+    upper: list[float]
 
 
 @dataclass(frozen=True)
 class Intervals:
     mean_cpue: float
-    usual_effort: float
-    least_catch_rate: float
+    median_effort: float
+    small_cpue: float
     """A lower bound under this would exclude zero and nothing else, so it becomes zero."""
-    coefficients: list[float]
-    bounds: dict[int, list[list[float]]]
-    """By lead, three rows: roots of forecasts, and the lower and the upper bound at each, in units of the spread."""
+    spread_terms: SpreadTerms
+    spread_coefficients: list[float]
+    quantiles: dict[int, ScoreQuantiles]
+    """By lead."""
 
     @classmethod
     def calibrate(
-        cls, errors: pl.DataFrame, history: History, leads: list[int], level: float
+        cls, earlier_forecasts: pl.DataFrame, history: History, leads: list[int], level: float
     ) -> Self:
-        """Learn from the earlier forecasts in `errors` whose outcome `history` holds."""
-        known = errors.filter(pl.col("month_number") <= history.origin)
-        known = known.filter(
-            pl.col("month_number") > pl.col("month_number").max() - CALIBRATION_MONTHS
-        )
-        if len(known) < LEAST_ERRORS:
-            known = _errors_of_the_mean(history)
-        observed, effort = known["observed"].to_numpy(), known["effort"].to_numpy()
-        usual_effort = float(np.median(effort))
-        weights = np.minimum(effort / usual_effort, 1) ** 0.5
+        """Learn from those of `backtest.Round.forecasts` whose outcome `history` holds."""
+        rows = _calibration_rows(earlier_forecasts, history)
+        observed = rows["observed"].to_numpy()
+        root_forecast = np.sqrt(rows["predicted"].to_numpy())
+        effort = rows["effort"].to_numpy()
+        median_effort = float(np.median(effort))
+        weights = np.sqrt(np.minimum(effort / median_effort, 1))
         mean_cpue = float(np.average(observed, weights=weights))
-        least = (
-            float(np.quantile(observed[observed > 0], 0.05))
-            if 0 < (observed == 0).mean() < 1
-            else 0.0
+        small_cpue = _small_cpue(observed)
+
+        terms = SPREAD_TERMS.matrix(rows, mean_cpue, median_effort)
+        absolute_errors = np.abs(np.sqrt(observed) - root_forecast)
+        coefficients = _fit_spread(terms, absolute_errors + _LEAST_ERROR, weights)
+        spread = np.exp(terms @ coefficients)
+
+        errors = _Errors(rows["lead"].to_numpy(), root_forecast, spread, observed, weights)
+        quantiles = {lead: _quantiles_at_lead(errors, lead, small_cpue, level) for lead in leads}
+        return cls(
+            mean_cpue, median_effort, small_cpue, SPREAD_TERMS, coefficients.tolist(), quantiles
         )
-
-        design = _design(known, mean_cpue, usual_effort)
-        root = np.sqrt(known["predicted"].to_numpy())
-        coefficients = _fit_spread(design, np.abs(np.sqrt(observed) - root) + 1e-9, weights)
-        spread, tested = np.exp(design @ coefficients), known["lead"].to_numpy()
-
-        bounds = {}
-        for lead in leads:
-            pool = _nearest(np.log(tested), np.log(lead), _LEAST_PER_QUANTILE)
-            rank, knots = np.searchsorted(np.sort(root[pool]), root[pool]) / len(pool), []
-            for share in _KNOTS:
-                near = pool[
-                    _nearest(rank, share, max(_LEAST_PER_QUANTILE, int(_KNOT_WIDTH * len(pool))))
-                ]
-                pair = _covering(
-                    root[near], spread[near], observed[near], weights[near], least, level
-                )
-                growth = max(lead / tested[near].max(), 1) ** _GROWTH_BEYOND_TESTED
-                knots.append([np.median(root[near]), *np.multiply(pair, growth)])
-            bounds[lead] = np.transpose(knots).tolist()
-        return cls(mean_cpue, usual_effort, least, coefficients.tolist(), bounds)
 
     def around(self, forecasts: pl.DataFrame) -> pl.DataFrame:
         """Add `lower` and `upper` to rows that have `lead`, `predicted` and their evidence."""
-        spread = np.exp(_design(forecasts, self.mean_cpue, self.usual_effort) @ self.coefficients)
-        predicted, leads = forecasts["predicted"].to_numpy(), forecasts["lead"].to_numpy()
-        root, offsets = np.sqrt(predicted), np.empty((2, len(forecasts)))
+        terms = self.spread_terms.matrix(forecasts, self.mean_cpue, self.median_effort)
+        spread = np.exp(terms @ self.spread_coefficients)
+        predicted = forecasts["predicted"].to_numpy()
+        root_forecast = np.sqrt(predicted)
+
+        leads = forecasts["lead"].to_numpy()
+        lower_score = np.empty(len(forecasts))
+        upper_score = np.empty(len(forecasts))
         for lead in np.unique(leads):
-            knots, *sides = self.bounds[lead]
-            offsets[:, leads == lead] = [
-                np.interp(root[leads == lead], knots, side) for side in sides
-            ]
-        lower, upper = _bounds(
-            root, offsets[0] * spread, offsets[1] * spread, self.least_catch_rate
+            at_lead = leads == lead
+            knots = self.quantiles[lead]
+            roots = root_forecast[at_lead]
+            lower_score[at_lead] = np.interp(roots, knots.root_forecasts, knots.lower)
+            upper_score[at_lead] = np.interp(roots, knots.root_forecasts, knots.upper)
+
+        lower, upper = _cpue_bounds(
+            root_forecast, lower_score * spread, upper_score * spread, self.small_cpue
         )
+        # A squared root may miss its number by a rounding error.
         return forecasts.with_columns(
             lower=np.minimum(lower, predicted), upper=np.maximum(upper, predicted)
         )
 
 
-def _design(rows: pl.DataFrame, mean_cpue: float, usual_effort: float) -> Floats:
-    level = np.log(rows["predicted"].to_numpy() / (mean_cpue or 1.0) + 0.1)
-    scarcity = (1 + rows.select("months_fished", "fished_in_season").to_numpy()) ** -0.5
-    effort = np.log(np.nan_to_num(rows["usual_effort"].to_numpy() / usual_effort, nan=0.25))
-    return np.column_stack([np.ones(len(rows)), level, scarcity, effort.clip(-3, 2)])
+@dataclass(frozen=True, eq=False)
+class _Errors:
+    """Earlier forecasts and their outcomes, row for row."""
+
+    leads: Integers
+    root_forecast: Floats
+    spread: Floats
+    observed: Floats
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.leads)
+
+    def __getitem__(self, rows: Integers) -> "_Errors":
+        return _Errors(**{name: column[rows] for name, column in vars(self).items()})
+
+
+def _calibration_rows(earlier_forecasts: pl.DataFrame, history: History) -> pl.DataFrame:
+    """The forecasts for the newest months that have an outcome."""
+    month = pl.col("month_number")
+    known = earlier_forecasts.filter(month <= history.origin)
+    newest = known.filter(month > month.max() - CALIBRATION_MONTHS)
+    return newest if len(newest) >= LEAST_ERRORS else _forecasts_by_the_mean(history)
+
+
+def _forecasts_by_the_mean(history: History) -> pl.DataFrame:
+    """With too few past forecasts to learn from, claim no more than the overall mean could."""
+    recent = history.until_last_fishing().recent(CALIBRATION_MONTHS)
+    # One row after a closure would show no error at all.
+    rows = history.catch.tail(max(len(recent), LEAST_ERRORS))
+    evidence = with_evidence(rows, history)
+    return evidence.with_columns(observed="cpue", predicted=pl.col("cpue").mean(), lead=1)
+
+
+def _small_cpue(observed: Floats) -> float:
+    is_zero = observed == 0
+    if is_zero.all() or not is_zero.any():
+        return 0.0
+    return float(np.quantile(observed[observed > 0], _SMALL_CPUE_QUANTILE))
+
+
+def _fit_spread(terms: Floats, absolute_errors: Floats, weights: Floats) -> Floats:
+    """A gamma regression with a log link, by iteratively reweighted least squares within limits.
+
+    Each round regresses the working response, log(spread) + error / spread - 1, on the terms
+    (McCullagh and Nelder, 1989, "Generalized Linear Models").
+    """
+    limits = np.transpose(list(_COEFFICIENT_LIMITS.values()))
+    root_weights = np.sqrt(weights)
+    weighted_terms = terms * root_weights[:, None]
+    log_spread = np.full(len(absolute_errors), np.log(absolute_errors.mean()))
+    for _ in range(_SPREAD_ITERATIONS):
+        in_spreads = np.minimum(absolute_errors / np.exp(log_spread), _LARGEST_ERROR_IN_SPREADS)
+        working_response = log_spread + in_spreads - 1
+        fit = lsq_linear(weighted_terms, working_response * root_weights, limits, method="bvls")
+        log_spread = terms @ fit.x
+    return fit.x
+
+
+def _quantiles_at_lead(
+    errors: _Errors, lead: int, small_cpue: float, level: float
+) -> ScoreQuantiles:
+    pool = errors[_nearest(np.log(errors.leads), np.log(lead), _LEAST_ERRORS_PER_QUANTILE)]
+    ranks = np.searchsorted(np.sort(pool.root_forecast), pool.root_forecast) / len(pool)
+    errors_per_knot = max(_LEAST_ERRORS_PER_QUANTILE, int(_SHARE_OF_ERRORS_PER_KNOT * len(pool)))
+
+    knots = ScoreQuantiles(root_forecasts=[], lower=[], upper=[])
+    for knot_rank in _KNOT_RANKS:
+        near_knot = pool[_nearest(ranks, knot_rank, errors_per_knot)]
+        lower, upper = _covering_quantiles(near_knot, small_cpue, level)
+        widening = max(lead / near_knot.leads.max(), 1) ** _UNTESTED_LEAD_POWER
+        knots.root_forecasts.append(float(np.median(near_knot.root_forecast)))
+        knots.lower.append(float(lower * widening))
+        knots.upper.append(float(upper * widening))
+    return knots
 
 
 def _nearest(values: Floats, wanted: float, count: int) -> Integers:
     """The rows of the `count` values nearest to `wanted`, and of any that tie with them."""
-    distance, last = np.abs(values - wanted), min(count, len(values)) - 1
-    return np.flatnonzero(distance <= np.partition(distance, last)[last])
+    distances = np.abs(values - wanted)
+    last = min(count, len(values)) - 1
+    farthest_kept = np.partition(distances, last)[last]
+    return np.flatnonzero(distances <= farthest_kept)
 
 
-def _fit_spread(design: Floats, sizes: Floats, weights: Floats) -> Floats:
-    """A gamma regression of the errors' sizes with a log link, by reweighted least squares within the limits."""
-    fitted, root = np.full(len(sizes), np.log(sizes.mean())), np.sqrt(weights)
-    for _ in range(_ITERATIONS):
-        working = fitted + np.minimum(sizes / np.exp(fitted), _LARGEST_ERROR) - 1
-        coefficients = lsq_linear(
-            design * root[:, None], working * root, (_LOWEST, _HIGHEST), "bvls"
-        ).x
-        fitted = design @ coefficients
-    return coefficients
-
-
-def _bounds(root: Floats, below: Floats, above: Floats, least: float) -> tuple[Floats, Floats]:
-    lower, upper = np.clip(root + below, 0, root) ** 2, np.maximum(root + above, root) ** 2
-    return np.where(lower < least, 0, lower), upper
-
-
-def _covering(
-    root: Floats, spread: Floats, observed: Floats, weights: Floats, least: float, level: float
-) -> tuple[float, float]:
-    """The narrowest pair of quantiles with equal tails that covers `level` of the errors.
-
-    Where zeros are common the lower bound misses none, and the upper one may miss the more.
-    """
-    tails = (1 - level) * np.linspace(0.4, 1, 25)
-    scores = (np.sqrt(observed) - root) / spread
-    low, high = np.quantile(scores, [tails, 1 - tails], weights=weights, method="inverted_cdf")
-    lower, upper = _bounds(root, np.outer(low, spread), np.outer(high, spread), least)
-    covered = ((lower <= observed) & (observed <= upper)) @ weights / weights.sum()
-    margin = 0.5 * np.sqrt(level * (1 - level) / len(scores))  # a sample's own quantiles flatter it
-    chosen = max(np.count_nonzero(covered >= level + margin) - 1, 0)
-    return low[chosen], high[chosen]
-
-
-def _errors_of_the_mean(history: History) -> pl.DataFrame:
-    """With too few past forecasts to learn from, claim no more than the overall mean could."""
-    rows = history.until_last_fishing().recent(CALIBRATION_MONTHS)
-    rows = history.catch.tail(
-        max(len(rows), LEAST_ERRORS)
-    )  # one row after a closure would show no error at all
-    return with_evidence(rows, history).with_columns(
-        observed="cpue", predicted=pl.col("cpue").mean(), lead=1
+def _covering_quantiles(errors: _Errors, small_cpue: float, level: float) -> tuple[float, float]:
+    """The narrowest pair of score quantiles, with equal tails, that covers `level` of outcomes."""
+    scores = (np.sqrt(errors.observed) - errors.root_forecast) / errors.spread
+    tails = (1 - level) * _TAIL_SHARES  # from the widest candidate to the narrowest
+    lower_scores, upper_scores = np.quantile(
+        scores, [tails, 1 - tails], weights=errors.weights, method="inverted_cdf"
     )
+    below = np.outer(lower_scores, errors.spread)
+    above = np.outer(upper_scores, errors.spread)
+    lower, upper = _cpue_bounds(errors.root_forecast, below, above, small_cpue)
+    is_covered = (lower <= errors.observed) & (errors.observed <= upper)
+    coverage = is_covered @ errors.weights / errors.weights.sum()
+
+    standard_error = np.sqrt(level * (1 - level) / len(errors))
+    needed = level + _COVERAGE_MARGIN_IN_STANDARD_ERRORS * standard_error
+    narrowest = max(np.count_nonzero(coverage >= needed) - 1, 0)
+    return lower_scores[narrowest], upper_scores[narrowest]
+
+
+def _cpue_bounds(
+    root_forecast: Floats, below: Floats, above: Floats, small_cpue: float
+) -> tuple[Floats, Floats]:
+    """From offsets on the square-root scale to bounds on CPUE, which hold the forecast."""
+    lower = np.clip(root_forecast + below, 0, root_forecast) ** 2
+    upper = np.maximum(root_forecast + above, root_forecast) ** 2
+    return np.where(lower < small_cpue, 0, lower), upper

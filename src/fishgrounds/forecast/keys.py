@@ -5,17 +5,20 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fishgrounds.geo import Grid
-from fishgrounds.months import month_numbers
+from fishgrounds.months import MONTHS_PER_YEAR, month_numbers, month_of_year
 
 Floats = NDArray[np.floating]
 Integers = NDArray[np.integer]
 
-_ROWS = 1 << 20  # more than the finest grid has
+# More rows than the finest grid has. Model files hold cell keys, so this is part of their format.
+_GRID_ROWS = 1 << 20
 
 
 def cell_key(grid: Grid) -> pl.Expr:
-    column, row = grid.index(pl.col("lon") % 360), grid.index(pl.col("lat")) + _ROWS // 2
-    return (column * _ROWS + row).cast(pl.Int64).alias("cell")
+    """One number for the cell of each `lon, lat`. Keys rise northward, then eastward from 0."""
+    column = grid.index(pl.col("lon") % 360)
+    row = grid.index(pl.col("lat")) + _GRID_ROWS // 2
+    return (column * _GRID_ROWS + row).cast(pl.Int64).alias("cell")
 
 
 def with_keys(rows: pl.DataFrame, grid: Grid) -> pl.DataFrame:
@@ -23,19 +26,38 @@ def with_keys(rows: pl.DataFrame, grid: Grid) -> pl.DataFrame:
     return rows.with_columns(cell_key(grid), month_number=month_numbers(pl.col("month")))
 
 
-def cell_places(cells: Integers, grid: Grid) -> Floats:
-    """Cells as points on a cylinder, one unit apart, so that no meridian is a seam. The last axis runs north."""
-    column, row = np.divmod(cells, _ROWS)
-    radius = 360 / grid.size / (2 * np.pi)
-    return np.column_stack(
-        [radius * np.cos(column / radius), radius * np.sin(column / radius), row - _ROWS // 2]
-    )
+def cells_and_months(rows: pl.DataFrame) -> tuple[Integers, Integers]:
+    """The two columns that `with_keys` adds, as arrays."""
+    return rows["cell"].to_numpy(), rows["month_number"].to_numpy()
+
+
+def cell_positions(cells: Integers, grid: Grid) -> Floats:
+    """Cells as points on a cylinder, so that no meridian is an edge. Neighbours are 1 apart.
+
+    The result is by cell and axis. The first two axes run east-west, and the third runs north.
+    """
+    column, row = np.divmod(cells, _GRID_ROWS)
+    columns_around_the_globe = 360 / grid.size
+    radius = columns_around_the_globe / (2 * np.pi)
+    angle = column / radius
+    north = row - _GRID_ROWS // 2
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle), north])
 
 
 def find(wanted: Integers, among: Integers) -> Integers:
-    """Where each of `wanted` stands in `among`, whose items differ, or -1."""
+    """The index of each of `wanted` in `among`, or -1. The items of `among` must differ.
+
+    >>> find(np.array([30, 99, 10]), np.array([20, 10, 30])).tolist()
+    [2, -1, 1]
+    """
     if not len(among):
         return np.full(len(wanted), -1)
     order = np.argsort(among)
-    nearest = order[np.minimum(np.searchsorted(among, wanted, sorter=order), len(among) - 1)]
-    return np.where(among[nearest] == wanted, nearest, -1)
+    sorted_index = np.searchsorted(among, wanted, sorter=order)
+    candidate = order[np.minimum(sorted_index, len(among) - 1)]
+    return np.where(among[candidate] == wanted, candidate, -1)
+
+
+def cell_season_key(cells: Integers, months: Integers) -> Integers:
+    """One number for each pair of a cell and a month of the year."""
+    return cells * MONTHS_PER_YEAR + month_of_year(months)

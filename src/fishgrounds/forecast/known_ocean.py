@@ -9,34 +9,52 @@ import polars as pl
 
 from fishgrounds.forecast.keys import Floats, Integers, cell_key, find
 from fishgrounds.geo import Grid
-from fishgrounds.months import month_start
+from fishgrounds.months import MONTHS_PER_YEAR, month_of_year, month_start, months_of, year_of
 from fishgrounds.progress import Progress, silent
 
 if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean
 
-ANOMALY_MEMORY = 6.0
-"""Months in which an anomaly fades to a third, as is usual for the upper ocean."""
+
+@dataclass(frozen=True)
+class OceanSettings:
+    record_months: int
+    """How far back from the first target the ocean is read. Usual values are means over this."""
+    anomaly_memory_months: float
+    """The time in which an anomaly fades to 1/e of its size."""
+
+    def first_month_needed(self, first_catch_month: int, first_target_month: int) -> int:
+        return max(first_catch_month, first_target_month - self.record_months)
+
+
+OCEAN_SETTINGS = OceanSettings(
+    # 20 years of training, 3 of errors for the intervals, and the longest lead before each of them
+    record_months=29 * MONTHS_PER_YEAR,
+    # As is usual for the upper ocean
+    anomaly_memory_months=6.0,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class _Cube:
-    """Values by month, cell, square of the cell, and variable."""
-
     values: Floats
+    """By month, cell, square of the cell, and variable. The months are whole calendar years."""
 
     @cached_property
     def means_so_far(self) -> Floats:
         """Each month's mean with the same month of all earlier years."""
-        by_year = self.values.reshape(-1, 12, *self.values.shape[1:])
-        years = np.isfinite(by_year).cumsum(axis=0, dtype=np.float32)
-        return (np.nancumsum(by_year, axis=0) / np.where(years > 0, years, np.nan)).reshape(
-            self.values.shape
-        )
+        by_year = self.values.reshape(-1, MONTHS_PER_YEAR, *self.values.shape[1:])
+        years_with_data = np.isfinite(by_year).cumsum(axis=0, dtype=np.float32)
+        sums = np.nancumsum(by_year, axis=0)
+        means = sums / np.where(years_with_data > 0, years_with_data, np.nan)
+        return means.reshape(self.values.shape)
 
 
 class OceanRecord:
-    """An ocean over the given cells (`lon, lat`) and months, matched once, when first needed."""
+    """An ocean over the given cells (`lon, lat`) and months, matched once, when first needed.
+
+    It holds the future of most origins, so models read it only through `KnownOcean`.
+    """
 
     def __init__(
         self,
@@ -46,80 +64,98 @@ class OceanRecord:
         first: int,
         last: int,
         progress: Progress = silent,
+        settings: OceanSettings = OCEAN_SETTINGS,
     ) -> None:
-        self.ocean, self.grid, self.progress = ocean, grid, progress
+        self.ocean = ocean
+        self.grid = grid
+        self.progress = progress
+        self.settings = settings
         self.cells = cells.select("lon", "lat", cell_key(grid)).unique().sort("cell")
-        self.delays = np.array([variable.delay for variable in ocean.variables.values()])
-        self.is_climatology = np.array(
-            [variable.is_climatology for variable in ocean.variables.values()]
-        )
-        self.first = (
-            first - first % 12 - 12
-        )  # whole years, and one more so that every season has a usual value
-        months = [month_start(month) for month in range(self.first, last - last % 12 + 12)]
-        self._rows = pl.DataFrame({"month": months}).join(
-            self.cells, how="cross", maintain_order="left_right"
-        )
+        variables = ocean.variables.values()
+        self.delay_months = np.array([variable.delay for variable in variables])
+        self.is_climatology = np.array([variable.is_climatology for variable in variables])
+        # Whole years, and one more at the start, so that every season has a usual value
+        self.months = months_of(range(year_of(first) - 1, year_of(last) + 1))
+
+    def with_settings(self, settings: OceanSettings, first: int) -> "OceanRecord":
+        last = self.months[-1]
+        return OceanRecord(self.ocean, self.cells, self.grid, first, last, self.progress, settings)
 
     @cached_property
     def means(self) -> _Cube:
-        matched = self.ocean.cell_means(self._rows, self.grid.size, self.progress)
+        """Each cell as one square."""
+        matched = self.ocean.cell_means(self._cell_months(), self.grid.size, self.progress)
         return self._cube(matched.select(list(self.ocean.variables)).to_numpy())
 
     @cached_property
     def patches(self) -> _Cube:
-        return self._cube(self.ocean.patches(self._rows, self.grid.size, self.progress))
+        """Each cell as its 1 degree squares."""
+        return self._cube(self.ocean.patches(self._cell_months(), self.grid.size, self.progress))
+
+    def _cell_months(self) -> pl.DataFrame:
+        months = pl.DataFrame({"month": [month_start(month) for month in self.months]})
+        return months.join(self.cells, how="cross", maintain_order="left_right")
 
     def _cube(self, values: Floats) -> _Cube:
-        months = len(self._rows) // len(self.cells)
-        return _Cube(
-            values.astype(np.float32).reshape(months, len(self.cells), -1, len(self.delays))
-        )
+        shape = (len(self.months), len(self.cells), -1, len(self.ocean.variables))
+        return _Cube(values.astype(np.float32).reshape(shape))
 
 
 class KnownOcean:
     """The ocean up to an origin. Later months are NaN, except in a climatology.
 
-    Results are by row and variable. With `patches` they are by row, 1 degree square (west to east, then south to
-    north) and variable.
+    Results are by row and variable. With `patches` they are by row, 1 degree square (west to east,
+    then south to north) and variable.
     """
 
     def __init__(self, record: OceanRecord, origin: int) -> None:
-        self._record, self._newest = record, origin - record.delays
         self.names = list(record.ocean.variables)
         self.is_climatology = record.is_climatology
+        self._record = record
+        self._newest_months = origin - record.delay_months  # by variable
 
     def observed(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
         return self._look_up(self._cube(patches).values, cells, months[:, None], patches)
 
     def usual(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
         """The mean for that time of year, over the years that are known."""
-        latest_such = self._newest - (self._newest - months[:, None]) % 12
-        return self._look_up(self._cube(patches).means_so_far, cells, latest_such, patches)
+        months_since_that_season = (self._newest_months - months[:, None]) % MONTHS_PER_YEAR
+        newest_of_that_season = self._newest_months - months_since_that_season
+        means = self._cube(patches).means_so_far
+        return self._look_up(means, cells, newest_of_that_season, patches)
 
     def anomaly(self, cells: Integers, patches: bool = False) -> Floats:
         """How far the newest known month lay from the usual."""
-        cube, newest = self._cube(patches), self._newest[None]
-        latest, usual = (
-            self._look_up(values, cells, newest, patches)
-            for values in (cube.values, cube.means_so_far)
-        )
-        return latest - usual
+        cube = self._cube(patches)
+        months = self._newest_months[None]
+        newest = self._look_up(cube.values, cells, months, patches)
+        usual = self._look_up(cube.means_so_far, cells, months, patches)
+        return newest - usual
 
     def expected(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
-        """A guess at a coming month: the usual, and what is left by then of the newest anomaly."""
-        left = np.exp((self._newest - months[:, None]) / ANOMALY_MEMORY)
+        """A coming month by damped persistence: usual + anomaly * exp(-months ahead / memory)."""
+        months_ahead = months[:, None] - self._newest_months
+        persistence = np.exp(-months_ahead / self._record.settings.anomaly_memory_months)
+        if patches:
+            persistence = persistence[:, None]
         anomaly = np.nan_to_num(self.anomaly(cells, patches))
-        return self.usual(cells, months, patches) + anomaly * (left[:, None] if patches else left)
+        return self.usual(cells, months, patches) + anomaly * persistence
 
     def _cube(self, patches: bool) -> _Cube:
         return self._record.patches if patches else self._record.means
 
     def _look_up(self, values: Floats, cells: Integers, months: Integers, patches: bool) -> Floats:
+        """Read a cube's values. `months` is by row and variable, or broadcasts to that."""
         record = self._record
-        cell = find(cells, record.cells["cell"].to_numpy())[:, None]
-        step = np.where(self.is_climatology, months % 12, months - record.first)
-        known = (self.is_climatology | (months <= self._newest)) & (step >= 0) & (cell >= 0)
-        found = values[np.where(known, step, 0), cell, :, np.arange(len(self.names))]
-        found = np.where(known[..., None], found, np.nan).transpose(0, 2, 1)
-        return found if patches else found[:, 0]
+        cell_index = find(cells, record.cells["cell"].to_numpy())[:, None]
+        month_index = np.where(
+            self.is_climatology, month_of_year(months), months - record.months.start
+        )
+        is_past = self.is_climatology | (months <= self._newest_months)
+        is_known = is_past & (month_index >= 0) & (cell_index >= 0)
+        month_index = np.where(is_known, month_index, 0)
+
+        found = values[month_index, cell_index, :, np.arange(len(self.names))]
+        found = np.where(is_known[..., None], found, np.nan)
+        by_square = found.transpose(0, 2, 1)  # from row, variable and square
+        return by_square if patches else by_square[:, 0]

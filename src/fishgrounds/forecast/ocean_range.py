@@ -7,50 +7,51 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.forecast.history import History
+from fishgrounds.forecast.keys import cells_and_months
 from fishgrounds.forecast.model import BASELINES
 
 RANGE_MONTHS = 120
 """Every model learns from at least these."""
 
-_ROUNDING = 1e-5
+_ROUNDING_SHARE = 1e-5  # ocean values have single precision
 
 
 @dataclass(frozen=True)
 class OceanRange:
     bounds: dict[str, tuple[float, float]]
     """Each variable's lowest and highest cell mean, where and when there was fishing."""
+    tolerance: float
+    """How far beyond a bound a value may lie, as a share of the larger bound's size."""
 
     @classmethod
     def of(cls, model: str, history: History) -> Self:
         """From the history that the model is fitted to."""
-        if (ocean := history.ocean) is None or model in BASELINES:
-            return cls({})
+        ocean = history.ocean
+        if ocean is None or model in BASELINES:
+            return cls({}, _ROUNDING_SHARE)
         rows = history.until_last_fishing().recent(RANGE_MONTHS)
-        values = ocean.observed(rows["cell"].to_numpy(), rows["month_number"].to_numpy())
-        seen = {
-            name: column[~np.isnan(column)]
-            for name, column in zip(ocean.names, values.T, strict=True)
-        }
-        return cls(
-            {
-                name: (float(column.min()), float(column.max()))
-                for name, column in seen.items()
-                if len(column)
-            }
-        )
+        observed = ocean.observed(*cells_and_months(rows))
+        bounds = {}
+        for name, values in zip(ocean.names, observed.T, strict=True):
+            known = values[~np.isnan(values)]
+            if len(known):
+                bounds[name] = (float(known.min()), float(known.max()))
+        return cls(bounds, _ROUNDING_SHARE)
 
     def exceeded(self, history: History, targets: pl.DataFrame) -> pl.Series:
-        """`ocean_out_of_range`: for each target, the variables whose expected value lies outside, or null."""
-        if (ocean := history.ocean) is None or not self.bounds:
+        """`ocean_out_of_range`: for each target, the variables expected to lie outside, or null."""
+        ocean = history.ocean
+        if ocean is None or not self.bounds:
             return pl.Series("ocean_out_of_range", [None] * len(targets), pl.String)
-        expected = ocean.expected(targets["cell"].to_numpy(), targets["month_number"].to_numpy())
-        values, names = pl.DataFrame(expected, ocean.names, orient="row").fill_nan(None), []
+        names_if_outside = []
         for name, (lowest, highest) in self.bounds.items():
-            slack = _ROUNDING * max(abs(lowest), abs(highest))
-            names.append(
-                pl.when(
-                    ~pl.nth(ocean.names.index(name)).is_between(lowest - slack, highest + slack)
-                ).then(pl.lit(name))
-            )
-        listed = pl.concat_str(names, separator=" ", ignore_nulls=True).replace("", None)
-        return values.select(ocean_out_of_range=listed).to_series()
+            slack = self.tolerance * max(abs(lowest), abs(highest))
+            # By position, since Polars would read some names as patterns
+            value = pl.nth(ocean.names.index(name))
+            is_outside = ~value.is_between(lowest - slack, highest + slack)
+            names_if_outside.append(pl.when(is_outside).then(pl.lit(name)))
+        listed = pl.concat_str(names_if_outside, separator=" ", ignore_nulls=True)
+
+        expected = ocean.expected(*cells_and_months(targets))
+        table = pl.DataFrame(expected, ocean.names, orient="row").fill_nan(None)
+        return table.select(ocean_out_of_range=listed.replace("", None)).to_series()

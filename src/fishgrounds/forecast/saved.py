@@ -1,8 +1,15 @@
-"""Model files: a NumPy archive of plain arrays with a JSON header. Reading one runs no code from it."""
+"""Model files: a NumPy archive of plain arrays with a JSON header. Reading one runs no code.
+
+A file holds every number that its forecasts depend on, and its format version names the equations
+that use them. To change an equation, a name or the layout, raise `FORMAT_VERSION` and add a step
+to `migrations.py` under which older files give the forecasts that they always gave.
+"""
 
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -10,21 +17,31 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from fishgrounds.arguments import Argument
 from fishgrounds.catch import CatchTable
 from fishgrounds.errors import InputError
-from fishgrounds.forecast.forecaster import Forecaster
+from fishgrounds.forecast.forecaster import Forecaster, ForecastSettings
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.intervals import Intervals
+from fishgrounds.forecast.keys import Integers
+from fishgrounds.forecast.migrations import MIGRATIONS
 from fishgrounds.forecast.model import MODELS, create_model
 from fishgrounds.forecast.ocean_range import OceanRange
+from fishgrounds.forecast.state import (
+    State,
+    dataclass_from_array,
+    dataclass_to_array,
+    nested,
+    unnested,
+)
 from fishgrounds.months import month_name
-from fishgrounds.tables import output_file
+from fishgrounds.tables import output_file, write
 
-FORMAT, FORMAT_VERSION = "fishgrounds forecast model", 1
-_HEADER, _CELLS, _STATE = "header", "cells", "state."
-_REFIT = "Fit it again with `fishgrounds forecast --save-model`."
-_MOST_NEW_CELLS = 0.5
-_DAMAGE = (
+FORMAT = "fishgrounds forecast model"
+FORMAT_VERSION = 2
+
+_LARGEST_SHARE_OF_NEW_CELLS = 0.5
+_ERRORS_FROM_DAMAGE = (
     OSError,
     EOFError,
     KeyError,
@@ -48,119 +65,162 @@ class Subject:
 
     @classmethod
     def of(cls, table: CatchTable, history: History) -> Self:
-        return cls(
-            table.species,
-            table.cpue_unit,
-            table.grid.size,
-            history.ocean.names if history.ocean else [],
-        )
+        return cls(table.species, table.cpue_unit, table.grid.size, history.ocean_variables)
+
+
+@dataclass(frozen=True)
+class _Header:
+    """The archive's `header`. Beside it are `cells`, and the model's own arrays under `state`."""
+
+    format: str
+    format_version: int
+    model: str
+    origin: int
+    level: float
+    subject: Subject
+    settings: ForecastSettings
+    intervals: Intervals
+    ocean_range: OceanRange
+    skill: dict[str, list[Any]]
 
 
 def check_replaceable(path: Path) -> None:
     """A model may take the place of an earlier one, and of nothing else."""
-    try:
-        if path.exists():
-            with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                _read_header(path, archive)
-    except _DAMAGE:
-        raise InputError(
-            f"{path}: is not a forecast model. Move it, or choose another --save-model."
-        ) from None
+    write.check_replaceable(path, _is_model_file, "a forecast model", "save_model")
 
 
 def save_forecaster(path: Path, forecaster: Forecaster, subject: Subject, history: History) -> None:
     check_replaceable(path)
-    header = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "model": forecaster.name,
-        "origin": forecaster.origin,
-        "level": forecaster.level,
-        "subject": asdict(subject),
-        "intervals": asdict(forecaster.intervals),
-        "ocean_range": forecaster.ocean_range.bounds,
-        "skill": forecaster.skill.to_dict(as_series=False),
+    header = _Header(
+        format=FORMAT,
+        format_version=FORMAT_VERSION,
+        model=forecaster.name,
+        origin=forecaster.origin,
+        level=forecaster.level,
+        subject=subject,
+        settings=forecaster.settings,
+        intervals=forecaster.intervals,
+        ocean_range=forecaster.ocean_range,
+        skill=forecaster.skill.to_dict(as_series=False),
+    )
+    arrays = {
+        "header": dataclass_to_array(header),
+        "cells": np.unique(history.catch["cell"].to_numpy()),
+        **nested("state", forecaster.model.state()),
     }
-    arrays = {_STATE + name: value for name, value in forecaster.model.state().items()}
-    arrays |= {
-        _HEADER: np.array(json.dumps(header)),
-        _CELLS: np.unique(history.catch["cell"].to_numpy()),
-    }
-    with output_file(path) as staged, staged.open("wb") as file:
+    with output_file(path) as draft, draft.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **arrays)
 
 
 def load_forecaster(path: Path, subject: Subject, history: History, level: float) -> Forecaster:
     """Read a model, and refuse it unless it suits this data."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            header = _read_header(path, archive)
-            cells = archive[_CELLS]
-            state = {
-                name.removeprefix(_STATE): archive[name]
-                for name in archive
-                if name.startswith(_STATE)
-            }
-        model, intervals = create_model(header["model"]), header["intervals"]
-        model.restore(state)
-        intervals["bounds"] = {int(lead): knots for lead, knots in intervals["bounds"].items()}
-        skill, fitted_to = pl.DataFrame(header["skill"]), Subject(**header["subject"])
-        ocean_range = OceanRange(header["ocean_range"])
-        forecaster = Forecaster(
-            header["model"],
-            model,
-            header["origin"],
-            header["level"],
-            Intervals(**intervals),
-            skill,
-            ocean_range,
-        )
-    except _DAMAGE as error:
-        raise InputError(f"{path}: is damaged, or is not a forecast model. {_REFIT}") from error
-    _check_suits(path, fitted_to, subject)
-    if forecaster.level != level:
+        arrays = _read_in_present_format(path)
+        header = dataclass_from_array(_Header, arrays["header"])
+        fitted_cells = arrays["cells"]
+        forecaster = _restore(header, unnested("state", arrays))
+    except _ERRORS_FROM_DAMAGE as error:
         raise InputError(
-            f"{path}: holds {forecaster.level:.0%} intervals. Give --level {forecaster.level:g}."
-        )
-    if forecaster.origin > history.origin:
+            f"{path}: is damaged, or is not a forecast model. {_advice_to_refit()}"
+        ) from error
+    _check_subject(path, header.subject, subject)
+    if header.level != level:
         raise InputError(
-            f"{path}: has learnt from catch up to {month_name(forecaster.origin)}, which is after this forecast's "
-            f"origin, {month_name(history.origin)}. Give data that runs as far, or leave out --model to fit anew."
+            f"{path}: holds {header.level:.0%} intervals. Give {Argument('level', header.level)}."
         )
-    if (
-        np.isin(history.catch["cell"].unique().to_numpy(), cells, invert=True).mean()
-        > _MOST_NEW_CELLS
-    ):
-        raise InputError(
-            f"{path}: was fitted to other waters: most of these cells are new to it. {_REFIT}"
-        )
+    _check_history(path, header.origin, fitted_cells, history)
     return forecaster
 
 
-def _read_header(path: Path, archive: Any) -> dict[str, Any]:
-    header = json.loads(archive[_HEADER].item())
+@contextmanager
+def _open_archive(path: Path) -> Iterator[State]:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        yield archive
+
+
+def _is_model_file(path: Path) -> bool:
+    try:
+        with _open_archive(path) as archive:
+            _readable_version(path, archive)
+    except _ERRORS_FROM_DAMAGE:
+        return False
+    return True
+
+
+def _readable_version(path: Path, archive: State) -> int:
+    """The file's format version. A file from a newer fishgrounds is refused."""
+    header = json.loads(archive["header"].item())
     if header["format"] != FORMAT:
         raise ValueError("another kind of file")
     if header["format_version"] > FORMAT_VERSION:
         raise InputError(
-            f"{path}: is in format {header['format_version']}, from a newer fishgrounds; this one reads up to "
-            f"{FORMAT_VERSION}. Upgrade fishgrounds, or fit the model again."
+            f"{path}: is in format {header['format_version']}, from a newer fishgrounds; this one "
+            f"reads up to {FORMAT_VERSION}. Upgrade fishgrounds, or fit the model again."
         )
     if header["model"] not in MODELS:
         raise InputError(
-            f"{path}: holds the model {header['model']!r}, from a newer fishgrounds. Upgrade fishgrounds."
+            f"{path}: holds the model {header['model']!r}, from a newer fishgrounds. "
+            "Upgrade fishgrounds."
         )
-    return header
+    return header["format_version"]
 
 
-def _check_suits(path: Path, fitted_to: Subject, given: Subject) -> None:
-    for name, theirs in asdict(fitted_to).items():
-        if (ours := getattr(given, name)) != theirs:
-            was, now = (
-                ", ".join(value) or "none" if isinstance(value, list) else value
-                for value in (theirs, ours)
-            )
+def _read_in_present_format(path: Path) -> State:
+    with _open_archive(path) as archive:
+        stored_version = _readable_version(path, archive)
+        arrays: State = dict(archive)
+    for version in range(stored_version, FORMAT_VERSION):
+        arrays = MIGRATIONS[version](arrays)
+    return arrays
+
+
+def _restore(header: _Header, state: State) -> Forecaster:
+    model = create_model(header.model)
+    model.restore(state)
+    return Forecaster(
+        name=header.model,
+        model=model,
+        origin=header.origin,
+        level=header.level,
+        intervals=header.intervals,
+        skill=pl.DataFrame(header.skill),
+        ocean_range=header.ocean_range,
+        settings=header.settings,
+    )
+
+
+def _check_subject(path: Path, fitted: Subject, given: Subject) -> None:
+    for name, fitted_value in asdict(fitted).items():
+        given_value = getattr(given, name)
+        if given_value != fitted_value:
             raise InputError(
-                f"{path}: was fitted with {name.replace('_', ' ')} {was}, but this run has {now}. "
-                "Give the same kind of data, or leave out --model to fit anew."
+                f"{path}: was fitted with {name.replace('_', ' ')} {_in_words(fitted_value)}, but "
+                f"this run has {_in_words(given_value)}. Give the same kind of data, or leave out "
+                f"{Argument('model')} to fit anew."
             )
+
+
+def _check_history(path: Path, fitted_to: int, fitted_cells: Integers, history: History) -> None:
+    if fitted_to > history.origin:
+        raise InputError(
+            f"{path}: has learnt from catch up to {month_name(fitted_to)}, which is after this "
+            f"forecast's origin, {month_name(history.origin)}. Give data that runs as far, or "
+            f"leave out {Argument('model')} to fit anew."
+        )
+    cells = history.catch["cell"].unique().to_numpy()
+    is_new = ~np.isin(cells, fitted_cells)
+    if is_new.mean() > _LARGEST_SHARE_OF_NEW_CELLS:
+        raise InputError(
+            f"{path}: was fitted to other waters: most of these cells are new to it. "
+            f"{_advice_to_refit()}"
+        )
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(value) or "none"
+    return str(value)
+
+
+def _advice_to_refit() -> str:
+    return f"Fit it again, and keep it with {Argument('save_model')}."

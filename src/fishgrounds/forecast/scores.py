@@ -57,7 +57,9 @@ def _errors(predictions: pl.DataFrame) -> pl.DataFrame:
     effort = pl.col("effort")
     error = predicted - observed
     has_intervals = "lower" in predictions
-    is_covered = observed.is_between("lower", "upper") if has_intervals else pl.lit(None, float)
+    is_covered = (
+        observed.is_between("lower", "upper") if has_intervals else pl.lit(None, pl.Float64)
+    )
     return predictions.group_by(_MODEL_AND_LEAD, maintain_order=True).agg(
         n=pl.len(),
         rmse=rmse(predicted, observed),

@@ -8,7 +8,7 @@ import polars as pl
 from joblib import Parallel, delayed
 
 from fishgrounds.errors import InputError
-from fishgrounds.forecast.model import ask, fit_model
+from fishgrounds.forecast.model import fit_model, predict_cpue
 from fishgrounds.forecast.published.inputs import Order
 from fishgrounds.forecast.published.learners import Neural
 from fishgrounds.forecast.published.recipes import SET_A
@@ -102,8 +102,8 @@ def _auto(split: Split, seed: int) -> list[pl.DataFrame]:
     history, tested = split.stock.history, split.part(TEST)
     trained = history.until(month_number(date(split.stock.years[-2], 1, 1)) - 1)
     model = fit_model("auto", trained, seed)
-    results = [labelled("auto", tested, ask(model, trained, trained.targets(tested)))]
+    results = [labelled("auto", tested, predict_cpue(model, trained, trained.targets(tested)))]
     for rows in tested.partition_by("month_number"):
         past = history.until(rows["month_number"][0] - 1)
-        results.append(labelled("auto-lead-1", rows, ask(model, past, past.targets(rows))))
+        results.append(labelled("auto-lead-1", rows, predict_cpue(model, past, past.targets(rows))))
     return results

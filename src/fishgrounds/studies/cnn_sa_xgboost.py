@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.forecast.backtest import replay
-from fishgrounds.forecast.model import ask
+from fishgrounds.forecast.model import predict_cpue
 from fishgrounds.forecast.published.annealing import Step
 from fishgrounds.forecast.published.boosting import AnnealedCnnBoosted
 from fishgrounds.forecast.published.model import PublishedModel
@@ -86,7 +86,10 @@ def _auto(split: Split, climatology: pl.DataFrame, seed: int, progress: Progress
     ):
         if len(rows := tested.filter(month_number=step.past.origin + 1)):
             results = results.update(
-                labelled("auto", rows, ask(step.model, step.past, step.past.targets(rows))), KEY
+                labelled(
+                    "auto", rows, predict_cpue(step.model, step.past, step.past.targets(rows))
+                ),
+                KEY,
             )
     return results
 

@@ -6,7 +6,7 @@ import pytest
 from stocks import LAST_MONTH, asked, history_of, month, small_stock, tiny_history
 
 from fishgrounds.api.forecast import backtest_cpue, forecast_cpue
-from fishgrounds.forecast.model import ask, fit_model
+from fishgrounds.forecast.model import fit_model, predict_cpue
 from fishgrounds.geo import Region
 from fishgrounds.simulate.stock import simulate_stock
 
@@ -14,7 +14,7 @@ KEY = ["month", "lon", "lat"]
 
 
 def forecast(history, *rows):
-    return ask(fit_model("auto", history), history, asked(history, *rows))
+    return predict_cpue(fit_model("auto", history), history, asked(history, *rows))
 
 
 def test_a_gap_in_time_is_neither_closed_nor_filled_with_zeros():
@@ -57,8 +57,8 @@ def test_revised_data_is_not_answered_from_the_filters_memory():
     first, revised = (history_of(small_stock(seed=seed)) for seed in (0, 1))
     used, fresh = (fit_model("auto", first.until(month("2019-12"))) for _ in range(2))
     targets = asked(first, ("2021-01", 177.5, -22.5))
-    assert ask(used, first, targets) != ask(used, revised, targets)
-    assert ask(used, revised, targets) == ask(fresh, revised, targets)
+    assert predict_cpue(used, first, targets) != predict_cpue(used, revised, targets)
+    assert predict_cpue(used, revised, targets) == predict_cpue(fresh, revised, targets)
 
 
 def test_a_year_of_small_cells_with_many_zeros():

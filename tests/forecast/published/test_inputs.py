@@ -6,7 +6,7 @@ import xarray as xr
 from stocks import asked, month, tiny_history
 
 from fishgrounds.forecast.known_ocean import OceanRecord
-from fishgrounds.forecast.published.inputs import Waters, describe, fill_gaps
+from fishgrounds.forecast.published.inputs import TrainingArea, fill_gaps, make_inputs
 from fishgrounds.forecast.published.recipes import ALL_23, SET_A, SET_B
 from fishgrounds.ocean import read_ocean
 
@@ -15,7 +15,7 @@ CELLS = [(172.5, -17.5), (177.5, -17.5), (-177.5, -17.5), (172.5, -12.5)]
 
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
-    """SST is 0.1 per degree east of 170E, plus 1 per degree north of 20S, plus 10. One cell has none."""
+    """SST is 10, plus 0.1 a degree east of 170E and 1 a degree north of 20S. One cell has none."""
     lon, lat, time = (
         np.arange(170.5, 185),
         np.arange(-19.5, -10),
@@ -37,8 +37,8 @@ def history(tmp_path_factory):
 
 
 def inputs(design, history, *rows):
-    waters = Waters.of(design, history, history.catch)
-    return describe(design, waters, history, asked(history, *rows), history.ocean.expected)
+    area = TrainingArea.of(design, history, history.catch)
+    return make_inputs(design, area, history, asked(history, *rows), history.ocean.expected)
 
 
 def test_longitude_has_no_seam_at_180_and_the_year_stops_at_the_origin(history):
@@ -79,20 +79,19 @@ def test_the_printed_shape_averages_each_line_of_squares(history):
 
 def test_earlier_years_are_the_newest_known_and_a_year_without_fishing_is_no_zero(history):
     (block,) = inputs(
-        replace(SET_A, past="years"), history, ("2021-03", 172.5, -17.5), ("2023-03", 172.5, -17.5)
+        replace(SET_A, past_years=3), history, ("2021-03", 172.5, -17.5), ("2023-03", 172.5, -17.5)
     )
     np.testing.assert_array_equal(block[:, -6:], [[10, 9, np.nan, 1, 1, 0]] * 2)
 
 
 def test_past_months_end_at_the_origin(history):
-    _, (past,) = inputs(replace(SET_B, past="months"), history, ("2020-09", 172.5, -17.5))
+    _, (past,) = inputs(replace(SET_B, past_months=12), history, ("2020-09", 172.5, -17.5))
     np.testing.assert_allclose(past[-1], [10, 1, np.log(6), -1])
     assert past.shape == (12, 4) and np.isnan(past[:-1, 0]).all()
 
 
 def test_in_training_a_row_never_reads_its_own_cpue(history):
     rows = history.catch.tail(1).with_columns(lead=1)
-    for past in ("years", "months"):
-        design = replace(SET_A, past=past)
-        blocks = describe(design, Waters.of(design, history, rows), history, rows, None)
+    for design in (replace(SET_A, past_years=3), replace(SET_A, past_months=12)):
+        blocks = make_inputs(design, TrainingArea.of(design, history, rows), history, rows, None)
         assert (blocks[-1] == 9).any() and not (blocks[-1] == 10).any()

@@ -7,11 +7,12 @@ import pytest
 
 from fishgrounds.forecast.published.layers import Attention, Convolution, Gru, max_pool
 from fishgrounds.forecast.published.networks import (
-    Backpropagation,
-    CnnGru,
-    CnnGruOverMonths,
-    FeatureCnn,
-    PlainGru,
+    BACKPROPAGATION,
+    CNN_GRU,
+    CNN_GRU_ATTENTION,
+    CNN_GRU_OVER_MONTHS,
+    FEATURE_CNN,
+    GRU,
 )
 
 
@@ -37,7 +38,8 @@ def test_two_gru_steps_by_hand(random):
     gru = with_weights(Gru(1, 1, random), [[1, -1, 2]], [0, 0.5, 0], [[0.5, 1]], [[-1]])
     # x = 1:    z = s(1) = 0.731059, c = tanh(2) = 0.964028, h = z c = 0.704761
     # x = -0.5: z = s(-0.5 + 0.352380) = 0.463162, r = s(0.5 + 0.5 + 0.704761) = 0.846155,
-    #           c = tanh(-1 - r h) = tanh(-1.596337) = -0.921115, h = (1 - z) 0.704761 + z c = -0.048283
+    #           c = tanh(-1 - r h) = tanh(-1.596337) = -0.921115,
+    #           h = (1 - z) 0.704761 + z c = -0.048283
     assert run(gru, steps(1, -0.5)).ravel() == pytest.approx([0.704761, -0.048283], abs=2e-6)
 
 
@@ -59,7 +61,8 @@ def test_the_gru_resets_its_state_before_weighing_it(random):
 
 def test_attention_by_hand(random):
     attention = with_weights(Attention(2, random), [[1, 0], [0, 0.5]], [0, 0], [[2], [-1]])
-    # Scores are 2 tanh(1) = 1.523188 and -tanh(1) = -0.761594, so the weights are 0.907609 and 0.092391.
+    # Scores are 2 tanh(1) = 1.523188 and -tanh(1) = -0.761594,
+    # so the weights are 0.907609 and 0.092391.
     assert run(attention, steps([1, 0], [0, 2])).ravel() == pytest.approx(
         [0.907609, 0.184782], abs=2e-6
     )
@@ -83,7 +86,7 @@ def shape_of(layer, *shape):
 
 @pytest.mark.parametrize(("squares", "left"), [(25, 6), (5, 1), (1, 1)])
 def test_the_shapes_of_cnn_gru_attention(random, squares, left):
-    network = CnnGru(random, 6, attends=True)
+    network = CNN_GRU_ATTENTION.build(random, 6)
     assert shape_of(network.encoder.first, squares, 192, 6) == (squares, 192, 64)
     assert shape_of(network.encoder.second, left, 192, 64) == (left, 192, 32)
     assert (
@@ -100,9 +103,26 @@ def test_each_network_has_the_weights_that_its_layers_imply(random):
         return sum(leaf.size for leaf in jax.tree.leaves(network))
 
     encoder, gru, top, attention = 19 * 64 + 193 * 32 + 33 * 6, 3 * 13 * 6, 7 * 6 + 7, 7 * 6 + 6
-    assert count(Backpropagation(random, 23)) == 24 * 17 + 18
-    assert count(FeatureCnn(random, 23)) == 24 * 64 + 65 * 32 + 33 * 32 + 33
-    assert count(PlainGru(random, 6)) == gru + top
-    assert count(CnnGru(random, 6, attends=False)) == encoder + gru + top
-    assert count(CnnGru(random, 6, attends=True)) == encoder + gru + top + attention
-    assert count(CnnGruOverMonths(random, 6, 4)) == encoder + gru + 3 * 4 * 6 + top + attention
+    assert count(BACKPROPAGATION.build(random, 23)) == 24 * 17 + 18
+    assert count(FEATURE_CNN.build(random, 23)) == 24 * 64 + 65 * 32 + 33 * 32 + 33
+    assert count(GRU.build(random, 6)) == gru + top
+    assert count(CNN_GRU.build(random, 6)) == encoder + gru + top
+    assert count(CNN_GRU_ATTENTION.build(random, 6)) == encoder + gru + top + attention
+    assert (
+        count(CNN_GRU_OVER_MONTHS.build(random, 6, 4))
+        == encoder + gru + 3 * 4 * 6 + top + attention
+    )
+
+
+def test_weights_are_restored_by_name_whatever_their_order(random):
+    stored = GRU.build(random, 3).named_weights()
+    restored = GRU.build(random, 3).with_weights(dict(reversed(stored.items())))
+    np.testing.assert_array_equal(restored.head.dense.weights, stored["head.dense.weights"])
+    np.testing.assert_equal(restored.named_weights(), stored)
+
+
+def test_weights_of_another_architecture_are_refused(random):
+    stored = CNN_GRU_ATTENTION.build(random, 3).named_weights()
+    for network in (CNN_GRU.build(random, 3), CNN_GRU_ATTENTION.build(random, 4)):
+        with pytest.raises(ValueError, match="do not fit the architecture"):
+            network.with_weights(stored)

@@ -8,7 +8,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 from fishgrounds.forecast.published import boosting, training
 from fishgrounds.forecast.published.learners import Forest, Linear, Neural
-from fishgrounds.forecast.published.networks import Backpropagation
+from fishgrounds.forecast.published.networks import BACKPROPAGATION
 from fishgrounds.forecast.published.scaling import Scaler
 from fishgrounds.forecast.published.training import Samples, apply, month_by_month, shuffled, train
 from fishgrounds.studies.cnn_sa_xgboost import PUBLISHED_SETTING
@@ -40,17 +40,26 @@ def test_the_forest_s_arrays_give_scikit_learn_s_answers():
     forest, known, new = Forest(), samples(), samples(seed=1)
     forest.fit(known, 3)
     oracle = RandomForestRegressor(100, max_depth=10, random_state=3).fit(
-        known.inputs[0], known.answers
+        known.inputs[0], known.cpue
     )
     np.testing.assert_allclose(
         forest.predict(new.inputs), oracle.predict(new.inputs[0]), rtol=1e-12
     )
 
 
+def test_a_stored_forest_that_runs_in_a_circle_is_refused():
+    forest = Forest()
+    forest.fit(samples(20), 0)
+    state = dict(forest.state())
+    state["children"][1] = 0
+    with pytest.raises(ValueError, match="earlier node"):
+        forest.restore(state)
+
+
 def test_batches_hold_every_row_once():
     rows, random = samples(7), np.random.default_rng(0)
     by_month = month_by_month(
-        Samples(rows.inputs, rows.answers, np.array([3, 3, 3, 4, 9, 9, 9])), random
+        Samples(rows.inputs, rows.cpue, np.array([3, 3, 3, 4, 9, 9, 9])), random
     )
     assert [batch[batch >= 0].tolist() for batch in by_month] == [[0, 1, 2], [3], [4, 5, 6]]
     mixed = shuffled(samples(150), random)
@@ -59,18 +68,18 @@ def test_batches_hold_every_row_once():
 
 def test_an_epoch_is_plain_adam_on_each_month_and_padding_counts_for_nothing():
     rows, random = samples(120), np.random.default_rng(0)
-    network = Backpropagation(random, 5)
+    network = BACKPROPAGATION.build(random, 5)
     trained, losses = train(network, rows, month_by_month, random, epochs=1)
 
     gradient = jax.jit(
-        jax.value_and_grad(lambda net, inputs, answers: ((net(inputs) - answers) ** 2).mean())
+        jax.value_and_grad(lambda net, inputs, cpue: ((net(inputs) - cpue) ** 2).mean())
     )
     weights, structure = jax.tree.flatten(jax.device_get(network))
     first, second, total = [0] * 4, [0] * 4, 0
     for step in (1, 2, 3):
         month = rows[rows.months == step - 1]
         loss, slopes = jax.device_get(
-            gradient(structure.unflatten(weights), month.inputs, month.answers)
+            gradient(structure.unflatten(weights), month.inputs, month.cpue)
         )
         total += loss * len(month)
         for i, slope in enumerate(jax.tree.leaves(slopes)):
@@ -86,13 +95,18 @@ def test_a_network_learns_and_validation_rows_are_only_watched():
     def trained(validation):
         random = np.random.default_rng(0)
         return train(
-            Backpropagation(random, 5), samples(3000), shuffled, random, validation, epochs=100
+            BACKPROPAGATION.build(random, 5),
+            samples(3000),
+            shuffled,
+            random,
+            validation,
+            epochs=100,
         )
 
     new = samples(seed=1)
     (network, losses), (unwatched, _) = trained(new), trained(None)
-    error = np.mean((apply(network, new.inputs) - new.answers) ** 2)
-    assert losses[-1, 1] == pytest.approx(error) and error < 0.05 * new.answers.var()
+    error = np.mean((apply(network, new.inputs) - new.cpue) ** 2)
+    assert losses[-1, 1] == pytest.approx(error) and error < 0.05 * new.cpue.var()
     np.testing.assert_array_equal(apply(network, new.inputs), apply(unwatched, new.inputs))
 
 
@@ -113,10 +127,10 @@ def test_fold_scores_are_those_of_plain_xgboost():
     errors = []
     for held in (fold == number for number in range(3)):
         trees = xgboost.XGBRegressor(n_estimators=50, n_jobs=1, **setting).fit(
-            values[~held], rows.answers[~held]
+            values[~held], rows.cpue[~held]
         )
-        errors.append(np.sqrt(np.mean((trees.predict(values[held]) - rows.answers[held]) ** 2)))
-    folds = [boosting.Fold.of(values, rows.answers, fold == number) for number in range(3)]
+        errors.append(np.sqrt(np.mean((trees.predict(values[held]) - rows.cpue[held]) ** 2)))
+    folds = [boosting.Fold.of(values, rows.cpue, fold == number) for number in range(3)]
     assert boosting.cross_validate(folds, setting, 0) == pytest.approx(np.mean(errors), rel=1e-5)
 
 
@@ -125,10 +139,10 @@ def test_no_fold_s_cnn_sees_the_rows_that_it_is_scored_on(monkeypatch):
     monkeypatch.setattr(
         Neural,
         "fit",
-        lambda self, rows, seed: seen.append(set(rows.answers)) or fit(self, rows, seed),
+        lambda self, rows, seed: seen.append(set(rows.cpue)) or fit(self, rows, seed),
     )
     monkeypatch.setattr(training, "MOST_EPOCHS", 1)
     rows = samples(50)
-    held_out = [set(fold.answers) for fold in boosting.cnn_folds(rows, 0)]
-    assert len(held_out) == 5 and set.union(*held_out) == set(rows.answers)
-    assert [set(rows.answers) - answers for answers in held_out] == seen
+    held_out = [set(fold.held_out_cpue) for fold in boosting.cnn_folds(rows, 0)]
+    assert len(held_out) == 5 and set.union(*held_out) == set(rows.cpue)
+    assert [set(rows.cpue) - cpue for cpue in held_out] == seen

@@ -1,4 +1,12 @@
-"""The default forecast model."""
+"""The default forecast model. Read its files in this order:
+
+- `model.py`: the steps, from a history to a forecast.
+- `channels.py`: what is followed (CPUE on three scales, effort and other species), and its scaling.
+- `kernels.py`: how those are assumed to vary in space and time.
+- `kalman.py`, `field.py`, `processes.py`: a Gaussian process over a few cells, over any number of
+  cells, and for each of the kernels.
+- `features.py`, `correction.py`: the second stage, which learns from the first one's errors.
+"""
 
 from fishgrounds.forecast.auto.model import Auto
 

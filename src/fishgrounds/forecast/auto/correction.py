@@ -1,4 +1,10 @@
-"""The second stage: a ridge regression and boosted trees that learn where the first stage errs."""
+"""The second stage: a ridge regression and boosted trees that learn where the first stage errs.
+
+Both scale the first stage's forecast, f, and their results are averaged:
+
+    ridge:  f * (1 + X b)
+    trees:  f * exp(the sum of the trees), fitted by Tweedie deviance, which allows for zeros
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,12 +12,21 @@ from typing import Self
 import numpy as np
 import xgboost
 
+from fishgrounds.forecast.auto.features import LEAD, Features, feature_matrix
 from fishgrounds.forecast.keys import Floats
+from fishgrounds.forecast.state import (
+    State,
+    dataclass_from_array,
+    dataclass_to_array,
+    trees_from_array,
+    trees_to_array,
+)
 
 _RIDGE_PENALTY = 1.0
 _RIDGE_PRIOR_ROWS = 2000  # with far fewer examples than this, the regression changes little
-_TREES = 60
-_TREE_SETTINGS = {
+_LEAST_STANDARD_DEVIATION = 1e-3
+_TREE_COUNT = 60
+_XGBOOST_PARAMETERS = {
     "objective": "reg:tweedie",
     "tweedie_variance_power": 1.2,
     "eta": 0.05,
@@ -22,54 +37,120 @@ _TREE_SETTINGS = {
     "max_bin": 32,
     "nthread": 1,  # sums in another order would give other trees
 }
-_TREE_SHARE = 0.4
 
 
 @dataclass(frozen=True)
-class Correction:
-    """Both learners start from the first stage's forecast and scale it. The first feature is the lead."""
+class CorrectionSettings:
+    tree_share: float
+    """The trees' weight in the average. The ridge regression has the rest."""
+    ridge_factor_limits: tuple[float, float]
+    """The least and the most by which the regression may multiply a forecast."""
+    largest_feature: float
+    """For the regression, in standard deviations from the feature's mean."""
+    lead_scale: float
+    lead_centre: float
+    """Each effect may change with the lead, in step with lead_scale * (1 / lead - lead_centre)."""
 
-    centre: Floats
-    spread: Floats
-    coefficients: Floats
+
+CORRECTION_SETTINGS = CorrectionSettings(
+    tree_share=0.4,
+    ridge_factor_limits=(0.1, 3.0),
+    largest_feature=4.0,
+    lead_scale=1.5,
+    lead_centre=0.4,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Past targets, row for row. CPUE is relative to the stock's mean."""
+
+    feature_names: list[str]
+    features: Floats
+    """By row and feature."""
+    forecast: Floats
+    """The first stage's."""
+    cpue: Floats
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Which features a correction reads, and how they become the regression's terms."""
+
+    settings: CorrectionSettings
+    names: list[str]
+    means: list[float]
+    standard_deviations: list[float]
+
+    @classmethod
+    def fit(cls, training: TrainingSet, settings: CorrectionSettings) -> Self:
+        known = np.ma.masked_invalid(training.features.astype(float))
+        means = known.mean(axis=0).filled(0)
+        deviations = np.maximum(known.std(axis=0).filled(1), _LEAST_STANDARD_DEVIATION)
+        return cls(settings, training.feature_names, means.tolist(), deviations.tolist())
+
+    def ridge_terms(self, features: Floats) -> Floats:
+        """X: a constant and the standardised features, then each of those times the lead's term."""
+        settings = self.settings
+        standardised = np.nan_to_num((features - self.means) / self.standard_deviations)
+        standardised = standardised.clip(-settings.largest_feature, settings.largest_feature)
+        at_any_lead = np.column_stack([np.ones(len(features)), standardised])
+        leads = features[:, [self.names.index(LEAD)]]
+        by_lead = at_any_lead * settings.lead_scale * (1 / leads - settings.lead_centre)
+        return np.hstack([at_any_lead, by_lead])
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    inputs: Inputs
+    ridge_coefficients: Floats
     trees: xgboost.Booster
 
     @classmethod
-    def fit(
-        cls, features: Floats, forecast: Floats, cpue: Floats, weights: Floats, seed: int
-    ) -> Self:
-        known = np.ma.masked_invalid(features.astype(float))
-        centre, spread = known.mean(axis=0).filled(0), np.maximum(known.std(axis=0).filled(1), 1e-3)
-        design = _design(features, centre, spread)
-        importance = (
-            weights * forecast**2
-        )  # so that it is the squared error of CPUE itself that is least
-        weighted = design.T * (importance / importance.sum())
-        penalty = (_RIDGE_PENALTY + _RIDGE_PRIOR_ROWS / len(cpue)) * np.eye(design.shape[1])
-        coefficients = np.linalg.solve(
-            weighted @ design + penalty, weighted @ (cpue / forecast - 1)
-        )
-        examples = xgboost.DMatrix(
-            features, cpue, weight=weights / weights.mean(), base_margin=np.log(forecast), nthread=1
-        )
-        return cls(
-            centre,
-            spread,
-            coefficients,
-            xgboost.train({**_TREE_SETTINGS, "seed": seed}, examples, _TREES),
-        )
+    def fit(cls, training: TrainingSet, settings: CorrectionSettings, seed: int) -> Self:
+        inputs = Inputs.fit(training, settings)
+        coefficients = _fit_ridge(inputs.ridge_terms(training.features), training)
+        return cls(inputs, coefficients, _fit_trees(training, seed))
 
-    def apply(self, features: Floats, forecast: Floats) -> Floats:
-        linear = forecast * np.clip(
-            1 + _design(features, self.centre, self.spread) @ self.coefficients, 0.1, 3
-        )
-        boosted = self.trees.inplace_predict(features, base_margin=np.log(forecast))
-        return (1 - _TREE_SHARE) * linear + _TREE_SHARE * boosted
+    def apply(self, features: Features, forecast: Floats) -> Floats:
+        settings = self.inputs.settings
+        matrix = feature_matrix(features, self.inputs.names)
+        factor = 1 + self.inputs.ridge_terms(matrix) @ self.ridge_coefficients
+        by_ridge = forecast * np.clip(factor, *settings.ridge_factor_limits)
+        by_trees = self.trees.inplace_predict(matrix, base_margin=np.log(forecast))
+        return (1 - settings.tree_share) * by_ridge + settings.tree_share * by_trees
+
+    def state(self) -> State:
+        return {
+            "inputs": dataclass_to_array(self.inputs),
+            "ridge_coefficients": self.ridge_coefficients,
+            "trees": trees_to_array(self.trees),
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        inputs = dataclass_from_array(Inputs, state["inputs"])
+        return cls(inputs, state["ridge_coefficients"], trees_from_array(state["trees"]))
 
 
-def _design(features: Floats, centre: Floats, spread: Floats) -> Floats:
-    """Every effect may differ between short leads and long ones."""
-    scaled = np.column_stack(
-        [np.ones(len(features)), np.nan_to_num((features - centre) / spread).clip(-4, 4)]
+def _fit_ridge(terms: Floats, training: TrainingSet) -> Floats:
+    """Solve (X' W X + penalty I) b = X' W (CPUE / f - 1), where the weights W sum to 1."""
+    # With f ** 2 in the weights, it is the squared error of CPUE itself that is least.
+    weights = training.weights * training.forecast**2
+    weighted_terms = terms.T * (weights / weights.sum())
+    penalty = _RIDGE_PENALTY + _RIDGE_PRIOR_ROWS / len(terms)
+    normal_matrix = weighted_terms @ terms + penalty * np.eye(terms.shape[1])
+    relative_errors = training.cpue / training.forecast - 1
+    return np.linalg.solve(normal_matrix, weighted_terms @ relative_errors)
+
+
+def _fit_trees(training: TrainingSet, seed: int) -> xgboost.Booster:
+    examples = xgboost.DMatrix(
+        training.features,
+        training.cpue,
+        weight=training.weights / training.weights.mean(),
+        base_margin=np.log(training.forecast),
+        nthread=1,
     )
-    return np.hstack([scaled, scaled * 1.5 * (1 / features[:, :1] - 0.4)])
+    return xgboost.train({**_XGBOOST_PARAMETERS, "seed": seed}, examples, _TREE_COUNT)

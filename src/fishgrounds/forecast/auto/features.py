@@ -1,103 +1,214 @@
-"""What the second stage is told about each target: signs that the Gaussian processes may be off."""
+"""What the second stage is told about each target: signs that the first stage may be off.
+
+A stored model picks its features by name. So a feature may be added freely, but one that is
+computed in another way needs another name.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from fishgrounds.forecast.auto.channels import EFFORT, LOG, OFFSET, PLAIN, ROOT, Channels
-from fishgrounds.forecast.auto.field import Belief
-from fishgrounds.forecast.auto.kernels import OCEANIC
-from fishgrounds.forecast.auto.tracker import Tracker
+from fishgrounds.forecast.auto.channels import LOG_CPUE, LOG_EFFORT, PLAIN_CPUE, ROOT_CPUE, Channels
+from fishgrounds.forecast.auto.field import Posterior
+from fishgrounds.forecast.auto.kernels import Kernel
+from fishgrounds.forecast.auto.processes import GaussianProcesses
 from fishgrounds.forecast.history import TRAINING_MONTHS, History
-from fishgrounds.forecast.keys import Floats, find
+from fishgrounds.forecast.keys import Floats, cells_and_months
+from fishgrounds.forecast.own_reports import OwnReports
 
-_IS_SEASONAL = np.array([part.cycles_a_year > 0 for part, _ in OCEANIC.states])
-_IS_ANOMALY = np.array([part.memory < 60 for part, _ in OCEANIC.states])
+Features = dict[str, Floats]
+"""By name, a value for each target."""
 
-
-def describe(
-    tracker: Tracker, history: History, targets: pl.DataFrame, ocean: list[str]
-) -> tuple[Floats, Floats]:
-    """By row: each kernel's forecast, as a share of the mean CPUE, and the features."""
-    channels, cells, months = (
-        tracker.channels,
-        targets["cell"].to_numpy(),
-        targets["month_number"].to_numpy(),
-    )
-    beliefs = {name: field.believe(cells, months) for name, field in tracker.fields.items()}
-    forecasts = {name: channels.expected_cpue(belief) for name, belief in beliefs.items()}
-    belief, first = beliefs["oceanic"], forecasts["oceanic"]
-    at_origin = tracker.fields["oceanic"].believe(cells, np.full(len(cells), history.origin))
-
-    second_opinions = [
-        forecasts["noisy"],
-        forecasts["patchy"],
-        channels.unscale(belief, PLAIN),
-        np.exp(channels.unscale(belief, LOG)) - OFFSET,
-        *_own_record(channels, history, targets, first),
-    ]
-    features = [
-        targets["lead"].to_numpy(),
-        np.log(first),
-        belief.variance,
-        *(
-            np.log((np.maximum(opinion, 0) + OFFSET) / (first + OFFSET))
-            for opinion in second_opinions
-        ),
-        *_make_up(belief, at_origin, np.sqrt(first + OFFSET) / channels.spread[ROOT]),
-        *_ocean(history, targets, ocean),
-    ]
-    return np.column_stack(list(forecasts.values())), np.column_stack(features).astype(np.float32)
+LEAD = "lead"
 
 
-def _make_up(belief: Belief, at_origin: Belief, size: Floats) -> list[Floats]:
-    """How much of the forecast is season and how much anomaly, and the same for effort and other species."""
-    season, anomaly = (
-        belief.parts[:, _IS_SEASONAL].sum(axis=1),
-        belief.parts[:, _IS_ANOMALY].sum(axis=1),
-    )
-    cpue = [
-        season[:, ROOT],
-        *belief.parts[:, ~_IS_SEASONAL, ROOT].T,
-        *at_origin.parts[:, _IS_ANOMALY, ROOT].T,
-    ]
-    rest = np.hstack([part[:, EFFORT:] for part in (belief.mean, season, anomaly)])
-    return [
-        *(part / size for part in cpue),
-        *rest.T,
-        *at_origin.parts[:, _IS_ANOMALY, EFFORT:].sum(axis=1).T,
-    ]
+@dataclass(frozen=True)
+class CellMean:
+    """A mean of the cell's own reports, drawn towards the forecast where they are few:
+
+    (sum(w * CPUE) + forecast_weight * forecast) / (sum(w) + forecast_weight)
+    w = reliability * exp(-age / memory_months)
+    """
+
+    is_seasonal: bool
+    """Whether only the target's month of the year counts."""
+    memory_months: float
+    forecast_weight: float
+
+    @property
+    def name(self) -> str:
+        kind = "seasonal" if self.is_seasonal else "recent"
+        return f"{kind} mean over {self.memory_months:g} months"
 
 
-def _own_record(
-    channels: Channels, history: History, targets: pl.DataFrame, forecast: Floats
-) -> list[Floats]:
-    """The cell's mean CPUE of late, and in the target's season, each drawn towards the forecast where it is thin."""
-    rows = history.recent(TRAINING_MONTHS)
-    cells, wanted = np.unique(targets["cell"].to_numpy(), return_inverse=True)
-    cell = (
-        find(rows["cell"].to_numpy(), cells) + 1
-    )  # the cells that were not asked for share group 0
-    months, cpue = rows["month_number"].to_numpy(), channels.relative(rows["cpue"].to_numpy())
-    reliability = channels.reliability(rows["effort"].to_numpy())
+@dataclass(frozen=True)
+class FeatureSettings:
+    anomaly_below_months: float
+    """A kernel's component counts as an anomaly if its memory is shorter than this."""
+    cell_means: tuple[CellMean, ...]
+    cell_mean_window_months: int
 
-    def mean(seasons: int, memory: float, doubt: float) -> Floats:
-        weights = reliability * np.exp((months - history.origin) / memory)
-        group, size = cell * seasons + months % seasons, (len(cells) + 1) * seasons
-        asked = (wanted + 1) * seasons + targets["month_number"].to_numpy() % seasons
-        total, weight = (
-            np.bincount(group, weights * cpue, size)[asked],
-            np.bincount(group, weights, size)[asked],
+
+FEATURE_SETTINGS = FeatureSettings(
+    anomaly_below_months=60,
+    cell_means=(
+        CellMean(is_seasonal=False, memory_months=1, forecast_weight=0.1),
+        CellMean(is_seasonal=False, memory_months=4, forecast_weight=0.1),
+        CellMean(is_seasonal=False, memory_months=24, forecast_weight=0.1),
+        CellMean(is_seasonal=True, memory_months=18, forecast_weight=0.4),
+        CellMean(is_seasonal=True, memory_months=96, forecast_weight=0.4),
+    ),
+    cell_mean_window_months=TRAINING_MONTHS,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class FirstStage:
+    forecasts: Floats
+    """Relative CPUE, by target and kernel."""
+    features: Features
+
+
+def run_first_stage(
+    processes: GaussianProcesses,
+    history: History,
+    targets: pl.DataFrame,
+    ocean_variables: list[str],
+    settings: FeatureSettings,
+) -> FirstStage:
+    """The processes must have been updated to `history`."""
+    channels = processes.channels
+    cells, months = cells_and_months(targets)
+    main_field, *other_fields = processes.fields
+    at_target = main_field.posterior(cells, months)
+    at_origin = main_field.posterior(cells, np.full(len(cells), history.origin))
+    forecast = channels.expected_cpue(at_target)
+    other_forecasts = {
+        f"{field.kernel.name} kernel": channels.expected_cpue(field.posterior(cells, months))
+        for field in other_fields
+    }
+
+    offset = channels.settings.cpue_offset
+    other_estimates = {
+        **other_forecasts,
+        "plain scale": channels.unscale(at_target.mean, PLAIN_CPUE),
+        "log scale": np.exp(channels.unscale(at_target.mean, LOG_CPUE)) - offset,
+        **_cell_means(channels, history, targets, forecast, settings),
+    }
+    parts = _Parts.of(main_field.kernel, at_target, at_origin, settings)
+    features = {
+        LEAD: targets["lead"].to_numpy(),
+        "log forecast": np.log(forecast),
+        "posterior variance": at_target.variance,
+        **_log_ratios(other_estimates, forecast, offset),
+        **_parts_of_forecast(parts, channels, forecast),
+        **_effort_and_other_species(parts, channels),
+        **_ocean_anomalies(history, targets, ocean_variables),
+    }
+    return FirstStage(np.column_stack([forecast, *other_forecasts.values()]), features)
+
+
+def feature_matrix(features: Features, names: list[str]) -> Floats:
+    """By target and feature."""
+    return np.column_stack([features[name] for name in names]).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class _Parts:
+    """The main process's mean, taken apart. Each array is by target and channel."""
+
+    whole: Floats
+    season: Floats
+    anomaly: Floats
+    anomaly_at_origin: Floats
+    components: dict[str, Floats]
+    """Each one that is not seasonal, and each anomaly again as it stood at the origin."""
+
+    @classmethod
+    def of(
+        cls, kernel: Kernel, at_target: Posterior, at_origin: Posterior, settings: FeatureSettings
+    ) -> "_Parts":
+        owners = [state.component for state in kernel.states]
+        is_seasonal = np.array([each.cycles_per_year > 0 for each in owners])
+        memories = np.array([each.memory_months for each in owners])
+        is_anomaly = memories < settings.anomaly_below_months
+
+        components = {}
+        for state in np.flatnonzero(~is_seasonal):
+            components[owners[state].name] = at_target.by_state[:, state]
+        for state in np.flatnonzero(is_anomaly):
+            components[f"{owners[state].name} at origin"] = at_origin.by_state[:, state]
+        return cls(
+            whole=at_target.mean,
+            season=at_target.by_state[:, is_seasonal].sum(axis=1),
+            anomaly=at_target.by_state[:, is_anomaly].sum(axis=1),
+            anomaly_at_origin=at_origin.by_state[:, is_anomaly].sum(axis=1),
+            components=components,
         )
-        return (total + doubt * forecast) / (weight + doubt)
-
-    return [
-        *(mean(1, memory, 0.1) for memory in (1, 4, 24)),
-        *(mean(12, memory, 0.4) for memory in (18, 96)),
-    ]
 
 
-def _ocean(history: History, targets: pl.DataFrame, names: list[str]) -> list[Floats]:
-    if not names or history.ocean is None:
-        return []
-    chosen = [history.ocean.names.index(name) for name in names]
-    return list(history.ocean.anomaly(targets["cell"].to_numpy())[:, chosen].T)
+def _log_ratios(estimates: Features, forecast: Floats, offset: float) -> Features:
+    """How far other estimates of relative CPUE lie from the main forecast."""
+    return {
+        f"log ratio of {name}": np.log((np.maximum(estimate, 0) + offset) / (forecast + offset))
+        for name, estimate in estimates.items()
+    }
+
+
+def _parts_of_forecast(parts: _Parts, channels: Channels, forecast: Floats) -> Features:
+    """The season, the level and the anomalies, each as a share of the forecast's root."""
+    root = np.sqrt(forecast + channels.settings.cpue_offset)
+    scaled_root = root / channels.standard_deviations[ROOT_CPUE]
+    named_parts = {"season": parts.season, **parts.components}
+    return {
+        f"share of {name}": part[:, ROOT_CPUE] / scaled_root for name, part in named_parts.items()
+    }
+
+
+def _effort_and_other_species(parts: _Parts, channels: Channels) -> Features:
+    """Where the fleet goes and what else it catches hint at this species' CPUE."""
+    named_parts = {
+        "mean": parts.whole,
+        "season": parts.season,
+        "anomaly": parts.anomaly,
+        "anomaly at origin": parts.anomaly_at_origin,
+    }
+    channel_names = channels.names
+    return {
+        f"{part_name} of {channel_names[channel]}": part[:, channel]
+        for part_name, part in named_parts.items()
+        for channel in range(LOG_EFFORT, len(channel_names))
+    }
+
+
+def _cell_means(
+    channels: Channels,
+    history: History,
+    targets: pl.DataFrame,
+    forecast: Floats,
+    settings: FeatureSettings,
+) -> Features:
+    reports = OwnReports.of(history, targets, settings.cell_mean_window_months)
+    cpue = channels.relative_cpue(reports.cpue)
+    reliability = channels.reliability(reports.effort)
+    age_months = history.origin - reports.months
+
+    means = {}
+    for mean in settings.cell_means:
+        weights = reliability * np.exp(-age_months / mean.memory_months)
+        sum_for_targets = reports.sum_in_season if mean.is_seasonal else reports.sum
+        summed_cpue = sum_for_targets(weights * cpue)
+        summed_weight = sum_for_targets(weights)
+        with_forecast = summed_cpue + mean.forecast_weight * forecast
+        means[mean.name] = with_forecast / (summed_weight + mean.forecast_weight)
+    return means
+
+
+def _ocean_anomalies(history: History, targets: pl.DataFrame, variables: list[str]) -> Features:
+    """Each variable's departure from the usual, at the origin."""
+    ocean = history.ocean
+    if ocean is None or not variables:
+        return {}
+    anomalies = ocean.anomaly(targets["cell"].to_numpy())
+    return {f"ocean anomaly of {name}": anomalies[:, ocean.names.index(name)] for name in variables}

@@ -1,116 +1,189 @@
-"""A Gaussian process over any number of cells, as overlapping tiles that each have an exact filter."""
+"""A Gaussian process over any number of cells, as overlapping tiles with an exact filter each.
 
+A tile forecasts the cells that are nearest to its centre: it owns them. It also observes a ring of
+cells around those, so that the edges between tiles do not show.
+"""
+
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from fishgrounds.forecast.auto.kalman import KalmanFilter
+from fishgrounds.forecast.auto.kalman import CellStates, KalmanFilter
 from fishgrounds.forecast.auto.kernels import Kernel
-from fishgrounds.forecast.keys import Floats, Integers, cell_places, find
+from fishgrounds.forecast.keys import Floats, Integers, cell_positions, find
 from fishgrounds.geo import Grid
-
-MOST_CELLS_UNTILED = 170
-OWNED_CELLS, WATCHED_CELLS = 48, 84
-"""A tile forecasts the cells nearest its centre, and watches a wider ring so that its edges do not show."""
 
 
 @dataclass(frozen=True)
-class Belief:
-    """What a field expects of some cell-months."""
+class Tiling:
+    most_cells_untiled: int
+    owned_cells: int
+    observed_cells: int
+    """For each tile, with those that it owns."""
+    radius_margin_cells: float
+    """So that rounding does not drop a cell at the very edge of a tile."""
 
-    parts: Floats
-    """By row, state and channel."""
+
+TILING = Tiling(most_cells_untiled=170, owned_cells=48, observed_cells=84, radius_margin_cells=1e-6)
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """The distribution of the field, without noise, in some cell-months."""
+
+    by_state: Floats
+    """What each of the kernel's states adds to the mean: by row, state and channel."""
     variance: Floats
+    """By row. It is the same in every channel."""
 
-    @property
+    @cached_property
     def mean(self) -> Floats:
-        return self.parts.sum(axis=1)
+        """By row and channel."""
+        return self.by_state.sum(axis=1)
+
+
+@dataclass(eq=False)
+class _Tile:
+    filter: KalmanFilter
+    members: Integers
+    """The cells that it observes, in rising order, as indices into `Field._cells`."""
 
 
 class Field:
-    """The tiles are laid over the `cells` given here. Cells seen later join the tiles around them."""
+    """The tiles are laid over the `cells` given here. Cells seen later join the tiles near them."""
 
     def __init__(
-        self, kernel: Kernel, grid: Grid, cells: Integers, channels: int, month: int
+        self,
+        kernel: Kernel,
+        tiling: Tiling,
+        grid: Grid,
+        cells: Integers,
+        channel_count: int,
+        first_month: int,
     ) -> None:
-        self.kernel, self.grid, self.channels = kernel, grid, channels
-        places = cell_places(cells, grid)
-        if len(cells) <= MOST_CELLS_UNTILED:
-            self._centres, self._reaches = (
-                KDTree(places.mean(axis=0, keepdims=True)),
-                np.array([np.inf]),
-            )
-        else:
-            self._centres = KDTree(_split(places, -(-len(cells) // OWNED_CELLS)))
-            self._reaches = KDTree(places).query(self._centres.data, [WATCHED_CELLS])[0][:, 0]
-        self._cells, self._owners = cells, self._centres.query(places)[1]
-        self._members = self._watched(places, self._owners)
-        self._filters = [
-            KalmanFilter(kernel, places[members], channels, month) for members in self._members
+        self.kernel = kernel
+        self.grid = grid
+        self.channel_count = channel_count
+        positions = cell_positions(cells, grid)
+        centres, self._radii = _lay_out_tiles(positions, tiling)
+        self._centres = KDTree(centres)
+        self._cells = cells
+        self._owners = self._nearest_tiles(positions)
+        self._tiles = [
+            _Tile(KalmanFilter(kernel, positions[members], channel_count, first_month), members)
+            for members in self._members_by_tile(positions, self._owners)
         ]
 
     def observe(self, month: int, cells: Integers, values: Floats, noise: Floats) -> None:
-        if len(new := np.setdiff1d(cells, self._cells)):
-            self._follow(new)
+        """Take in a later month's `values`, by row and channel, with each row's noise variance."""
+        new_cells = np.setdiff1d(cells, self._cells)
+        if len(new_cells):
+            self._add_cells(new_cells)
         row_of_cell = find(self._cells, cells)
-        for members, tile in zip(self._members, self._filters, strict=True):
-            rows = row_of_cell[members]
-            if len(seen := np.flatnonzero(rows >= 0)):
-                tile.observe(month, seen, values[rows[seen]], noise[rows[seen]])
+        for tile in self._tiles:
+            row_of_member = row_of_cell[tile.members]
+            observed = np.flatnonzero(row_of_member >= 0)
+            if len(observed):
+                rows = row_of_member[observed]
+                tile.filter.observe(month, observed, values[rows], noise[rows])
 
-    def believe(self, cells: Integers, months: Integers) -> Belief:
-        """The posterior of the noiseless field, in the latest month observed or after it."""
-        distinct, which = np.unique(cells, return_inverse=True)
-        mean, explained, as_of = self._states(distinct)
-        weights = self.kernel.loadings(months) * self.kernel.persistence(months - as_of[which])
-        known = np.einsum("rs,rst,rt->r", weights, explained[which], weights)
-        return Belief(mean[which] * weights[..., None], np.maximum(self.kernel.variance - known, 0))
+    def posterior(self, cells: Integers, months: Integers) -> Posterior:
+        """For cell-months in or after the latest month that was observed.
 
-    def _states(self, cells: Integers) -> tuple[Floats, Floats, Integers]:
-        states, places, numbers = (
-            len(self.kernel.states),
-            cell_places(cells, self.grid),
-            find(cells, self._cells),
+        With w each state's loading times its persistence, the mean is w' m, and the variance is
+        the prior's less w' E w. See `kalman.py` for m and E.
+        """
+        distinct_cells, cell_of_row = np.unique(cells, return_inverse=True)
+        states, filtered_to = self._latest_states(distinct_cells)
+        lags = months - filtered_to[cell_of_row]
+        weights = self.kernel.loadings(months) * self.kernel.persistence(lags)
+        explained = np.einsum("rs,rst,rt->r", weights, states.explained[cell_of_row], weights)
+        return Posterior(
+            by_state=states.mean[cell_of_row] * weights[..., None],
+            variance=np.maximum(self.kernel.variance - explained, 0),
         )
-        mean, explained = (
-            np.empty((len(cells), states, self.channels)),
-            np.empty((len(cells), states, states)),
-        )
-        owners = self._owners[numbers]
-        if (is_new := numbers < 0).any():
-            owners[is_new] = self._centres.query(places[is_new])[1]
-        order = np.argsort(owners, kind="stable")
-        for rows in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
-            tile, members = self._filters[owners[rows[0]]], self._members[owners[rows[0]]]
-            own, new = rows[~is_new[rows]], rows[is_new[rows]]
-            mean[own], explained[own] = tile.at_own(np.searchsorted(members, numbers[own]))
-            if len(new):
-                mean[new], explained[new] = tile.at_new(places[new])
-        return mean, explained, np.array([tile.month for tile in self._filters])[owners]
 
-    def _follow(self, cells: Integers) -> None:
-        places = cell_places(cells, self.grid)
-        owners = self._centres.query(places)[1]
-        for number, joining in enumerate(self._watched(places, owners)):
+    def _latest_states(self, cells: Integers) -> tuple[CellStates, Integers]:
+        """Each cell's states from the tile that owns it, and the month that the tile is at."""
+        positions = cell_positions(cells, self.grid)
+        indices = find(cells, self._cells)
+        is_new = indices < 0
+        owners = self._owners[indices]
+        if is_new.any():
+            owners[is_new] = self._nearest_tiles(positions[is_new])
+
+        state_count = len(self.kernel.states)
+        mean = np.empty((len(cells), state_count, self.channel_count))
+        explained = np.empty((len(cells), state_count, state_count))
+        for rows in _rows_by_value(owners):
+            tile = self._tiles[owners[rows[0]]]
+            followed_rows = rows[~is_new[rows]]
+            followed = tile.filter.states_at(np.searchsorted(tile.members, indices[followed_rows]))
+            mean[followed_rows] = followed.mean
+            explained[followed_rows] = followed.explained
+            new_rows = rows[is_new[rows]]
+            if len(new_rows):
+                kriged = tile.filter.kriged_states(positions[new_rows])
+                mean[new_rows] = kriged.mean
+                explained[new_rows] = kriged.explained
+
+        month_of_tile = np.array([tile.filter.month for tile in self._tiles])
+        return CellStates(mean, explained), month_of_tile[owners]
+
+    def _add_cells(self, cells: Integers) -> None:
+        positions = cell_positions(cells, self.grid)
+        owners = self._nearest_tiles(positions)
+        joining_by_tile = self._members_by_tile(positions, owners)
+        for tile, joining in zip(self._tiles, joining_by_tile, strict=True):
             if len(joining):
-                self._filters[number].follow(places[joining])
-                self._members[number] = np.r_[self._members[number], len(self._cells) + joining]
-        self._cells, self._owners = np.r_[self._cells, cells], np.r_[self._owners, owners]
+                tile.filter.add_cells(positions[joining])
+                tile.members = np.concatenate([tile.members, len(self._cells) + joining])
+        self._cells = np.concatenate([self._cells, cells])
+        self._owners = np.concatenate([self._owners, owners])
 
-    def _watched(self, places: Floats, owners: Integers) -> list[Integers]:
-        """For each tile, which of the places it watches, in rising order."""
-        nearby = KDTree(places).query_ball_point(self._centres.data, self._reaches + 1e-6)
+    def _nearest_tiles(self, positions: Floats) -> Integers:
+        _, nearest = self._centres.query(positions)
+        return nearest
+
+    def _members_by_tile(self, positions: Floats, owners: Integers) -> list[Integers]:
+        """For each tile, the indices of the positions that it owns or that lie in its radius."""
+        within_radius = KDTree(positions).query_ball_point(self._centres.data, self._radii)
         return [
-            np.union1d(np.array(near, int), np.flatnonzero(owners == tile))
-            for tile, near in enumerate(nearby)
+            np.union1d(np.array(nearby, int), np.flatnonzero(owners == tile))
+            for tile, nearby in enumerate(within_radius)
         ]
 
 
-def _split(places: Floats, parts: int) -> Floats:
-    """The centres of that many equal groups, found by cutting across the longest side."""
-    if parts == 1:
-        return places.mean(axis=0, keepdims=True)
-    places = places[np.argsort(places[:, np.ptp(places, axis=0).argmax()], kind="stable")]
-    cut = len(places) * (parts // 2) // parts
-    return np.r_[_split(places[:cut], parts // 2), _split(places[cut:], parts - parts // 2)]
+def _lay_out_tiles(positions: Floats, tiling: Tiling) -> tuple[Floats, Floats]:
+    """Each tile's centre, and the radius within which it observes."""
+    if len(positions) <= tiling.most_cells_untiled:
+        return _group_centres(positions, 1), np.array([np.inf])
+    centres = _group_centres(positions, math.ceil(len(positions) / tiling.owned_cells))
+    to_farthest_observed, _ = KDTree(positions).query(centres, [tiling.observed_cells])
+    return centres, to_farthest_observed[:, 0] + tiling.radius_margin_cells
+
+
+def _group_centres(positions: Floats, groups: int) -> Floats:
+    """The centres of that many equal groups, found by cutting the longest side again and again."""
+    if groups == 1:
+        return positions.mean(axis=0, keepdims=True)
+    longest_axis = np.ptp(positions, axis=0).argmax()
+    ordered = positions[np.argsort(positions[:, longest_axis], kind="stable")]
+    groups_below = groups // 2
+    cut = len(ordered) * groups_below // groups
+    below = _group_centres(ordered[:cut], groups_below)
+    above = _group_centres(ordered[cut:], groups - groups_below)
+    return np.concatenate([below, above])
+
+
+def _rows_by_value(values: Integers) -> list[Integers]:
+    """
+    >>> _rows_by_value(np.array([5, 2, 5]))
+    [array([1]), array([0, 2])]
+    """
+    order = np.argsort(values, kind="stable")
+    group_starts = np.flatnonzero(np.diff(values[order])) + 1
+    return np.split(order, group_starts)

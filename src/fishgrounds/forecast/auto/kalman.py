@@ -1,7 +1,20 @@
 """An exact space-time Gaussian process, taken a month at a time by a Kalman filter.
 
-Its cost is linear in months and cubic in cells; `field.py` keeps the cells few.
+A kernel that is exponential in time is a state-space model (Sarkka, Solin and Hartikainen, 2013,
+"Spatiotemporal learning via infinite-dimensional Bayesian filtering and smoothing"). The filter's
+cost is linear in months and cubic in cells; `field.py` keeps the cells few.
+
+With m the mean of all states in all cells, K their prior covariance and P their posterior one, the
+filter keeps the explained covariance, E = K - P. That only fades between observations, so no
+process noise need be added. With A the states' persistence, H their loadings in the observed cells,
+y the observations and R their noise:
+
+    predict:  m = A m                    E = A E A'
+    update:   C = H (K - E)              L L' = C H' + R              G = inverse(L) C
+              m = m + G' inverse(L) (y - H m)                         E = E + G' G
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -10,74 +23,104 @@ from fishgrounds.forecast.auto.kernels import Kernel
 from fishgrounds.forecast.keys import Floats, Integers
 
 
-class KalmanFilter:
-    """Follows several channels that are observed together. They share one covariance, so extra ones cost little.
+@dataclass(frozen=True, eq=False)
+class CellStates:
+    """What a filter knows of some cells in its latest month."""
 
-    `mean` is by state, place and channel. `explained` is the prior covariance less the posterior, by state and place
-    twice over: it only fades between observations, so no process noise need be added.
+    mean: Floats
+    """By cell, state and channel."""
+    explained: Floats
+    """The covariance within each cell: by cell, state and state."""
+
+
+class KalmanFilter:
+    """Follows several channels that are observed together.
+
+    They share one covariance, so extra ones cost little. `mean` is by state, cell and channel.
+    `explained` is by state, cell, state and cell. States are independent in the prior, so `prior`
+    is by state, cell and cell.
     """
 
-    def __init__(self, kernel: Kernel, places: Floats, channels: int, month: int) -> None:
-        self.kernel, self.places, self.month = kernel, places, month
-        self.prior = kernel.covariance(places, places).astype(np.float32)
-        shape = self.prior.shape[:2]
-        self.mean = np.zeros((*shape, channels), np.float32)
-        self.explained = np.zeros(shape * 2, np.float32)
-
-    def observe(self, month: int, seen: Integers, values: Floats, noise: Floats) -> None:
-        """Take in a later month's `values`, by row and channel, at the places numbered `seen`."""
-        left = self.kernel.persistence(month - self.month).astype(np.float32)
-        loadings = self.kernel.loadings(month).astype(np.float32)
-        states, places, _ = self.mean.shape
+    def __init__(self, kernel: Kernel, positions: Floats, channel_count: int, month: int) -> None:
+        self.kernel = kernel
+        self.positions = positions
         self.month = month
-        self.mean *= left[:, None, None]
-        self.explained.reshape(states, places, -1)[...] *= np.outer(left, left.repeat(places))[
-            :, None
-        ]
+        self.prior = kernel.covariance(positions, positions).astype(np.float32)
+        states, cells, _ = self.prior.shape
+        self.mean = np.zeros((states, cells, channel_count), np.float32)
+        self.explained = np.zeros((states, cells, states, cells), np.float32)
 
-        with_state = (loadings[:, None, None] * self.prior[:, seen]).transpose(1, 0, 2)
-        with_state = with_state - np.tensordot(loadings, self.explained[:, seen], 1)
-        among_seen = loadings @ with_state[:, :, seen] + np.diag(noise).astype(np.float32)
-        whiten, _ = lapack.strtri(np.linalg.cholesky(among_seen), lower=True)
-        gain = whiten @ with_state.reshape(len(seen), -1)
-        surprise = values.astype(np.float32) - np.tensordot(loadings, self.mean[:, seen], 1)
-        self.mean += (gain.T @ (whiten @ surprise)).reshape(self.mean.shape)
-        square = self.explained.reshape(states * places, -1)
-        blas.sgemm(
-            1, gain.T, gain.T, beta=1, c=square.T, trans_b=True, overwrite_c=True
-        )  # += gain.T @ gain, in place
+    def observe(self, month: int, observed: Integers, values: Floats, noise: Floats) -> None:
+        """Take in a later month's `values`, by row and channel, in the cells indexed `observed`."""
+        self._predict(month)
+        self._update(observed, values.astype(np.float32), noise)
 
-    def at_own(self, numbers: Integers) -> tuple[Floats, Floats]:
-        """By place: the mean (state, channel) and the explained covariance (state, state)."""
-        return self.mean[:, numbers].transpose(1, 0, 2), self.explained[:, numbers, :, numbers]
+    def states_at(self, indices: Integers) -> CellStates:
+        """For cells that the filter follows."""
+        mean = self.mean[:, indices].transpose(1, 0, 2)
+        return CellStates(mean, self.explained[:, indices, :, indices])
 
-    def at_new(self, places: Floats) -> tuple[Floats, Floats]:
-        """The same for places that the filter does not follow."""
-        weights = self._kriging_weights(places)
-        explained = np.einsum("snto,tno->nst", self._spread(weights, self.explained), weights)
-        return self._spread(weights, self.mean).transpose(1, 0, 2), explained
+    def kriged_states(self, positions: Floats) -> CellStates:
+        """For cells that it does not follow. With W the kriging weights: W m, and W E W'."""
+        weights = self._kriging_weights(positions)
+        mean = _weighted_sums(weights, self.mean).transpose(1, 0, 2)
+        with_followed = _weighted_sums(weights, self.explained)
+        # s and t are states, n is a new cell and f a followed one
+        explained = np.einsum("sntf,tnf->nst", with_followed, weights)
+        return CellStates(mean, explained)
 
-    def follow(self, places: Floats) -> None:
-        """Add places. Having never been observed, they are known exactly as well as their neighbours tell."""
-        states, followed, _ = self.mean.shape
-        kept = np.broadcast_to(np.eye(followed, dtype=np.float32), (states, followed, followed))
-        weights = np.concatenate([kept, self._kriging_weights(places)], axis=1)
-        self.mean = self._spread(weights, self.mean)
-        self.explained = self._spread(
-            weights, self._spread(weights, self.explained).transpose(2, 3, 0, 1)
-        )
-        self.places = np.r_[self.places, places]
-        self.prior = self.kernel.covariance(self.places, self.places).astype(np.float32)
+    def add_cells(self, positions: Floats) -> None:
+        """Follow more cells. They were never observed, so kriging tells all that is known."""
+        states, cells, _ = self.mean.shape
+        identity = np.broadcast_to(np.eye(cells, dtype=np.float32), (states, cells, cells))
+        weights = np.concatenate([identity, self._kriging_weights(positions)], axis=1)
+        self.mean = _weighted_sums(weights, self.mean)
+        transposed = _weighted_sums(weights, self.explained).transpose(2, 3, 0, 1)
+        self.explained = _weighted_sums(weights, transposed)
+        self.positions = np.concatenate([self.positions, positions])
+        self.prior = self.kernel.covariance(self.positions, self.positions).astype(np.float32)
 
-    def _kriging_weights(self, places: Floats) -> Floats:
-        """By state, new place and followed place."""
-        weights = np.linalg.solve(
-            self.prior.astype(float), self.kernel.covariance(self.places, places)
-        )
+    def _predict(self, month: int) -> None:
+        states, cells, _ = self.mean.shape
+        persistence = self.kernel.persistence(month - self.month).astype(np.float32)
+        self.mean *= persistence[:, None, None]
+        # One long last axis makes this, the filter's largest product, faster.
+        explained_view = self.explained.reshape(states, cells, states * cells)
+        explained_view *= np.outer(persistence, persistence.repeat(cells))[:, None]
+        self.month = month
+
+    def _update(self, observed: Integers, values: Floats, noise: Floats) -> None:
+        states, cells, _ = self.mean.shape
+        loadings = self.kernel.loadings(self.month).astype(np.float32)
+
+        # C, by observation, state and cell
+        prior_part = (loadings[:, None, None] * self.prior[:, observed]).transpose(1, 0, 2)
+        explained_part = np.tensordot(loadings, self.explained[:, observed], axes=1)
+        cross_covariance = prior_part - explained_part
+
+        signal_covariance = loadings @ cross_covariance[:, :, observed]
+        innovation_covariance = signal_covariance + np.diag(noise).astype(np.float32)
+        cholesky_factor = np.linalg.cholesky(innovation_covariance)
+        inverse_factor, _ = lapack.strtri(cholesky_factor, lower=True)
+        gain = inverse_factor @ cross_covariance.reshape(len(observed), -1)
+
+        innovation = values - np.tensordot(loadings, self.mean[:, observed], axes=1)
+        correction = gain.T @ (inverse_factor @ innovation)
+        self.mean += correction.reshape(self.mean.shape)
+
+        # E += G' G, in place. BLAS wants column order, which the transposed views have.
+        explained_view = self.explained.reshape(states * cells, -1)
+        blas.sgemm(1, gain.T, gain.T, beta=1, c=explained_view.T, trans_b=True, overwrite_c=True)
+
+    def _kriging_weights(self, positions: Floats) -> Floats:
+        """Simple kriging, W = K(new, followed) inverse(K): by state, new cell and followed cell."""
+        cross_covariance = self.kernel.covariance(self.positions, positions)
+        weights = np.linalg.solve(self.prior.astype(float), cross_covariance)
         return weights.transpose(0, 2, 1).astype(np.float32)
 
-    @staticmethod
-    def _spread(weights: Floats, values: Floats) -> Floats:
-        return (weights @ values.reshape(*values.shape[:2], -1)).reshape(
-            *weights.shape[:2], *values.shape[2:]
-        )
+
+def _weighted_sums(weights: Floats, values: Floats) -> Floats:
+    """Apply each state's kriging weights along the cell axis of `values`, which is the second."""
+    states, new_cells, followed_cells = weights.shape
+    sums = weights @ values.reshape(states, followed_cells, -1)
+    return sums.reshape(states, new_cells, *values.shape[2:])

@@ -1,6 +1,12 @@
-"""What the Gaussian processes believe about a stock before they see it.
+"""The covariance that the Gaussian processes assume of a stock before they see it.
 
-Variances are shares of the data's own, distances are in cells and memories in months.
+A kernel is a sum of components. Between two cell-months that lie `east` and `north` cells and `lag`
+months apart, each component adds
+
+    variance * exp(-hypot(east / east_west_cells, north / north_south_cells))
+             * exp(-lag / memory_months) * cos(2 pi * cycles_per_year * lag / 12)
+
+Variances are shares of the data's own.
 """
 
 from dataclasses import dataclass
@@ -10,104 +16,133 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from fishgrounds.forecast.keys import Floats, Integers
-
-_LEAST_CORRELATION = 1e-6  # keeps products clear of subnormal floats, which are slow
+from fishgrounds.months import MONTHS_PER_YEAR, month_of_year
 
 
 @dataclass(frozen=True)
 class Component:
-    """A field whose correlation falls exponentially with distance and with time."""
+    """A random field whose correlation falls to 1/e over the distances and the time given."""
 
+    name: str
     variance: float
-    east_west: float
-    north_south: float
-    memory: float
-    cycles_a_year: int = 0
+    east_west_cells: float
+    north_south_cells: float
+    memory_months: float
+    cycles_per_year: int = 0
+
+
+@dataclass(frozen=True)
+class KernelState:
+    """One number that the Kalman filter keeps for each cell.
+
+    A component has one state. A seasonal one has two: the amplitudes of a cosine and of a sine.
+    """
+
+    component: Component
+    phase_radians: float
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """A sum of components, seen through noise. A cyclic component takes two states: a cosine's and a sine's."""
+    """A sum of components, observed with noise."""
 
+    name: str
     components: tuple[Component, ...]
-    noise: float
-    noise_at_usual_effort: float
-    """A second noise, which is inversely proportional to effort."""
+    noise_variance: float
+    sampling_variance: float
+    """A second noise, at the median effort. It is inversely proportional to effort."""
+    least_correlation: float
+    """Added everywhere, to keep products clear of subnormal floats, which are slow."""
 
     @cached_property
-    def states(self) -> list[tuple[Component, float]]:
-        """Each state's component and phase."""
-        return [
-            (part, phase)
-            for part in self.components
-            for phase in ((0, np.pi / 2) if part.cycles_a_year else (0,))
-        ]
+    def states(self) -> list[KernelState]:
+        states = []
+        for component in self.components:
+            states.append(KernelState(component, phase_radians=0.0))
+            if component.cycles_per_year:
+                states.append(KernelState(component, phase_radians=np.pi / 2))
+        return states
 
     @property
     def variance(self) -> float:
-        return sum(part.variance for part in self.components)
+        return sum(component.variance for component in self.components)
 
-    def noise_for(self, relative_effort: Floats) -> Floats:
-        return self.noise + self.noise_at_usual_effort / relative_effort
+    def report_variance(self, relative_effort: Floats) -> Floats:
+        """The noise in a report whose effort is that share of the median."""
+        return self.noise_variance + self.sampling_variance / relative_effort
 
-    def covariance(self, places: Floats, other_places: Floats) -> Floats:
-        """By state, place and other place."""
-        between = {}
-        for part in self.components:
-            reach = np.array([part.east_west, part.east_west, part.north_south])
-            correlation = np.exp(-cdist(places / reach, other_places / reach)) + _LEAST_CORRELATION
-            between[part] = part.variance * correlation
-        return np.array([between[part] for part, _ in self.states])
+    def covariance(self, positions: Floats, other_positions: Floats) -> Floats:
+        """In space, between two sets of `keys.cell_positions`: by state, cell and other cell."""
+        by_component = {}
+        for component in self.components:
+            east_west = component.east_west_cells
+            ranges = np.array([east_west, east_west, component.north_south_cells])
+            distances = cdist(positions / ranges, other_positions / ranges)
+            correlation = np.exp(-distances) + self.least_correlation
+            by_component[component] = component.variance * correlation
+        return np.array([by_component[state.component] for state in self.states])
 
     def loadings(self, months: Integers | int) -> Floats:
-        """How much each state counts in each month."""
-        cycles, phases, _ = self._by_state
-        return np.cos(np.multiply.outer(months % 12, cycles) * (2 * np.pi / 12) - phases)
+        """By month and state, how much the state counts: cos(2 pi cycles month / 12 - phase)."""
+        cycles = [state.component.cycles_per_year for state in self.states]
+        phases = [state.phase_radians for state in self.states]
+        radians_per_month = 2 * np.pi / MONTHS_PER_YEAR
+        angles = np.multiply.outer(month_of_year(np.asarray(months)), cycles) * radians_per_month
+        return np.cos(angles - phases)
 
-    def persistence(self, months: Integers | int) -> Floats:
-        """How much of each state is left after so many months."""
-        return np.exp(-np.divide.outer(months, self._by_state[2]))
-
-    @cached_property
-    def _by_state(self) -> Floats:
-        return np.array([(part.cycles_a_year, phase, part.memory) for part, phase in self.states]).T
+    def persistence(self, lags: Integers | int) -> Floats:
+        """By lag in months and by state, how much of the state is left: exp(-lag / memory)."""
+        memories = [state.component.memory_months for state in self.states]
+        return np.exp(-np.divide.outer(lags, memories))
 
 
-# Set by forecast error in 2007-2012 on five Pacific longline stocks. Kernels fitted to each stock by likelihood
-# forecast worse: heavy tails mislead it.
+_LEAST_CORRELATION = 1e-6
+
+# Each row gives a name, the variance, the east-west and north-south ranges, and the memory.
+
+# Set by forecast error in 2007-2012 on five Pacific longline stocks. Kernels fitted to each stock
+# by likelihood forecast worse: heavy tails mislead it.
 OCEANIC = Kernel(
-    (
-        Component(0.45, 14, 5, memory=300),
-        Component(0.1, 10, 2.5, memory=300, cycles_a_year=1),
-        Component(0.02, 6, 1.6, memory=180, cycles_a_year=2),
-        Component(0.045, 10, 3, memory=7),
-        Component(0.07, 3, 1.5, memory=1.5),
-        Component(0.011, 1, 0.7, memory=30),
+    name="oceanic",
+    components=(
+        Component("level", 0.45, 14, 5, memory_months=300),
+        Component("yearly cycle", 0.1, 10, 2.5, memory_months=300, cycles_per_year=1),
+        Component("half-yearly cycle", 0.02, 6, 1.6, memory_months=180, cycles_per_year=2),
+        Component("wide anomaly", 0.045, 10, 3, memory_months=7),
+        Component("brief anomaly", 0.07, 3, 1.5, memory_months=1.5),
+        Component("local anomaly", 0.011, 1, 0.7, memory_months=30),
     ),
-    noise=0.03,
-    noise_at_usual_effort=0.04,
+    noise_variance=0.03,
+    sampling_variance=0.04,
+    least_correlation=_LEAST_CORRELATION,
 )
 
-# Small cells, or a rare species: each report is mostly luck, and only an average over many cells says anything.
+# Small cells, or a rare species: each report is mostly luck, and only an average over many cells
+# says anything.
 NOISY = Kernel(
-    (
-        Component(0.3, 10, 10, memory=200),
-        Component(0.06, 20, 20, memory=200, cycles_a_year=1),
-        Component(0.04, 10, 10, memory=4),
+    name="noisy",
+    components=(
+        Component("level", 0.3, 10, 10, memory_months=200),
+        Component("yearly cycle", 0.06, 20, 20, memory_months=200, cycles_per_year=1),
+        Component("anomaly", 0.04, 10, 10, memory_months=4),
     ),
-    noise=0.3,
-    noise_at_usual_effort=0.3,
+    noise_variance=0.3,
+    sampling_variance=0.3,
+    least_correlation=_LEAST_CORRELATION,
 )
 
 # Banks and reefs: a good cell says little about the next one.
 PATCHY = Kernel(
-    (
-        Component(0.5, 2, 2, memory=200),
-        Component(0.08, 3, 3, memory=200, cycles_a_year=1),
-        Component(0.08, 2, 2, memory=4),
+    name="patchy",
+    components=(
+        Component("level", 0.5, 2, 2, memory_months=200),
+        Component("yearly cycle", 0.08, 3, 3, memory_months=200, cycles_per_year=1),
+        Component("anomaly", 0.08, 2, 2, memory_months=4),
     ),
-    noise=0.08,
-    noise_at_usual_effort=0.12,
+    noise_variance=0.08,
+    sampling_variance=0.12,
+    least_correlation=_LEAST_CORRELATION,
 )
 
-KERNELS = {"oceanic": OCEANIC, "noisy": NOISY, "patchy": PATCHY}
+KERNELS = (OCEANIC, NOISY, PATCHY)
+"""The first is the main one. It follows every channel, and the others only the root of CPUE."""

@@ -1,110 +1,207 @@
-"""Space-time Gaussian processes, weighed and then corrected by their own past errors."""
+"""Space-time Gaussian processes, weighed and then corrected by their own past errors.
 
-from dataclasses import asdict, fields
+1. A Gaussian process for each kernel follows the catch month by month, and forecasts each target.
+2. Their forecasts are averaged, with weights that did best on this stock's past.
+3. A regression and boosted trees, trained on the same past forecasts, correct that average.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-import xgboost
 from scipy.optimize import nnls
 
-from fishgrounds.forecast.auto.channels import Channels
-from fishgrounds.forecast.auto.correction import Correction
-from fishgrounds.forecast.auto.features import describe
-from fishgrounds.forecast.auto.kernels import KERNELS
-from fishgrounds.forecast.auto.tracker import Tracker
+from fishgrounds.forecast.auto.channels import CHANNEL_SETTINGS, Channels
+from fishgrounds.forecast.auto.correction import CORRECTION_SETTINGS, Correction, TrainingSet
+from fishgrounds.forecast.auto.features import (
+    FEATURE_SETTINGS,
+    FeatureSettings,
+    FirstStage,
+    feature_matrix,
+    run_first_stage,
+)
+from fishgrounds.forecast.auto.field import TILING, Tiling
+from fishgrounds.forecast.auto.kernels import KERNELS, Kernel
+from fishgrounds.forecast.auto.processes import GaussianProcesses
 from fishgrounds.forecast.history import TRAINING_MONTHS, History
 from fishgrounds.forecast.keys import Floats
-from fishgrounds.forecast.model import State
+from fishgrounds.forecast.state import (
+    State,
+    dataclass_from_array,
+    dataclass_to_array,
+    nested,
+    unnested,
+)
 
-_SETTLING_MONTHS = 36
+# The filters' first forecasts rest on too little to be like the ones that will be corrected, so
+# they are not trained on: for this long, or for this share of a shorter history.
+_BURN_IN_MONTHS = 36
+_BURN_IN_SHARE = 0.25
+
 _MOST_EXAMPLES = 100_000  # more would cost memory and teach the second stage little
-_EXAMPLE_MEMORY = 96  # months in which an example's weight falls to a third
-_EVEN_MIX_ROWS = 10  # the evidence that it takes to move from equal weights
+_EXAMPLE_MEMORY_MONTHS = 96  # in which an example's weight falls to 1/e
+_EQUAL_WEIGHTS_PRIOR_ROWS = 10  # the evidence that it takes to move the kernels' weights from equal
+
+# An outcome is an outlier by its ratio to the forecast plus this offset, in relative CPUE.
+_OUTLIER_OFFSET = 0.75
+_OUTLIER_QUANTILE = 0.998
+_LEAST_OUTLIER_RATIO = 4
+
+
+@dataclass(frozen=True)
+class FirstStageSetup:
+    """All that the first stage needs, besides a history. The filters are rebuilt from these."""
+
+    kernels: tuple[Kernel, ...]
+    tiling: Tiling
+    channels: Channels
+    features: FeatureSettings
+    ocean_variables: list[str]
+    first_month: int
+    """Where the filters start."""
+    cells: list[int]
+    """Those that the tiles are laid over."""
+
+
+@dataclass(frozen=True, eq=False)
+class _PastForecasts:
+    """The first stage's forecasts of past targets, with their outcomes, row for row."""
+
+    forecasts: Floats
+    """Relative CPUE, by row and kernel."""
+    feature_names: list[str]
+    features: Floats
+    cpue: Floats
+    """Relative CPUE."""
+    weights: Floats
 
 
 class Auto:
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
-        self._tracker: Tracker | None = None
+        self.correction: Correction | None = None
+        self._processes: GaussianProcesses | None = None
 
     def fit(self, history: History) -> None:
         history = history.until_last_fishing()
-        rows, ocean = history.recent(TRAINING_MONTHS), history.ocean
-        self.channels = Channels.fit(history)
-        self.cells, self.first_month = np.unique(rows["cell"].to_numpy()), rows["month_number"][0]
-        self.ocean = [] if ocean is None else np.array(ocean.names)[~ocean.is_climatology].tolist()
-        self.mix = np.full(len(KERNELS), 1 / len(KERNELS))
-        self.correction: Correction | None = None
-        self._tracker = None
+        self.setup = _set_up(history)
+        self._processes = None
 
-        # The filters' first forecasts rest on too little to be like the ones that will be corrected.
-        settled = self.first_month + min(_SETTLING_MONTHS, (history.origin - self.first_month) // 4)
-        lessons = []
-        for example in history.examples(self.seed, _MOST_EXAMPLES):
-            if example.past.origin >= settled:
-                age = history.origin - example.targets["month_number"].to_numpy()
-                weights = self.channels.reliability(example.effort) * np.exp(-age / _EXAMPLE_MEMORY)
-                lessons.append(
-                    (*self._describe(example.past, example.targets), example.cpue, weights)
-                )
-        if lessons:
-            forecasts, features, cpue, weights = map(np.concatenate, zip(*lessons, strict=True))
-            cpue = _tamed(self.channels.relative(cpue), forecasts.mean(axis=1))
-            self.mix = _best_mix(forecasts, cpue, weights)
-            self.correction = Correction.fit(
-                features, forecasts @ self.mix, cpue, weights, self.seed
-            )
+        past = self._forecast_the_past(history)
+        if past is None:
+            kernel_count = len(self.setup.kernels)
+            self.kernel_weights = np.full(kernel_count, 1 / kernel_count)
+            self.correction = None
+            return
+        cpue = _cap_outliers(past.cpue, past.forecasts.mean(axis=1))
+        self.kernel_weights = _fit_kernel_weights(past.forecasts, cpue, past.weights)
+        averaged = past.forecasts @ self.kernel_weights
+        training = TrainingSet(past.feature_names, past.features, averaged, cpue, past.weights)
+        self.correction = Correction.fit(training, CORRECTION_SETTINGS, self.seed)
 
     def predict(self, history: History, targets: pl.DataFrame) -> Floats:
-        forecasts, features = self._describe(history, targets)
-        mixed = forecasts @ self.mix
-        return self.channels.mean_cpue * (
-            self.correction.apply(features, mixed) if self.correction else mixed
-        )
+        first_stage = self._first_stage(history, targets)
+        relative_cpue = first_stage.forecasts @ self.kernel_weights
+        if self.correction:
+            relative_cpue = self.correction.apply(first_stage.features, relative_cpue)
+        return self.setup.channels.mean_cpue * relative_cpue
 
     def state(self) -> State:
-        state = {**asdict(self.channels), **{name: getattr(self, name) for name in _OWN_STATE}}
-        if self.correction:
-            state |= {f"ridge_{name}": getattr(self.correction, name) for name in _RIDGE_STATE}
-            state["trees"] = np.frombuffer(self.correction.trees.save_raw(), np.uint8)
-        return {name: np.asarray(value) for name, value in state.items()}
+        correction = self.correction.state() if self.correction else {}
+        return {
+            "setup": dataclass_to_array(self.setup),
+            "kernel_weights": self.kernel_weights,
+            **nested("correction", correction),
+        }
 
     def restore(self, state: State) -> None:
-        mean_cpue, ceiling, effort, species, centre, spread = (
-            state[field.name] for field in fields(Channels)
-        )
-        self.channels = Channels(
-            float(mean_cpue), float(ceiling), float(effort), species.tolist(), centre, spread
-        )
-        self.cells, self.mix = state["cells"], state["mix"]
-        self.first_month, self.ocean = int(state["first_month"]), state["ocean"].tolist()
-        self.correction, self._tracker = None, None
-        if "trees" in state:
-            trees = xgboost.Booster({"nthread": 1}, model_file=bytearray(state["trees"]))
-            centre, spread, coefficients = (state[f"ridge_{name}"] for name in _RIDGE_STATE)
-            self.correction = Correction(centre, spread, coefficients, trees)
+        self.setup = dataclass_from_array(FirstStageSetup, state["setup"])
+        self.kernel_weights = state["kernel_weights"]
+        correction = unnested("correction", state)
+        self.correction = Correction.from_state(correction) if correction else None
+        self._processes = None
 
-    def _describe(self, history: History, targets: pl.DataFrame) -> tuple[Floats, Floats]:
+    def _first_stage(self, history: History, targets: pl.DataFrame) -> FirstStage:
+        setup = self.setup
         # Origins usually come in order, so the filters go on from where they were.
-        if self._tracker is None or not self._tracker.can_reach(history):
-            self._tracker = Tracker(self.channels, history.grid, self.cells, self.first_month)
-        self._tracker.catch_up(history)
-        return describe(self._tracker, history, targets, self.ocean)
+        if self._processes is None or not self._processes.can_update_to(history):
+            cells = np.array(setup.cells)
+            self._processes = GaussianProcesses(
+                setup.kernels, setup.tiling, setup.channels, history.grid, cells, setup.first_month
+            )
+        self._processes.update_to(history)
+        return run_first_stage(
+            self._processes, history, targets, setup.ocean_variables, setup.features
+        )
+
+    def _forecast_the_past(self, history: History) -> _PastForecasts | None:
+        """None if the history is too short to hold an example."""
+        channels = self.setup.channels
+        months_of_data = history.origin - self.setup.first_month
+        burn_in_months = min(_BURN_IN_MONTHS, int(_BURN_IN_SHARE * months_of_data))
+
+        forecasts = []
+        features = []
+        cpue = []
+        weights = []
+        for example in history.examples(self.seed, _MOST_EXAMPLES):
+            if example.past.origin < self.setup.first_month + burn_in_months:
+                continue
+            first_stage = self._first_stage(example.past, example.targets)
+            feature_names = list(first_stage.features)
+            age_months = history.origin - example.targets["month_number"].to_numpy()
+            recency = np.exp(-age_months / _EXAMPLE_MEMORY_MONTHS)
+            forecasts.append(first_stage.forecasts)
+            features.append(feature_matrix(first_stage.features, feature_names))
+            cpue.append(channels.relative_cpue(example.cpue))
+            weights.append(channels.reliability(example.effort) * recency)
+        if not forecasts:
+            return None
+        return _PastForecasts(
+            forecasts=np.concatenate(forecasts),
+            feature_names=feature_names,
+            features=np.concatenate(features),
+            cpue=np.concatenate(cpue),
+            weights=np.concatenate(weights),
+        )
 
 
-_OWN_STATE = ("cells", "first_month", "ocean", "mix")
-_RIDGE_STATE = ("centre", "spread", "coefficients")
+def _set_up(history: History) -> FirstStageSetup:
+    rows = history.recent(TRAINING_MONTHS)
+    ocean_variables = []
+    if history.ocean:
+        # The model reads anomalies, and a climatology has none.
+        ocean_variables = np.array(history.ocean.names)[~history.ocean.is_climatology].tolist()
+    return FirstStageSetup(
+        kernels=KERNELS,
+        tiling=TILING,
+        channels=Channels.fit(history, CHANNEL_SETTINGS),
+        features=FEATURE_SETTINGS,
+        ocean_variables=ocean_variables,
+        first_month=rows["month_number"][0],
+        cells=rows["cell"].unique().sort().to_list(),
+    )
 
 
-def _tamed(cpue: Floats, forecast: Floats) -> Floats:
-    """Cap the rarest flukes, which would otherwise decide a least-squares fit."""
-    scale = forecast + 0.75
-    return np.minimum(cpue, scale * max(4, np.quantile(cpue / scale, 0.998)))
+def _cap_outliers(cpue: Floats, forecast: Floats) -> Floats:
+    """Cap the rarest high catches, which would otherwise decide a least-squares fit."""
+    scale = forecast + _OUTLIER_OFFSET
+    largest_ratio = max(_LEAST_OUTLIER_RATIO, np.quantile(cpue / scale, _OUTLIER_QUANTILE))
+    return np.minimum(cpue, scale * largest_ratio)
 
 
-def _best_mix(forecasts: Floats, cpue: Floats, weights: Floats) -> Floats:
-    kernels = forecasts.shape[1]
-    root, prior = np.sqrt(weights / weights.mean()), np.sqrt(_EVEN_MIX_ROWS)
-    design = np.r_[forecasts * root[:, None], prior * np.eye(kernels)]
-    mix, _ = nnls(design, np.r_[cpue * root, np.full(kernels, prior / kernels)])
-    return mix / mix.sum()
+def _fit_kernel_weights(forecasts: Floats, cpue: Floats, row_weights: Floats) -> Floats:
+    """Stacking by non-negative least squares (Breiman, 1996, "Stacked regressions").
+
+    For n kernels, the weights k >= 0 minimise the following, and are then scaled to sum to 1:
+
+        sum(row weight * (forecasts @ k - CPUE) ** 2) + prior rows * sum((k - 1 / n) ** 2)
+    """
+    kernel_count = forecasts.shape[1]
+    root_weights = np.sqrt(row_weights / row_weights.mean())
+    root_prior = np.sqrt(_EQUAL_WEIGHTS_PRIOR_ROWS)
+    terms = np.vstack([forecasts * root_weights[:, None], root_prior * np.eye(kernel_count)])
+    prior_outcomes = np.full(kernel_count, root_prior / kernel_count)
+    outcomes = np.concatenate([cpue * root_weights, prior_outcomes])
+    weights, _ = nnls(terms, outcomes)
+    return weights / weights.sum()

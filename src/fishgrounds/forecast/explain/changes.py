@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -11,62 +11,66 @@ from numpy.random import Generator
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.keys import Floats, Integers
 from fishgrounds.forecast.known_ocean import KnownOcean
+from fishgrounds.months import MONTHS_PER_YEAR
 
 _MOST_MONTHS_BACK = 60
 
 
-@dataclass(frozen=True, eq=False)
-class ChangedOcean:
-    """Answers as `own` does, except that `variables` are read from `donor`, in other cells and months, and raised."""
+@dataclass(frozen=True)
+class OceanChange:
+    """Some variables are read from other cells and months, or raised. The rest stay as they are."""
 
-    own: KnownOcean
-    donor: KnownOcean
     variables: Collection[str]
-    cells: Mapping[int, int] = field(default_factory=dict)
+    source_cells: Mapping[int, int] = field(default_factory=dict)
+    """For a cell, the one that it is read from."""
     months_back: int = 0
     level_rise: float = 0.0
     anomaly_rise: float = 0.0
 
-    @property
-    def names(self) -> list[str]:
-        return self.own.names
 
-    @property
-    def is_climatology(self) -> np.ndarray:
-        return self.own.is_climatology
+class ChangedOcean:
+    """Stands in for a `KnownOcean`. Where `source` has no value, the original one stays."""
+
+    def __init__(self, original: KnownOcean, source: KnownOcean, change: OceanChange) -> None:
+        self.names = original.names
+        self.is_climatology = original.is_climatology
+        self._original = original
+        self._source = source
+        self._change = change
 
     def observed(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
-        return self._level("observed", cells, months, patches)
+        return self._changed_level("observed", cells, months, patches)
 
     def usual(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
-        return self._level("usual", cells, months, patches)
+        return self._changed_level("usual", cells, months, patches)
 
     def expected(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
-        return self._level("expected", cells, months, patches)
+        return self._changed_level("expected", cells, months, patches)
 
     def anomaly(self, cells: Integers, patches: bool = False) -> Floats:
-        donated = self.donor.anomaly(self._donor_cells(cells), patches)
-        return self._merged(self.own.anomaly(cells, patches), donated + self.anomaly_rise)
+        original = self._original.anomaly(cells, patches)
+        moved = self._source.anomaly(self._source_cells(cells), patches)
+        return self._merged(original, moved + self._change.anomaly_rise)
 
-    def _level(self, reading: str, cells: Integers, months: Integers, patches: bool) -> Floats:
-        donated = getattr(self.donor, reading)(
-            self._donor_cells(cells), months - self.months_back, patches
-        )
-        return self._merged(
-            getattr(self.own, reading)(cells, months, patches), donated + self.level_rise
-        )
+    def _changed_level(
+        self, method: str, cells: Integers, months: Integers, patches: bool
+    ) -> Floats:
+        read_original = getattr(self._original, method)
+        read_source = getattr(self._source, method)
+        original = read_original(cells, months, patches)
+        moved = read_source(self._source_cells(cells), months - self._change.months_back, patches)
+        return self._merged(original, moved + self._change.level_rise)
 
-    def _donor_cells(self, cells: Integers) -> Integers:
-        return np.array([self.cells.get(cell, cell) for cell in cells.tolist()])
+    def _source_cells(self, cells: Integers) -> Integers:
+        return np.array([self._change.source_cells.get(cell, cell) for cell in cells.tolist()])
 
-    def _merged(self, own: Floats, donated: Floats) -> Floats:
-        return np.where(
-            np.isin(self.names, list(self.variables)) & ~np.isnan(donated), donated, own
-        )
+    def _merged(self, original: Floats, changed: Floats) -> Floats:
+        is_chosen = np.isin(self.names, list(self._change.variables))
+        return np.where(is_chosen & ~np.isnan(changed), changed, original)
 
 
 @dataclass(frozen=True, eq=False)
-class _History(History):
+class _HistoryWithChangedOcean(History):
     changed_ocean: ChangedOcean | None = None
 
     @property
@@ -75,64 +79,68 @@ class _History(History):
 
 
 def with_ocean_changed(
-    past: History, variables: Collection[str], donor: History | None = None, **change: Any
+    past: History, change: OceanChange, source: History | None = None
 ) -> History:
-    own, donated = past.ocean, (donor or past).ocean
-    if own is None or donated is None:
+    """The changed variables are read from the ocean of `source`, or else from that of `past`."""
+    source_ocean = (source or past).ocean
+    if past.ocean is None or source_ocean is None:
         return past
-    same = {one.name: getattr(past, one.name) for one in fields(past)}
-    return _History(**same, changed_ocean=ChangedOcean(own, donated, variables, **change))
+    unchanged = {each.name: getattr(past, each.name) for each in fields(History)}
+    changed_ocean = ChangedOcean(past.ocean, source_ocean, change)
+    return _HistoryWithChangedOcean(**unchanged, changed_ocean=changed_ocean)
 
 
 def with_ocean_shuffled(
     past: History, variables: Collection[str], cells: Integers, random: Generator
 ) -> History:
-    """Each cell gets another's values, from an earlier month: an index is the same in all cells."""
-    known = np.unique(cells)
-    donors = dict(zip(known.tolist(), random.permutation(known).tolist(), strict=True))
-    back = int(random.integers(1, _MOST_MONTHS_BACK + 1))
-    while back and not _has_values(
-        past, variables, known, past.origin - back - 12
-    ):  # a year, to know every season
-        back //= 2
-    return with_ocean_changed(
-        past, variables, past.until(past.origin - back), cells=donors, months_back=back
-    )
+    """Each cell gets another's values, and from an earlier month: an index is alike in all."""
+    distinct = np.unique(cells)
+    shuffled = random.permutation(distinct)
+    source_cells = dict(zip(distinct.tolist(), shuffled.tolist(), strict=True))
+
+    months_back = int(random.integers(1, _MOST_MONTHS_BACK + 1))
+    # The record must reach a year further back, so that every season has a usual value.
+    year_before = past.origin - MONTHS_PER_YEAR
+    while months_back and not _has_values(past, variables, distinct, year_before - months_back):
+        months_back //= 2
+    change = OceanChange(variables, source_cells, months_back)
+    return with_ocean_changed(past, change, past.until(past.origin - months_back))
 
 
 def with_cpue_shuffled(past: History, among: pl.Expr, random: Generator) -> History:
     """Within each month, the rows that `among` picks exchange their CPUE."""
-    cpue = pl.when(among).then(past.catch["cpue"][_within_months(past, random)]).otherwise("cpue")
+    shuffled = past.catch["cpue"][_shuffled_within_months(past, random)]
+    cpue = pl.when(among).then(shuffled).otherwise("cpue")
     return replace(past, catch=past.catch.with_columns(cpue=cpue, catch=cpue * pl.col("effort")))
 
 
 def with_fleet_shuffled(past: History, random: Generator) -> History:
     """Within each month, rows exchange their effort and their CPUE of other species."""
-    donors = _within_months(past, random)
-    effort = past.catch["effort"][donors]
+    source_rows = _shuffled_within_months(past, random)
+    effort = past.catch["effort"][source_rows]
     catch = past.catch.with_columns(effort=effort, catch=pl.col("cpue") * effort)
-    return replace(
-        past, catch=catch, others=past.others[donors] if past.others.width else past.others
-    )
+    others = past.others[source_rows] if past.others.width else past.others
+    return replace(past, catch=catch, others=others)
 
 
 def in_another_month(
-    past: History, targets: pl.DataFrame, later: int
+    past: History, targets: pl.DataFrame, months_later: int
 ) -> tuple[History, pl.DataFrame]:
-    """The same cells some months later, under the ocean of the month that was asked."""
-    moved = past.targets(targets.with_columns(pl.col("month").dt.offset_by(f"{later}mo")))
-    return with_ocean_changed(
-        past, past.ocean.names if past.ocean else [], months_back=later
-    ), moved
+    """The same cells some months later, under the ocean of the targets' own month."""
+    moved = targets.with_columns(pl.col("month").dt.offset_by(f"{months_later}mo"))
+    same_ocean = OceanChange(past.ocean_variables, months_back=months_later)
+    return with_ocean_changed(past, same_ocean), past.targets(moved)
 
 
-def _within_months(past: History, random: Generator) -> Integers:
-    return np.lexsort([random.random(len(past.catch)), past.catch["month_number"].to_numpy()])
+def _shuffled_within_months(past: History, random: Generator) -> Integers:
+    """For each row of the catch, a random row of the same month."""
+    months = past.catch["month_number"].to_numpy()
+    return np.lexsort([random.random(len(months)), months])
 
 
 def _has_values(past: History, variables: Collection[str], cells: Integers, month: int) -> bool:
+    """Whether each of the variables is known in some cell in that month."""
     assert past.ocean is not None
-    values = past.ocean.observed(cells, np.full(len(cells), month))[
-        :, np.isin(past.ocean.names, list(variables))
-    ]
-    return bool(np.isfinite(values).any(axis=0).all())
+    values = past.ocean.observed(cells, np.full(len(cells), month))
+    chosen = values[:, np.isin(past.ocean.names, list(variables))]
+    return bool(np.isfinite(chosen).any(axis=0).all())

@@ -1,4 +1,4 @@
-"""Watching a backtest, and questioning its model at a few of the origins."""
+"""Following a backtest, and changing its model's inputs at a few of the origins."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,34 +6,46 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from numpy.random import Generator
 
 from fishgrounds.forecast.backtest import Round
 from fishgrounds.forecast.explain.importance import ocean_groups, shuffled_forecasts
-from fishgrounds.forecast.explain.responses import accumulated, slopes
+from fishgrounds.forecast.explain.responses import accumulated, ocean_slopes, position_slopes
 from fishgrounds.forecast.history import History
-from fishgrounds.forecast.keys import Floats
 from fishgrounds.forecast.model import create_model
+from fishgrounds.forecast.scores import rmse
 from fishgrounds.geo import Region
 
 ORIGINS = 6
 
+_ROUNDING_SHARE = 1e-4  # a forecast that moves by less than this has not changed
 _CURVE_COLUMNS = {"variable": pl.String, "of": pl.String, "value": pl.Float64, "effect": pl.Float64}
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
     importance: pl.DataFrame
-    """`model, group, rmse_rise, standard_error, is_used, origins`: how much worse the forecasts are with a group of
-    inputs shuffled, as a mean over origins. A group that changed no forecast is not used."""
+    """`model, group, rmse_rise, standard_error, is_used, origins`: how much worse the forecasts are
+    with a group of inputs shuffled, as a mean over origins. A group that changed none is unused."""
     responses: pl.DataFrame
-    """`model, variable, of, value, effect`: a curve for each input that moves the forecast. Longitudes run past 180."""
+    """`model, variable, of, value, effect`: a curve for each input that moves the forecast.
+    Longitudes run past 180."""
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(
-            pl.concat(part.importance for part in parts),
-            pl.concat(part.responses for part in parts),
+            importance=pl.concat(part.importance for part in parts),
+            responses=pl.concat(part.responses for part in parts),
         )
+
+
+@dataclass(frozen=True)
+class _Shuffle:
+    """What shuffling one group did at one origin."""
+
+    group: str
+    rmse_rise: float
+    is_used: bool
 
 
 class Explainer:
@@ -42,68 +54,72 @@ class Explainer:
     def __init__(
         self, name: str, history: History, months: range, leads: Sequence[int], seed: int = 0
     ) -> None:
-        self.name, self.months, self.random = name, months, np.random.default_rng(seed)
-        self.region = Region.around(
-            history.catch["lon"], history.catch["lat"], history.grid.size / 2
-        )
-        origins = np.intersect1d(history.catch["month_number"].to_numpy(), months) - min(leads)
-        origins = origins[origins >= history.first_month]
-        spells = np.array_split(origins, min(ORIGINS, len(origins)))
-        self.origins = {
-            int(self.random.choice(spell)) for spell in spells
-        }  # not evenly, which could mean one season
-        self._rises: list[tuple[str, float, bool]] = []
+        self.name = name
+        self.months = months
+        self.random = np.random.default_rng(seed)
+        catch = history.catch
+        self.region = Region.around(catch["lon"], catch["lat"], history.grid.size / 2)
+        self.origins = _choose_origins(history, months, min(leads), self.random)
+        self._shuffles: list[_Shuffle] = []
         self._slopes: list[pl.DataFrame] = []
 
-    def watch(self, step: Round) -> None:
-        if step.past.origin not in self.origins:
+    def watch(self, this_round: Round) -> None:
+        model = this_round.model
+        past = this_round.past
+        if past.origin not in self.origins:
             return
-        is_tested = step.targets["month_number"] >= self.months.start
-        targets, forecasts = step.targets.filter(is_tested), step.forecasts.filter(is_tested)
-        predicted, observed = forecasts["predicted"].to_numpy(), forecasts["observed"].to_numpy()
-        twin = create_model(self.name)
-        twin.restore(step.model.state())
+        is_tested = this_round.targets["month_number"] >= self.months.start
+        targets = this_round.targets.filter(is_tested)
+        predicted = this_round.forecasts["predicted"].filter(is_tested).to_numpy()
+        observed = this_round.forecasts["observed"].filter(is_tested).to_numpy()
+        model_copy = create_model(self.name)
+        model_copy.restore(model.state())
 
-        groups, used = ocean_groups(step.past.ocean.names if step.past.ocean else []), []
-        for group, shuffled in shuffled_forecasts(
-            step.model, twin, step.past, targets, self.random
-        ):
-            is_used = not np.allclose(shuffled, predicted, rtol=1e-4, atol=0)
-            self._rises.append(
-                (group, _rmse(shuffled, observed) - _rmse(predicted, observed), is_used)
-            )
-            used += groups.get(group, []) if is_used else []
-        self._slopes += slopes(step.model, step.past, targets, used, self.region)
+        variables_by_group = ocean_groups(past.ocean_variables)
+        used_variables = []
+        for group, shuffled in shuffled_forecasts(model, model_copy, past, targets, self.random):
+            is_used = not np.allclose(shuffled, predicted, rtol=_ROUNDING_SHARE, atol=0)
+            rmse_rise = rmse(shuffled, observed) - rmse(predicted, observed)
+            self._shuffles.append(_Shuffle(group, rmse_rise, is_used))
+            if is_used:
+                used_variables += variables_by_group.get(group, [])
+        self._slopes += position_slopes(model, past, targets, self.region)
+        self._slopes += ocean_slopes(model, past, targets, used_variables)
 
     def explanation(self) -> Explanation:
-        rise, model = pl.col("rise"), pl.lit(self.name).alias("model")
-        importance = (
-            pl.DataFrame(self._rises, ["group", "rise", "is_used"], orient="row")
-            .group_by("group", maintain_order=True)
-            .agg(
-                rmse_rise=pl.when(pl.col("is_used").any()).then(rise.mean()).otherwise(0),
-                standard_error=pl.when(pl.col("is_used").any()).then(rise.std() / pl.len().sqrt()),
-                is_used=pl.col("is_used").any(),
-                origins=pl.len(),
-            )
-            .sort("is_used", "rmse_rise", descending=True, maintain_order=True)
+        model = pl.lit(self.name).alias("model")
+        return Explanation(
+            importance=self._importance().select(model, pl.all()),
+            responses=self._responses().select(model, pl.all()),
         )
-        curves = [
-            accumulated(rows).select(
-                pl.lit(variable).alias("variable"), pl.lit(of).alias("of"), pl.all()
-            )
-            for (variable, of), rows in pl.concat(self._slopes).group_by(
-                "variable", "of", maintain_order=True
-            )
-        ]
-        moving = pl.concat(
-            [
-                pl.DataFrame(schema=_CURVE_COLUMNS),
-                *(one for one in curves if one["effect"].abs().sum()),
-            ]
+
+    def _importance(self) -> pl.DataFrame:
+        rise = pl.col("rmse_rise")
+        is_used = pl.col("is_used").any()
+        by_group = pl.DataFrame(self._shuffles).group_by("group", maintain_order=True)
+        importance = by_group.agg(
+            rmse_rise=pl.when(is_used).then(rise.mean()).otherwise(0),
+            standard_error=pl.when(is_used).then(rise.std() / pl.len().sqrt()),
+            is_used=is_used,
+            origins=pl.len(),
         )
-        return Explanation(importance.select(model, pl.all()), moving.select(model, pl.all()))
+        return importance.sort("is_used", "rmse_rise", descending=True, maintain_order=True)
+
+    def _responses(self) -> pl.DataFrame:
+        curves = [pl.DataFrame(schema=_CURVE_COLUMNS)]
+        by_input = pl.concat(self._slopes).group_by("variable", "of", maintain_order=True)
+        for (variable, of), slopes in by_input:
+            curve = accumulated(slopes).with_columns(variable=pl.lit(variable), of=pl.lit(of))
+            is_flat = not curve["effect"].abs().sum()
+            if not is_flat:
+                curves.append(curve.select(list(_CURVE_COLUMNS)))
+        return pl.concat(curves)
 
 
-def _rmse(predicted: Floats, observed: Floats) -> float:
-    return float(np.sqrt(np.mean((predicted - observed) ** 2)))
+def _choose_origins(history: History, months: range, lead: int, random: Generator) -> set[int]:
+    """One at random from each part of the test. Even steps could all fall in one season."""
+    fished_months = np.intersect1d(history.catch["month_number"].to_numpy(), months)
+    origins = fished_months - lead
+    origins = origins[origins >= history.first_month]
+    parts = np.array_split(origins, min(ORIGINS, len(origins)))
+    return {int(random.choice(part)) for part in parts}

@@ -1,4 +1,7 @@
-"""Grouped permutation importance: the forecasts that a model gives when one group of inputs is shuffled."""
+"""Permutation importance (Breiman, 2001, "Random forests"), by groups of inputs.
+
+A group's importance is the rise in RMSE when it is shuffled.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,9 +12,8 @@ from numpy.random import Generator
 from fishgrounds.forecast.explain import changes
 from fishgrounds.forecast.history import MAX_LEAD, History
 from fishgrounds.forecast.keys import Floats
-from fishgrounds.forecast.model import Model, ask
-
-RECENT_MONTHS = 12
+from fishgrounds.forecast.model import Model, predict_cpue
+from fishgrounds.months import MONTHS_PER_YEAR
 
 _GROUPS = {
     "sst": "surface temperature",
@@ -27,44 +29,56 @@ _GROUPS_AT_DEPTH = {"temp": "temperature at depth", "salt": "salinity at depth"}
 
 
 def ocean_groups(names: Sequence[str]) -> dict[str, list[str]]:
-    """Variables that stand in for each other are shuffled together, or each would seem not to matter."""
+    """Variables that stand in for each other are shuffled together, or none would seem to matter.
+
+    >>> ocean_groups(["temp_100", "oxygen", "temp_300"])
+    {'temperature at depth': ['temp_100', 'temp_300'], 'oxygen': ['oxygen']}
+    """
     groups: dict[str, list[str]] = {}
     for name in names:
-        groups.setdefault(
-            _GROUPS.get(name) or _GROUPS_AT_DEPTH.get(name.split("_")[0], name), []
-        ).append(name)
+        quantity, _, _ = name.partition("_")
+        group = _GROUPS.get(name) or _GROUPS_AT_DEPTH.get(quantity, name)
+        groups.setdefault(group, []).append(name)
     return groups
 
 
 def shuffled_forecasts(
-    model: Model, twin: Model, past: History, targets: pl.DataFrame, random: Generator
+    model: Model, model_copy: Model, past: History, targets: pl.DataFrame, random: Generator
 ) -> Iterator[tuple[str, Floats]]:
-    """Each group and its forecasts. A copy, `twin`, is shown the changed catch, so `model` keeps its place."""
-    places = targets.select("lon", "lat")[random.permutation(len(targets))]
-    yield "longitude and latitude", ask(model, past, targets.with_columns(places))
-    yield "time of year", _in_another_month(model, past, targets, int(random.integers(1, 12)))
+    """Each group's name, and the forecasts with that group shuffled.
 
-    for group, variables in ocean_groups(past.ocean.names if past.ocean else []).items():
+    A changed catch goes to `model_copy`, since it would make `model` filter its history anew.
+    """
+    coordinates = targets.select("lon", "lat")[random.permutation(len(targets))]
+    yield "longitude and latitude", predict_cpue(model, past, targets.with_columns(coordinates))
+
+    months_later = int(random.integers(1, MONTHS_PER_YEAR))
+    yield "time of year", _in_another_month(model, past, targets, months_later)
+
+    for group, variables in ocean_groups(past.ocean_variables).items():
         shuffled = changes.with_ocean_shuffled(past, variables, targets["cell"].to_numpy(), random)
-        yield group, ask(model, shuffled, targets)
+        yield group, predict_cpue(model, shuffled, targets)
 
-    is_recent = pl.col("month_number") > past.origin - RECENT_MONTHS
-    yield (
-        "CPUE in the last year",
-        ask(twin, changes.with_cpue_shuffled(past, is_recent, random), targets),
-    )
-    yield (
-        "CPUE in earlier years",
-        ask(twin, changes.with_cpue_shuffled(past, ~is_recent, random), targets),
-    )
-    yield "effort and other species", ask(twin, changes.with_fleet_shuffled(past, random), targets)
+    is_last_year = pl.col("month_number") > past.origin - MONTHS_PER_YEAR
+    shuffled = changes.with_cpue_shuffled(past, is_last_year, random)
+    yield "CPUE in the last year", predict_cpue(model_copy, shuffled, targets)
+
+    shuffled = changes.with_cpue_shuffled(past, ~is_last_year, random)
+    yield "CPUE in earlier years", predict_cpue(model_copy, shuffled, targets)
+
+    shuffled = changes.with_fleet_shuffled(past, random)
+    yield "effort and other species", predict_cpue(model_copy, shuffled, targets)
 
 
-def _in_another_month(model: Model, past: History, targets: pl.DataFrame, later: int) -> Floats:
-    shifts = np.where(targets["lead"].to_numpy() + later <= MAX_LEAD, later, later - 12)
+def _in_another_month(
+    model: Model, past: History, targets: pl.DataFrame, months_later: int
+) -> Floats:
+    """A target that would pass the longest lead goes to the same month of the year before."""
+    is_within_reach = targets["lead"].to_numpy() + months_later <= MAX_LEAD
+    shifts = np.where(is_within_reach, months_later, months_later - MONTHS_PER_YEAR)
     predicted = np.empty(len(targets))
     for shift in np.unique(shifts):
-        predicted[shifts == shift] = ask(
-            model, *changes.in_another_month(past, targets.filter(shifts == shift), shift)
-        )
+        has_shift = shifts == shift
+        history, moved = changes.in_another_month(past, targets.filter(has_shift), shift)
+        predicted[has_shift] = predict_cpue(model, history, moved)
     return predicted

@@ -1,7 +1,8 @@
-"""Response curves, as accumulated local effects.
+"""Response curves, as accumulated local effects (Apley and Zhu, 2020).
 
-Each forecast is repeated with one input a little higher and a little lower, and the slopes are summed along that
-input. Unlike partial dependence, this never asks about tropical water at 40 degrees south.
+Each forecast is repeated with one input a little higher and a little lower, and the slopes are
+summed along that input. Unlike partial dependence, this never asks about tropical water at 40
+degrees south.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -10,78 +11,98 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from fishgrounds.forecast.explain.changes import with_ocean_changed
+from fishgrounds.forecast.explain.changes import OceanChange, with_ocean_changed
 from fishgrounds.forecast.history import History
-from fishgrounds.forecast.keys import Floats
-from fishgrounds.forecast.model import Model, ask
+from fishgrounds.forecast.keys import Floats, cells_and_months
+from fishgrounds.forecast.model import Model, predict_cpue
 from fishgrounds.geo import Region
 
-_NUDGE = 0.25  # of the input's standard deviation: wide enough to cross some of a tree's steps
+_STEP_IN_STANDARD_DEVIATIONS = 0.25  # wide enough to cross some of a tree's thresholds
+_STANDARD_DEVIATION_MONTHS = 60
 _BINS = 10
-_TAIL = 0.02
-_MONTHS_FOR_SPREAD = 60
+_TAIL_SHARE = 0.02  # of the values, left out at each end of a curve
 
 
-def slopes(
-    model: Model, past: History, targets: pl.DataFrame, variables: Sequence[str], region: Region
+def position_slopes(
+    model: Model, past: History, targets: pl.DataFrame, region: Region
 ) -> Iterator[pl.DataFrame]:
-    """`variable, of, value, slope` for each target. `of` is `level`, or `anomaly` for the newest month's."""
+    """`variable, of, value, slope` for each target, along longitude and along latitude."""
 
-    def measured(
-        variable: str, of: str, values: Floats, spread: float, raised: Callable[[float], Floats]
-    ) -> pl.DataFrame:
-        nudge = _NUDGE * spread
-        slope = (
-            (raised(nudge) - raised(-nudge)) / (2 * nudge) if nudge > 0 else np.zeros(len(values))
-        )
-        rows = pl.DataFrame(
-            {"value": values, "slope": slope}, {"value": pl.Float64, "slope": pl.Float64}
-        )
-        return rows.drop_nans().select(
-            pl.lit(variable).alias("variable"), pl.lit(of).alias("of"), pl.all()
-        )
+    def when_moved(axis: str, degrees: float) -> Floats:
+        return predict_cpue(model, past, targets.with_columns(pl.col(axis) + degrees))
 
-    def moved(axis: str, by: float) -> Floats:
-        return ask(model, past, targets.with_columns(pl.col(axis) + by))
-
-    def changed(variable: str, of: str, by: float) -> Floats:
-        return ask(model, with_ocean_changed(past, [variable], None, **{f"{of}_rise": by}), targets)
-
-    for axis, values in [
-        ("lon", region.unwrap(targets["lon"].to_numpy())),
-        ("lat", targets["lat"].to_numpy()),
-    ]:
-        yield measured(axis, "level", values, values.std(), partial(moved, axis))
-    if (ocean := past.ocean) is None:
-        return
-    asked, known = (
-        (rows["cell"].to_numpy(), rows["month_number"].to_numpy())
-        for rows in (targets, past.until_last_fishing().recent(_MONTHS_FOR_SPREAD))
-    )
-    observed = np.ma.masked_invalid(ocean.observed(*known))
-    readings = {
-        "level": (ocean.expected(*asked), observed),
-        "anomaly": (ocean.anomaly(asked[0]), np.ma.masked_invalid(observed - ocean.usual(*known))),
+    coordinates = {
+        "lon": region.unwrap(targets["lon"].to_numpy()),
+        "lat": targets["lat"].to_numpy(),
     }
-    for of, (values, sample) in readings.items():
-        spreads = sample.std(axis=0).filled(0)
-        for variable in variables:
-            at = ocean.names.index(variable)
-            if of == "level" or not ocean.is_climatology[at]:
-                yield measured(
-                    variable, of, values[:, at], spreads[at], partial(changed, variable, of)
-                )
+    for axis, values in coordinates.items():
+        yield _slopes(axis, "level", values, values.std(), partial(when_moved, axis))
+
+
+def ocean_slopes(
+    model: Model, past: History, targets: pl.DataFrame, variables: Sequence[str]
+) -> Iterator[pl.DataFrame]:
+    """The same along ocean variables. `of` is `level`, or `anomaly` for the newest month's."""
+    ocean = past.ocean
+    if ocean is None:
+        return
+
+    def with_level_raised(variable: str, rise: float) -> Floats:
+        changed = with_ocean_changed(past, OceanChange([variable], level_rise=rise))
+        return predict_cpue(model, changed, targets)
+
+    def with_anomaly_raised(variable: str, rise: float) -> Floats:
+        changed = with_ocean_changed(past, OceanChange([variable], anomaly_rise=rise))
+        return predict_cpue(model, changed, targets)
+
+    cells, months = cells_and_months(targets)
+    fished = cells_and_months(past.until_last_fishing().recent(_STANDARD_DEVIATION_MONTHS))
+    observed = ocean.observed(*fished)
+
+    levels = ocean.expected(cells, months)
+    deviations = _standard_deviations(observed)
+    for variable in variables:
+        column = ocean.names.index(variable)
+        forecast = partial(with_level_raised, variable)
+        yield _slopes(variable, "level", levels[:, column], deviations[column], forecast)
+
+    anomalies = ocean.anomaly(cells)
+    deviations = _standard_deviations(observed - ocean.usual(*fished))
+    for variable in variables:
+        column = ocean.names.index(variable)
+        if not ocean.is_climatology[column]:
+            forecast = partial(with_anomaly_raised, variable)
+            yield _slopes(variable, "anomaly", anomalies[:, column], deviations[column], forecast)
 
 
 def accumulated(rows: pl.DataFrame) -> pl.DataFrame:
-    """One input's slopes as a curve of `value, effect`, with a mean of zero and a point at each decile."""
-    values, slope = rows["value"].to_numpy(), rows["slope"].to_numpy()
-    edges = np.unique(
-        np.quantile(values, np.linspace(_TAIL, 1 - _TAIL, _BINS + 1), method="nearest")
-    )
-    # A row on an edge counts on both sides of it, as rows of a grid's latitudes all do.
-    is_within = (values >= edges[:-1, None]) & (values <= edges[1:, None])
-    effect = np.r_[0, np.cumsum(is_within @ slope / is_within.sum(axis=1) * np.diff(edges))]
-    return pl.DataFrame(
-        {"value": edges, "effect": effect - np.interp(values, edges, effect).mean()}
-    )
+    """One input's slopes as a curve of `value, effect`: a point at each decile, and a mean of 0."""
+    values = rows["value"].to_numpy()
+    shares = np.linspace(_TAIL_SHARE, 1 - _TAIL_SHARE, _BINS + 1)
+    edges = np.unique(np.quantile(values, shares, method="nearest"))
+    # By bin and row. A row on an edge counts on both sides, as rows of a grid's latitudes all do.
+    is_in_bin = (values >= edges[:-1, None]) & (values <= edges[1:, None])
+    mean_slopes = is_in_bin @ rows["slope"].to_numpy() / is_in_bin.sum(axis=1)
+    effect = np.concatenate([[0], np.cumsum(mean_slopes * np.diff(edges))])
+    mean_effect = np.interp(values, edges, effect).mean()
+    return pl.DataFrame({"value": edges, "effect": effect - mean_effect})
+
+
+def _slopes(
+    variable: str,
+    of: str,
+    values: Floats,
+    standard_deviation: float,
+    forecast_when_raised: Callable[[float], Floats],
+) -> pl.DataFrame:
+    """By central differences: (f(x + step) - f(x - step)) / (2 step)."""
+    step = _STEP_IN_STANDARD_DEVIATIONS * standard_deviation
+    slopes = np.zeros(len(values))
+    if step > 0:
+        slopes = (forecast_when_raised(step) - forecast_when_raised(-step)) / (2 * step)
+    rows = pl.DataFrame({"value": values, "slope": slopes}).cast(pl.Float64).drop_nans()
+    return rows.select(variable=pl.lit(variable), of=pl.lit(of), value="value", slope="slope")
+
+
+def _standard_deviations(values: Floats) -> Floats:
+    return np.ma.masked_invalid(values).std(axis=0).filled(0)

@@ -1,4 +1,4 @@
-"""Simulated annealing over a grid of settings."""
+"""Simulated annealing over a grid of settings (Kirkpatrick, Gelatt and Vecchi, 1983)."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 Setting = Mapping[str, float]
+_Indices = tuple[int, ...]
+"""A setting, as the index of each parameter's value in the grid."""
 
 
 @dataclass(frozen=True)
@@ -28,30 +30,37 @@ def anneal(
     cooling: float = 0.85,
     seed: int = 0,
 ) -> list[Step]:
-    """Walk the grid in search of the lowest score, and return the path. No setting is scored twice.
+    """Walk the grid in search of the lowest score, and return the path.
 
     The first step is a random setting. Each later one moves one parameter to an adjacent value.
+    After each step the temperature is multiplied by `cooling`. No setting is scored twice.
 
     >>> best(anneal({"x": range(10)}, lambda setting: abs(setting["x"] - 7))).setting
     {'x': 7}
     """
-    random, sizes = np.random.default_rng(seed), [len(values) for values in grid.values()]
-    current = proposed = tuple(random.integers(sizes).tolist())
-    scores: dict[tuple[int, ...], float] = {}
+    random = np.random.default_rng(seed)
+    sizes = [len(values) for values in grid.values()]
+    current = tuple(random.integers(sizes).tolist())
+    proposed = current
+    scores: dict[_Indices, float] = {}
     path = []
     for _ in range(steps):
-        setting = {
-            name: values[at] for (name, values), at in zip(grid.items(), proposed, strict=True)
-        }
-        if is_new := proposed not in scores:
+        setting = {name: grid[name][index] for name, index in zip(grid, proposed, strict=True)}
+        is_new = proposed not in scores
+        if is_new:
             scores[proposed] = score(setting)
-            if math.isnan(scores[proposed]):
-                raise ValueError(f"the score of {setting} is not a number")
-        is_accepted = random.random() < acceptance(scores[proposed] - scores[current], temperature)
+        if math.isnan(scores[proposed]):
+            raise ValueError(f"the score of {setting} is not a number")
+
+        rise = scores[proposed] - scores[current]
+        is_accepted = random.random() < acceptance(rise, temperature)
         path.append(Step(setting, scores[proposed], temperature, is_accepted, is_new))
-        current = proposed if is_accepted else current
+        if is_accepted:
+            current = proposed
+
         choices = _neighbours(current, sizes) or [current]
-        proposed, temperature = choices[random.integers(len(choices))], temperature * cooling
+        proposed = choices[random.integers(len(choices))]
+        temperature *= cooling
     return path
 
 
@@ -66,10 +75,10 @@ def best(path: Sequence[Step]) -> Step:
     return min(path, key=lambda step: step.score)
 
 
-def _neighbours(place: tuple[int, ...], sizes: Sequence[int]) -> list[tuple[int, ...]]:
-    return [
-        (*place[:axis], moved, *place[axis + 1 :])
-        for axis, size in enumerate(sizes)
-        for moved in (place[axis] - 1, place[axis] + 1)
-        if 0 <= moved < size
-    ]
+def _neighbours(indices: _Indices, sizes: Sequence[int]) -> list[_Indices]:
+    neighbours = []
+    for axis, size in enumerate(sizes):
+        for moved in (indices[axis] - 1, indices[axis] + 1):
+            if 0 <= moved < size:
+                neighbours.append((*indices[:axis], moved, *indices[axis + 1 :]))
+    return neighbours

@@ -1,0 +1,59 @@
+"""Sums over the past reports from each target's own cell."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from fishgrounds.forecast.history import History
+from fishgrounds.forecast.keys import Floats, Integers, cell_season_key, cells_and_months, find
+
+
+@dataclass(frozen=True, eq=False)
+class OwnReports:
+    """The recent reports from the cells of some targets, ready to be summed for each target."""
+
+    months: Integers
+    cpue: Floats
+    effort: Floats
+    cell_index: Integers
+    """For each report, its cell's index among the targets' distinct cells."""
+    target_cell_index: Integers
+    target_months: Integers
+
+    @classmethod
+    def of(cls, history: History, targets: pl.DataFrame, window_months: int) -> Self:
+        rows = history.recent(window_months)
+        cells, months = cells_and_months(rows)
+        target_cells, target_months = cells_and_months(targets)
+        distinct_cells, target_cell_index = np.unique(target_cells, return_inverse=True)
+        cell_index = find(cells, distinct_cells)
+        is_own = cell_index >= 0
+        return cls(
+            months=months[is_own],
+            cpue=rows["cpue"].to_numpy()[is_own],
+            effort=rows["effort"].to_numpy()[is_own],
+            cell_index=cell_index[is_own],
+            target_cell_index=target_cell_index,
+            target_months=target_months,
+        )
+
+    def sum(self, values: Floats) -> Floats:
+        """For each target, the sum of a value for each report, over its cell's reports."""
+        return _sums_by_group(values, self.cell_index, self.target_cell_index)
+
+    def sum_in_season(self, values: Floats, months_later: int = 0) -> Floats:
+        """The same over the reports in the target's month of the year, or in one so much later."""
+        target_groups = cell_season_key(self.target_cell_index, self.target_months + months_later)
+        return _sums_by_group(values, self._cell_seasons, target_groups)
+
+    @cached_property
+    def _cell_seasons(self) -> Integers:
+        return cell_season_key(self.cell_index, self.months)
+
+
+def _sums_by_group(values: Floats, groups: Integers, wanted_groups: Integers) -> Floats:
+    sums = np.bincount(groups, values, minlength=wanted_groups.max(initial=0) + 1)
+    return sums[wanted_groups].astype(float)

@@ -1,0 +1,110 @@
+"""Model files from earlier releases give the forecasts that they gave then.
+
+All samples are simulated, and none is ever made again. In `samples/stored`:
+
+- `make_format_1.py` made the data, a `format_1` file for every model, and `forecasts.parquet`,
+  with release 0.1.0. Each model was fitted to June 2020, and then forecast from December.
+- `format_2` holds some of those files, read and saved again by the first code to write format 2.
+"""
+
+import sys
+from dataclasses import fields, is_dataclass
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from fishgrounds.api.forecast import forecast_cpue
+from fishgrounds.forecast import MODELS, create_model
+from fishgrounds.ocean import read_ocean
+
+SAMPLES = Path(__file__).parent / "samples" / "stored"
+FILES = sorted(SAMPLES.glob("format_*/*.model"))
+FORECASTS = pl.read_parquet(SAMPLES / "forecasts.parquet")
+
+
+@pytest.fixture(scope="module")
+def ocean():
+    return read_ocean(SAMPLES / "ocean.nc")
+
+
+def forecast_with(path, ocean, sample=None, **options):
+    if (sample or path.stem) == "auto-tiled":
+        data = {"catch": SAMPLES / "many_cells.parquet"}
+    else:
+        data = {"catch": SAMPLES / "catch.parquet", "ocean": ocean}
+    return forecast_cpue(species="ALB", model=path, end="2022-02", **data, **options).table
+
+
+def assert_as_released(table, sample):
+    expected = FORECASTS.filter(sample=sample).drop("sample")
+    table = table.filter(pl.col("lead").is_in(expected["lead"].to_list()))
+    # The filters and networks have single precision, and other processors round in other ways.
+    assert_frame_equal(table.select(expected.columns), expected, rel_tol=1e-5, abs_tol=1e-4)
+
+
+def test_every_model_has_a_sample():
+    assert set(MODELS) <= {path.stem for path in FILES}
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_stored_model_gives_its_forecast_whatever_the_defaults_are(path, ocean, other_defaults):
+    assert_as_released(forecast_with(path, ocean), path.stem)
+
+
+@pytest.mark.parametrize("sample", ["auto", "bp", "cnn-gru-attention-years"])
+def test_an_old_model_that_is_saved_again_keeps_its_own_constants(
+    sample, ocean, other_defaults, tmp_path
+):
+    forecast_with(SAMPLES / "format_1" / f"{sample}.model", ocean, save_model=tmp_path / "again")
+    assert_as_released(forecast_with(tmp_path / "again", ocean), sample)
+
+
+def test_the_other_defaults_do_change_a_new_model(ocean, other_defaults):
+    options = {"ocean": ocean, "model": "climatology", "end": "2021-01"}
+    table = forecast_cpue(SAMPLES / "catch.parquet", "ALB", **options).table
+    released = FORECASTS.filter(sample="climatology", lead=1)
+    assert ((table["predicted"] - released["predicted"]).abs() > 0.01).mean() > 0.5
+
+
+# These say what a file's arrays mean, or what may be asked of it. They are not defaults.
+NOT_DEFAULTS = {
+    *("FORMAT_VERSION", "MAX_LEAD", "MONTHS_PER_YEAR", "_GRID_ROWS"),
+    *("ROOT_CPUE", "PLAIN_CPUE", "LOG_CPUE", "LOG_EFFORT"),
+}
+
+
+@pytest.fixture
+def other_defaults(monkeypatch):
+    """Change every number that the forecast package holds in a constant, however deep."""
+    for name in MODELS:
+        create_model(name)  # imports its modules
+    changed = set()
+
+    def change(holder, name):
+        value = vars(holder)[name]
+        if type(value) is float:
+            monkeypatch.setitem(vars(holder), name, value * 0.7 + 0.05)
+        elif type(value) is int:
+            monkeypatch.setitem(vars(holder), name, value // 2 + 7)
+        elif type(value) is tuple and all(type(item) in (int, float) for item in value):
+            monkeypatch.setitem(vars(holder), name, tuple(item + 1 for item in value))
+        else:
+            change_within(value)
+
+    def change_within(value):
+        if isinstance(value, tuple | partial):
+            for item in getattr(value, "args", value):
+                change_within(item)
+        elif is_dataclass(value) and not isinstance(value, type) and id(value) not in changed:
+            changed.add(id(value))
+            for field in fields(value):
+                change(value, field.name)
+
+    for module_name, module in list(sys.modules.items()):
+        if module_name.startswith("fishgrounds.forecast.") and "migrations" not in module_name:
+            for name in [name for name in vars(module) if name.isupper()]:
+                if name not in NOT_DEFAULTS:
+                    change(module, name)
