@@ -15,8 +15,8 @@ from .effort.result import Effort as Effort
 from .errors import FishgroundsError as FishgroundsError
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
-from .forecast.results import Backtest as Backtest
-from .forecast.results import Forecast as Forecast
 from .ocean import read_ocean as read_ocean
+from .results.forecast import Backtest as Backtest
+from .results.forecast import Forecast as Forecast
 from .tables import ReadOptions as ReadOptions
 from .tracks.fleet import TrackRules as TrackRules

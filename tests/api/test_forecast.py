@@ -10,7 +10,7 @@ import xarray as xr
 from polars.testing import assert_frame_equal
 from stocks import small_stock, with_another_future
 
-from fishgrounds.api.demo_forecast import demo_forecast
+from fishgrounds.api.demo import demo_forecast
 from fishgrounds.api.forecast import forecast_cpue
 from fishgrounds.cli.app import run
 from fishgrounds.errors import InputError
@@ -148,9 +148,7 @@ def test_only_cells_that_overlap_a_zone_are_ranked(catch, tmp_path):
 def test_it_says_that_closed_zones_are_ranked_too(catch, tmp_path):
     zones = zone_file(tmp_path / "zones.geojson", nursery=(175, -20, 180, -15))
     zones.write_text(zones.read_text().replace('"name"', '"closed_from": "2020-01-01", "name"'))
-    notes = forecast_cpue(
-        catch, SPECIES, zones=zones, model="climatology", end="2021-01"
-    ).basis.notes
+    notes = forecast_cpue(catch, SPECIES, zones=zones, model="climatology", end="2021-01").summary
     assert "the cells of nursery are ranked even while it is closed" in " ".join(notes)
 
 
@@ -266,7 +264,5 @@ def test_one_report_after_years_of_none_is_questioned_and_keeps_an_interval():
     result = forecast_cpue(
         pl.concat([rows, rows.tail(1).with_columns(month=date(2026, 1, 1))]), "ALB", end="2026-02"
     )
-    assert any(
-        "between 2020-12 and the newest month, 2026-01" in note for note in result.basis.notes
-    )
+    assert any("between 2020-12 and the newest month, 2026-01" in line for line in result.summary)
     assert (result.table["upper"] > 1.2 * result.table["lower"]).all()

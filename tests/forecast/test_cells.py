@@ -29,5 +29,5 @@ def test_a_gap_at_180_is_filled_and_nothing_beyond_the_fished_box():
 
 def test_too_many_cells(monkeypatch):
     monkeypatch.setattr("fishgrounds.forecast.cells.MAX_CELLS", 1)
-    with pytest.raises(InputError, match="larger --cell"):
+    with pytest.raises(InputError, match="larger `cell`"):
         cells_to_forecast(fished((177.5, 2.5), (-172.5, 2.5)))

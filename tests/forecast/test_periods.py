@@ -18,6 +18,9 @@ HISTORY = tiny_history(
         ("2020-06-20", None, None, ("2018-10", "2018-11", "2020-12")),
         ("2027-01-02", None, None, ("2018-10", "2018-11", "2021-10")),
         ("2018-11-20", "2019-03", "2019-04", ("2018-10", "2019-03", "2019-04")),
+        ("2018-11-20", "2019-3", "2019/4", ("2018-10", "2019-03", "2019-04")),
+        ("2018-11-20", 2019, 2020, ("2018-10", "2019-01", "2020-12")),
+        ("2018-11-20", date(2019, 3, 9), None, ("2018-10", "2019-03", "2020-02")),
         ("2027-01-02", "2017-01", None, ("2016-12", "2017-01", "2017-12")),
     ],
 )
@@ -32,8 +35,9 @@ def test_origin_first_and_last_month(today, start, end, expected):
         (None, "2021-11", "37 months after .* limit is 36"),
         ("2022-01", None, "limit is 36"),
         ("2015-03", None, "nothing to learn from"),
-        ("2019-05", "2019-04", "before the first month"),
-        ("2019-13", None, "--from '2019-13' is not a month"),
+        ("2019-05", "2019-04", "is after"),
+        (None, "2018-10", "before the first month"),
+        ("2019-13", None, "start='2019-13' is not a year, a month"),
     ],
 )
 def test_months_that_cannot_be_forecast(start, end, message):
@@ -56,7 +60,7 @@ def test_test_years_end_with_the_data():
 
 @pytest.mark.parametrize(
     ("years", "message"),
-    [("2017", "has no fishing"), (2015, "shorter --leads"), ("2018-2016", "rising range")],
+    [("2017", "has no fishing"), (2015, "shorter `leads`"), ("2018-2016", "rising range")],
 )
 def test_years_that_cannot_be_tested(years, message):
     with pytest.raises(InputError, match=message):

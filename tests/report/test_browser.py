@@ -12,9 +12,9 @@ from stocks import small_stock
 
 from fishgrounds.api.effort import map_effort
 from fishgrounds.api.forecast import forecast_cpue
+from fishgrounds.display import show
 from fishgrounds.report import interactive_forecast
 from fishgrounds.report.forecast import write_forecast_report
-from fishgrounds.report.page import show
 
 SHARED, EAST, LONE = (179.95, -3.05), (-179.85, -3.05), (179.55, -2.55)
 

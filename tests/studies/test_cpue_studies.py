@@ -1,12 +1,14 @@
 """Both CPUE protocols on a small simulated stock, with brief training."""
 
 import json
+import pickle
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 from brief_training import brief_training  # noqa: F401
+from folders import files_in
 from polars.testing import assert_frame_equal
 from stocks import ACROSS_180, small_stock
 
@@ -77,6 +79,14 @@ def test_no_held_out_catch_changes_what_the_study_s_models_predict(outcomes, oce
     ).all()
 
 
+@pytest.mark.parametrize("study", STUDIES)
+def test_an_unpickled_result_saves_the_same_files(outcomes, study, tmp_path):
+    result, folder = outcomes[study]
+    pickle.loads(pickle.dumps(result)).save(tmp_path)
+    assert files_in(tmp_path) == files_in(folder)
+    assert any(line.startswith("Warning: These are nowcasts") for line in result.summary)
+
+
 def test_the_splits_are_the_papers(outcomes):
     assert (outcomes[SA][0].split["part"] == "test").mean() == pytest.approx(0.25, abs=0.002)
     years = outcomes[GRU][0].split.select(pl.col("month").dt.year(), "part").unique().sort("month")
@@ -100,7 +110,7 @@ def test_the_reports_name_absent_inputs_and_show_the_published_figures(outcomes)
         (outcomes[study][1] / "report.html").read_text(encoding="utf-8") for study in STUDIES
     )
     assert "Absent inputs: chl, nino34" in sa and "0.486" in sa and "nowcasts" in sa
-    assert gru.count("Absent inputs: ssh, chl.") == 2 and "0.352" in gru
+    assert gru.count("<b>Absent inputs: ssh, chl.") == 2 and "0.352" in gru
     assert json.loads((outcomes[SA][1] / "run.json").read_bytes())["region"] == "110,-130,-40,0"
 
 
@@ -140,8 +150,8 @@ def test_the_real_rows_and_the_paper_s_count_with_zeros(real_data):
     [
         ("lstm", {}, "no study called 'lstm'"),
         (SA, {}, "0 fished cell-months in 2005-2015.*2017-01 to 2020-12"),
-        (SA, {"years": "2020-2017"}, "--years '2020-2017' is not"),
-        (SA, {"vessels": "vessels.csv"}, "--vessels has no meaning"),
+        (SA, {"years": "2020-2017"}, "years='2020-2017' is not"),
+        (SA, {"vessels": "vessels.csv"}, "`vessels` has no meaning"),
         (GRU, {"years": "2019-2020"}, "no train rows"),
         (GRU, {"years": "2017-2021"}, "no test rows"),
     ],

@@ -1,7 +1,10 @@
 """The trawl protocol on a simulated fleet."""
 
+import pickle
+
 import polars as pl
 import pytest
+from folders import files_in
 from sklearn.metrics import accuracy_score, matthews_corrcoef
 
 from fishgrounds.activity.study import GRIDS
@@ -103,6 +106,13 @@ def test_the_report_has_the_paper_s_figures(result, folder):
         "Maps of fishing effort by month",
     ):
         assert text in page
+
+
+def test_an_unpickled_result_saves_the_same_files_and_shows_a_figure(result, folder, tmp_path):
+    unpickled = pickle.loads(pickle.dumps(result))
+    unpickled.save(tmp_path)
+    assert files_in(tmp_path) == files_in(folder)
+    assert 'alt="Confusion matrices"' in unpickled._repr_html_()
 
 
 def test_one_labelled_vessel_is_refused():

@@ -2,55 +2,74 @@
 
 import json
 import os
+from datetime import date
 from pathlib import Path
 
-import shapely
+import polars as pl
 
-from fishgrounds.api.demo_forecast import demo_forecast
 from fishgrounds.api.effort import map_effort
+from fishgrounds.api.forecast import forecast_cpue
 from fishgrounds.effort.result import Effort
-from fishgrounds.forecast.results import Forecast
+from fishgrounds.months import month_number, month_start
 from fishgrounds.progress import Progress, silent
-from fishgrounds.simulate.fleet import simulate_fleet
+from fishgrounds.results.forecast import Forecast
+from fishgrounds.simulate.fleet import simulate_fleet, simulated_zones
+from fishgrounds.simulate.stock import simulate_stock
 from fishgrounds.tables import output_file, write_csv
-
-_ZONES = (
-    (
-        {"name": "Nursery", "closed_from": "10-01 12:00", "closed_to": "10-08 12:00"},
-        (120.9, 38.1, 121.2, 38.4),
-    ),
-    ({"name": "Central ground"}, (121.8, 37.8, 122.6, 38.4)),
-)
 
 
 def run_demo(out: str | os.PathLike[str], progress: Progress = silent) -> tuple[Effort, Forecast]:
-    """Write simulated inputs to `out/inputs`, and run both jobs on them into `out/effort` and `out/forecast`."""
-    out, fleet = Path(out), simulate_fleet()
-    inputs = {name: out / "inputs" / f"simulated_{name}.csv" for name in vars(fleet)}
-    for name, path in inputs.items():
-        with output_file(path) as draft:
-            write_csv(getattr(fleet, name), draft)
-    zones = out / "inputs" / "simulated_zones.geojson"
-    features = [
-        {
-            "type": "Feature",
-            "properties": properties,
-            "geometry": shapely.box(*bounds).__geo_interface__,
-        }
-        for properties, bounds in _ZONES
-    ]
+    """Write simulated inputs to `out/inputs`, and results to `out/effort` and `out/forecast`."""
+    return demo_effort(Path(out), progress), demo_forecast(Path(out), progress)
+
+
+def demo_effort(out: Path, progress: Progress = silent) -> Effort:
+    """Simulate three months of trawling, and map it."""
+    fleet = simulate_fleet()
+    inputs = out / "inputs"
+    positions = _write_table(fleet.positions, inputs / "simulated_positions.csv")
+    vessels = _write_table(fleet.vessels, inputs / "simulated_vessels.csv")
+    landings = _write_table(fleet.landings, inputs / "simulated_landings.csv")
+    zones = inputs / "simulated_zones.geojson"
     with output_file(zones) as draft:
-        draft.write_text(
-            json.dumps({"type": "FeatureCollection", "features": features}), encoding="utf-8"
-        )
-    effort = map_effort(
-        inputs["positions"],
+        draft.write_text(json.dumps(simulated_zones()), encoding="utf-8")
+
+    notice = (
+        "This fleet, its landings and its zones are simulated. The figures say nothing about real "
+        "fishing."
+    )
+    return map_effort(
+        positions,
         out / "effort",
-        vessels=inputs["vessels"],
-        landings=inputs["landings"],
+        vessels=vessels,
+        landings=landings,
         zones=zones,
         cell=0.05,
-        notice="This fleet, its landings and its zones are simulated. The figures say nothing about real fishing.",
+        notice=notice,
         progress=progress,
     )
-    return effort, demo_forecast(out, progress)
+
+
+def demo_forecast(out: Path, progress: Progress = silent) -> Forecast:
+    """Simulate ten years of longlining up to last month, and forecast the coming year."""
+    last_month = month_start(month_number(date.today()) - 1)
+    stock = simulate_stock(last_month)
+    inputs = out / "inputs"
+    catch = _write_table(stock.catch, inputs / "simulated_catch.csv")
+    ocean = inputs / "simulated_sst.nc"
+    with output_file(ocean) as draft:
+        stock.ocean.to_netcdf(draft)
+
+    notice = (
+        "This stock, its ocean and its fleet are simulated. The figures say nothing about real "
+        "fish."
+    )
+    return forecast_cpue(
+        catch, "ALB", out / "forecast", ocean=ocean, notice=notice, progress=progress
+    )
+
+
+def _write_table(table: pl.DataFrame, path: Path) -> Path:
+    with output_file(path) as draft:
+        write_csv(table, draft)
+    return path

@@ -1,32 +1,56 @@
-"""Run a published study's own protocol."""
+"""Run a published study's own protocol. Each study's libraries are imported only when it runs."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import asdict
-from functools import partial
-from importlib import import_module
-from inspect import signature
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any, Unpack
 
-import polars as pl
-
+from fishgrounds.api.sources import Box, PathLike, SourceRequest
+from fishgrounds.arguments import Argument
+from fishgrounds.catch import CatchOptions
 from fishgrounds.errors import InputError
+from fishgrounds.forecast.settings import check_seed
 from fishgrounds.geo import Grid, Region
 from fishgrounds.language import use_language
+from fishgrounds.periods import Years, parse_years
 from fishgrounds.progress import Progress, silent
-from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder, write_csv
-from fishgrounds.tables.sources import as_list
+from fishgrounds.results.base import open_destination, paths_among
+from fishgrounds.results.study import Study
+from fishgrounds.tables import ReadOptions, Source, describe_source
 
 if TYPE_CHECKING:
-    from fishgrounds.catch import Measure
     from fishgrounds.ocean import Ocean
-    from fishgrounds.studies.nowcast import Nowcasts
-    from fishgrounds.studies.trawl_effort import TrawlEffort
-    from fishgrounds.years import Years
 
-PathLike = str | os.PathLike[str]
+CNN_SA_XGBOOST = "cnn-sa-xgboost"
+CNN_GRU_ATTENTION = "cnn-gru-attention"
+TRAWL_EFFORT = "trawl-effort"
+
+_CPUE_SETTINGS = (
+    "ocean",
+    "variables",
+    "names",
+    "species",
+    "region",
+    "years",
+    "empty_as_zero",
+    *CatchOptions.__annotations__,
+)
+_TRAWL_TABLES = ("labels", "vessels", "ports")
+_SETTINGS_BY_STUDY = {
+    CNN_SA_XGBOOST: _CPUE_SETTINGS,
+    CNN_GRU_ATTENTION: _CPUE_SETTINGS,
+    TRAWL_EFFORT: (*_TRAWL_TABLES, "cell"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class _Run:
+    """The arguments that every study takes."""
+
+    study: str
+    source: Source
+    seed: int
+    options: ReadOptions
+    progress: Progress
 
 
 def reproduce(
@@ -39,142 +63,123 @@ def reproduce(
     language: str = "en",
     progress: Progress = silent,
     **settings: Any,
-) -> "Nowcasts | TrawlEffort":
+) -> Study:
     """Run a study on your data, with `auto` and a naive baseline on the same split.
 
     Args:
         study: `cnn-sa-xgboost`, `cnn-gru-attention` or `trawl-effort`.
-        source: A catch table for the first two, and labelled positions for the last. Paths, or frames.
-        out: A folder for report.html and a CSV file of each table in the result. By default nothing is written.
+        source: A catch table for the first two, and labelled positions for the last. Paths, or
+            frames.
+        out: A folder for report.html and a CSV file of each table in the result. By default
+            nothing is written.
         seed: For the split and the models' random choices.
         options: The time zone and what else the files do not say.
-        language: Of the report.
+        language: Of the summary and the report.
         progress: Told of each stage.
-        settings: For the CPUE studies: `ocean`, `species`, `region`, `years`, `empty_as_zero`, `names` as for
-            `read_ocean`, and `cell`, `effort_unit`, `gear` and `measure` as for `read_catch`. For the trawl study:
-            `labels`, `vessels`, `ports` and `cell`. By default they are the paper's.
+        settings: For the CPUE studies: `ocean`, `species`, `region`, `years`, `empty_as_zero`,
+            `variables` and `names` as for `read_ocean`, and `cell`, `effort_unit`, `gear` and
+            `measure` as for `read_catch`. For the trawl study: `labels`, `vessels`, `ports` and
+            `cell`. By default they are the paper's.
     """
-    name, options = study.strip().lower().replace("_", "-"), options or ReadOptions()
-    if name not in STUDIES:
-        raise InputError(f"There is no study called {study!r}. Choose from: {', '.join(STUDIES)}.")
-    if foreign := sorted(settings.keys() - signature(STUDIES[name]).parameters.keys()):
-        option = "name" if foreign[0] == "names" else foreign[0].replace("_", "-")
-        raise InputError(f"--{option} has no meaning in the {name} study. Leave it out.")
-    if not 0 <= seed < 2**31:
-        raise InputError(f"--seed is a whole number from 0 to {2**31 - 1}, not {seed}.")
+    run = _Run(_study_name(study), source, seed, options or ReadOptions(), progress)
+    _check_settings(run.study, settings)
+    check_seed(seed)
+    input_paths = paths_among(source, *(settings.get(name) for name in ("ocean", *_TRAWL_TABLES)))
 
-    tables = {
-        key: value
-        for key, value in settings.items()
-        if key in ("labels", "vessels", "ports") and value is not None
-    }
-    record = {
-        "study": name,
-        "input": describe_source(source),
-        "seed": seed,
-        "options": asdict(options),
-    }
-    record |= settings | {key: describe_source(table) for key, table in tables.items()}
-    place = (
-        nullcontext()
-        if out is None
-        else output_folder(out, "reproduce", record, [*as_list(source), *tables.values()])
-    )
-    with use_language(language), place as folder:
-        result = STUDIES[name](source, seed, options, progress, record, **settings)
-        if folder:
-            _write(name, result, folder)
+    with use_language(language), open_destination(out, "reproduce", input_paths) as destination:
+        run_study = _run_trawl_study if run.study == TRAWL_EFFORT else _run_cpue_study
+        result = run_study(run, **settings)
+        result.language = language
+        result.input_paths = input_paths
+        result.record = {
+            "study": run.study,
+            "input": describe_source(source),
+            "seed": seed,
+            "options": asdict(run.options),
+            **result.record,
+        }
+        destination.write(result)
     return result
 
 
-def _cpue_study(
-    module: str,
-    catch: Source,
-    seed: int,
-    options: ReadOptions,
-    progress: Progress,
-    record: dict[str, Any],
-    /,
+def _study_name(study: str) -> str:
+    name = study.strip().lower().replace("_", "-")
+    if name not in _SETTINGS_BY_STUDY:
+        choices = ", ".join(_SETTINGS_BY_STUDY)
+        raise InputError(f"There is no study called {study!r}. Choose from: {choices}.")
+    return name
+
+
+def _check_settings(study: str, names: Iterable[str]) -> None:
+    for name in names:
+        if name not in _SETTINGS_BY_STUDY[study]:
+            raise InputError(f"{Argument(name)} has no meaning in the {study} study. Leave it out.")
+
+
+def _run_cpue_study(
+    run: _Run,
     *,
     ocean: "PathLike | Sequence[PathLike] | Ocean | None" = None,
+    variables: Sequence[str] | None = None,
     names: Mapping[str, str] | None = None,
     species: str | None = None,
-    region: str | Sequence[float] | Region | None = None,
-    years: "Years | None" = None,
+    region: Box | None = None,
+    years: Years | None = None,
     empty_as_zero: bool = False,
-    cell: float | str | None = None,
-    effort_unit: str | None = None,
-    gear: str | None = None,
-    measure: "Measure | None" = None,
-) -> "Nowcasts":
-    from fishgrounds.catch import read_catch
-    from fishgrounds.ocean import Ocean, read_ocean
+    **reading: Unpack[CatchOptions],
+) -> Study:
+    from fishgrounds.results.cpue_studies import CnnGruAttentionStudy, CnnSaXgboostStudy
+    from fishgrounds.studies import cnn_gru_attention, cnn_sa_xgboost
     from fishgrounds.studies.stock import REGION, SPECIES, Stock
-    from fishgrounds.years import parse_years
 
-    study = import_module(f"fishgrounds.studies.{module}")
+    protocol = cnn_sa_xgboost if run.study == CNN_SA_XGBOOST else cnn_gru_attention
+    result_class = CnnSaXgboostStudy if run.study == CNN_SA_XGBOOST else CnnGruAttentionStudy
     box = REGION if region is None else Region.parse(region)
-    span = study.YEARS if years is None else parse_years(years, "years")
-    reading: dict[str, Any] = {
-        "cell": cell,
-        "effort_unit": effort_unit,
-        "gear": gear,
-        "measure": measure,
+    study_years = protocol.YEARS if years is None else parse_years(years, "years")
+    reading["options"] = run.options
+    request = SourceRequest(
+        catch=run.source,
+        species=species or SPECIES,
+        region=box,
+        reading=reading,
+        ocean=ocean,
+        variables=variables,
+        names=names,
+    )
+
+    sources = request.read(run.progress)
+    zeros_within = box if empty_as_zero else None
+    stock = Stock.of(sources.catch, study_years, sources.ocean, zeros_within, run.progress)
+    outcome = protocol.run(stock, run.seed, run.progress)
+
+    record = request.record(sources) | {
+        "years": [study_years[0], study_years[-1]],
+        "empty_as_zero": empty_as_zero,
     }
-    table = read_catch(
-        catch, species or SPECIES, box, options=options, progress=progress, **reading
-    )
-    sea = (
-        ocean
-        if isinstance(ocean, Ocean)
-        else read_ocean(ocean, names=names, progress=progress)
-        if ocean
-        else None
-    )
-    record |= {"species": table.species, "region": box, "years": [span[0], span[-1]]}
-    return study.run(
-        Stock.of(table, span, sea, box if empty_as_zero else None, progress), seed, progress
-    )
+    return result_class(**vars(outcome), record=record)
 
 
-def _trawl_study(
-    positions: Source,
-    seed: int,
-    options: ReadOptions,
-    progress: Progress,
-    record: dict[str, Any],
-    /,
+def _run_trawl_study(
+    run: _Run,
     *,
     labels: Source | None = None,
     vessels: Source | None = None,
     ports: Source | None = None,
     cell: float | str = 0.1,
-) -> "TrawlEffort":
+) -> Study:
     from fishgrounds.activity.labels import labelled_part
+    from fishgrounds.results.trawl_study import TrawlStudy
     from fishgrounds.studies import trawl_effort
     from fishgrounds.tracks.fleet import open_fleet
 
-    grid, rules = Grid.parse(cell), trawl_effort.RULES
-    record |= {"cell": grid.size, **asdict(rules)}
+    grid = Grid.parse(cell)
+    rules = trawl_effort.RULES
     with open_fleet(
-        positions, options, vessels=vessels, ports=ports, rules=rules, progress=progress
+        run.source, run.options, vessels=vessels, ports=ports, rules=rules, progress=run.progress
     ) as fleet:
-        return trawl_effort.run(fleet, labelled_part(fleet, labels, options), grid, seed, progress)
+        labelled_tracks = labelled_part(fleet, labels, run.options)
+        outcome = trawl_effort.run(fleet, labelled_tracks, grid, run.seed, run.progress)
 
-
-STUDIES: dict[str, Callable[..., Any]] = {
-    "cnn-sa-xgboost": partial(_cpue_study, "cnn_sa_xgboost"),
-    "cnn-gru-attention": partial(_cpue_study, "cnn_gru_attention"),
-    "trawl-effort": _trawl_study,
-}
-
-
-def _write(study: str, result: Any, folder: Path) -> None:
-    for name, table in vars(result).items():
-        if isinstance(table, pl.DataFrame):
-            write_csv(
-                table.with_columns(pl.col(pl.Float64).round_sig_figs(9)), folder / f"{name}.csv"
-            )
-    import_module(f"fishgrounds.report.studies.{study.replace('-', '_')}").write_report(
-        result, folder / "report.html"
-    )
+    tables = {"labels": labels, "vessels": vessels, "ports": ports}
+    record = {name: describe_source(table) for name, table in tables.items() if table is not None}
+    return TrawlStudy(**vars(outcome), record={**record, "cell": grid.size, **asdict(rules)})

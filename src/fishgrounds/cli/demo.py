@@ -12,14 +12,17 @@ def demo(*, out: Path = Path("demo")) -> None:
         out: The folder for both reports, and for the inputs, which serve as examples.
     """
     from fishgrounds.api.demo import run_demo
+    from fishgrounds.notes import Severity, texts_of
     from fishgrounds.report.effort_notes import findings
 
     with progress_bars() as progress:
-        effort, _ = run_demo(out, progress)
+        effort, forecast = run_demo(out, progress)
     say(
         [
-            "Everything here is simulated: trawlers in the Yellow Sea, and an albacore stock in the South Pacific.",
+            "Everything here is simulated: trawlers in the Yellow Sea, and an albacore stock in "
+            "the South Pacific.",
             *findings(effort),
+            *texts_of(forecast.notes, Severity.FINDING),
             f"Effort report: {out / 'effort' / 'report.html'}",
             f"Forecast report: {out / 'forecast' / 'report.html'}",
             f"Example inputs: {out / 'inputs'}",

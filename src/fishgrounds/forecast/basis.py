@@ -1,6 +1,7 @@
-"""From a catch table and ocean files to a history, with notes on what a reader should know about it."""
+"""The data that a forecast or a backtest rests on, and what a reader should know about it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -8,13 +9,16 @@ import polars as pl
 from fishgrounds.catch import CatchTable
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.known_ocean import OCEAN_SETTINGS, OceanRecord
-from fishgrounds.forecast.results import Basis
-from fishgrounds.months import month_name, month_start
+from fishgrounds.months import MONTHS_PER_YEAR, month_start
+from fishgrounds.notes import Note, Text, finding, warning
 from fishgrounds.progress import Progress
 
 if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean
 
+_LEAST_MONTHS_FOR_SEASONS = 2 * MONTHS_PER_YEAR
+_LONGEST_USUAL_GAP_MONTHS = MONTHS_PER_YEAR
+_INCOMPLETE_MONTH_SHARE = 0.4  # of the cells that were fished a year earlier
 _OCEAN_COLUMNS = {
     "variable": pl.String,
     "source": pl.String,
@@ -22,55 +26,122 @@ _OCEAN_COLUMNS = {
     "first": pl.Date,
     "last": pl.Date,
 }
-_THIN_SHARE = 0.4
 
 
-def assemble(
-    table: CatchTable,
-    history: History,
-    ocean: "Ocean | None",
-    cells: pl.DataFrame,
-    first: int,
-    progress: Progress,
-) -> Basis:
-    """`cells` are all that will be forecast, and `first` is the first month to be."""
-    notes, variables = [*map(str, table.notes), *_catch_notes(history)], []
-    if ocean is not None:
-        earliest = OCEAN_SETTINGS.first_month_needed(history.first_month, first)
-        history = history.with_ocean(
-            OceanRecord(ocean, cells, history.grid, earliest, history.origin, progress)
-        )
-        for name, one in ocean.variables.items():
-            months = one.months or [None]  # type: ignore[list-item]
-            variables.append((name, one.source, one.timing.words, months[0], months[-1]))
-            if one.months and month_start(history.origin - one.delay) not in one.months:
-                notes.append(
-                    f"The ocean data has no {name} for {month_name(history.origin - one.delay)}."
-                )
-        notes += map(str, ocean.notes)
+@dataclass(frozen=True, eq=False)
+class Sources:
+    """Everything that was read, before it is cut at an origin."""
+
+    catch: CatchTable
+    ocean: "Ocean | None" = None
+
+    def add_ocean(
+        self, history: History, cells: pl.DataFrame, first_target_month: int, progress: Progress
+    ) -> History:
+        """The history with the ocean over `cells` (`lon, lat`), as far back as a model may look."""
+        if self.ocean is None:
+            return history
+        earliest = OCEAN_SETTINGS.first_month_needed(history.first_month, first_target_month)
+        record = OceanRecord(self.ocean, cells, history.grid, earliest, history.origin, progress)
+        return history.with_ocean(record)
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """The data that results rest on. It refers to no file, so it can be pickled."""
+
+    table: CatchTable
+    history: History
+    """The catch up to the origin."""
+    ocean: pl.DataFrame
+    """`variable, source, timing, first, last` for each ocean variable that was given."""
+    notes: tuple[Note, ...]
+
+
+def describe_sources(sources: Sources, history: History) -> Basis:
+    """`history` is the part of the catch that was used."""
+    notes = [_extent(sources.catch, history), *sources.catch.notes, *_catch_warnings(history)]
+    if sources.ocean is not None:
+        notes += _ocean_warnings(sources.ocean, history.origin)
+        notes += sources.ocean.notes
     return Basis(
-        table, history, pl.DataFrame(variables, _OCEAN_COLUMNS, orient="row"), tuple(notes)
+        table=sources.catch,
+        history=history.with_ocean(None),
+        ocean=_list_variables(sources.ocean),
+        notes=tuple(notes),
     )
 
 
-def _catch_notes(history: History) -> Iterator[str]:
-    months = history.origin - history.first_month + 1
-    if months < 24:
-        yield f"There are only {months} months of catch data. Seasons cannot be told from trends in under two years."
-    newest, year_before = (
-        len(history.recent(1)),
-        len(history.until(history.origin - min(months - 1, 12)).recent(1)),
+def _list_variables(ocean: "Ocean | None") -> pl.DataFrame:
+    variables = ocean.variables if ocean else {}
+    rows = [
+        {
+            "variable": name,
+            "source": variable.source,
+            "timing": variable.timing.words,
+            "first": min(variable.months, default=None),
+            "last": max(variable.months, default=None),
+        }
+        for name, variable in variables.items()
+    ]
+    return pl.DataFrame(rows, _OCEAN_COLUMNS)
+
+
+def _extent(table: CatchTable, history: History) -> Note:
+    return finding(
+        "{species}, in {unit}: {rows:,} cell-months of {cell:g} degrees, from {first:%Y-%m} to "
+        "{last:%Y-%m}.",
+        species=table.species,
+        unit=Text(table.cpue_unit),
+        rows=len(history.catch),
+        cell=table.grid.size,
+        first=history.catch["month"][0],
+        last=history.catch["month"][-1],
     )
-    if newest < _THIN_SHARE * year_before:
-        yield (
-            f"The newest month, {month_name(history.origin)}, has {newest:,} fished cells against {year_before:,} "
-            "earlier. It may be incomplete."
+
+
+def _catch_warnings(history: History) -> Iterator[Note]:
+    month_count = history.origin - history.first_month + 1
+    if month_count < _LEAST_MONTHS_FOR_SEASONS:
+        yield warning(
+            "There are only {months} months of catch data. Seasons cannot be told from trends in "
+            "under two years.",
+            months=month_count,
         )
-    fished = history.catch["month_number"].unique().sort()
-    if len(fished) > 1 and fished[-1] - fished[-2] > 12:
-        yield (
-            f"No fishing is reported between {month_name(fished[-2])} and the newest month, {month_name(fished[-1])}. "
-            "Check that its dates are right."
+
+    year_earlier = max(history.origin - MONTHS_PER_YEAR, history.first_month)
+    newest_cells = len(history.recent(1))
+    earlier_cells = len(history.until(year_earlier).recent(1))
+    if newest_cells < _INCOMPLETE_MONTH_SHARE * earlier_cells:
+        yield warning(
+            "The newest month, {month:%Y-%m}, has {cells:,} fished cells against {earlier:,} "
+            "earlier. It may be incomplete.",
+            month=month_start(history.origin),
+            cells=newest_cells,
+            earlier=earlier_cells,
         )
-    if not history.catch["cpue"].sum():
-        yield "Every reported catch is zero."
+
+    fished_months = history.catch["month_number"].unique().sort()
+    if len(fished_months) > 1:
+        previous, newest = fished_months.tail(2)
+        if newest - previous > _LONGEST_USUAL_GAP_MONTHS:
+            yield warning(
+                "No fishing is reported between {previous:%Y-%m} and the newest month, "
+                "{newest:%Y-%m}. Check that its dates are right.",
+                previous=month_start(previous),
+                newest=month_start(newest),
+            )
+
+    if history.catch["cpue"].sum() == 0:
+        yield warning("Every reported catch is zero.")
+
+
+def _ocean_warnings(ocean: "Ocean", origin: int) -> Iterator[Note]:
+    for name, variable in ocean.variables.items():
+        newest_known = month_start(origin - variable.delay)
+        if variable.months and newest_known not in variable.months:
+            yield warning(
+                "The ocean data has no {variable} for {month:%Y-%m}.",
+                variable=name,
+                month=newest_known,
+            )

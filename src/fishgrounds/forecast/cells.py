@@ -1,25 +1,29 @@
-"""Which cells get a forecast."""
+"""Which cells get a forecast. A table of cells has `lon` and `lat`, their centres."""
 
 import numpy as np
 import polars as pl
 import shapely
 
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.history import History
 from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.coast import is_land
 from fishgrounds.geo.zones import Zones
+from fishgrounds.notes import Note, warning
 
 MAX_CELLS = 20_000
-_PROBES = 5  # on each side of a cell whose centre is on land
+_PROBES_PER_SIDE = 5  # of the lattice of points at which a coastal cell is searched for sea
+_INNER_HALF_SIDE = 0.499  # in cells: just under half, so that to touch a zone is not to overlap it
 
 
 def fished_cells(history: History) -> pl.DataFrame:
     cells = history.catch.select("lon", "lat").unique().sort("lon", "lat")
     if len(cells) > MAX_CELLS:
         raise InputError(
-            f"The catch table has effort in {len(cells):,} cells of {history.grid.size:g} degrees, and the limit is "
-            f"{MAX_CELLS:,}. Choose a smaller --region or a larger --cell."
+            f"The catch table has effort in {len(cells):,} cells of {history.grid.size:g} "
+            f"degrees, and the limit is {MAX_CELLS:,}. Choose a smaller {Argument('region')} or a "
+            f"larger {Argument('cell')}."
         )
     return cells
 
@@ -29,50 +33,71 @@ def cells_to_forecast(history: History, region: Region | None = None) -> pl.Data
 
     By default the region is the box around the fished cells.
     """
-    fished, size = fished_cells(history), history.grid.size
-    region = region or Region.around(fished["lon"], fished["lat"], size / 2)
-    lon, lat = history.grid.snap(pl.col("lon"), pl.col("lat"))
-    beside = _shifted(fished, size * np.array([-1, 0, 1])).select(lon=lon, lat=lat).unique()
-    beside = beside.filter(region.contains(pl.col("lon"), pl.col("lat"))).join(
-        fished, ["lon", "lat"], "anti"
-    )
-    return pl.concat([fished, beside.filter(_has_sea(beside, size))]).sort("lon", "lat")
+    grid = history.grid
+    fished = fished_cells(history)
+    if region is None:
+        region = Region.around(fished["lon"], fished["lat"], grid.size / 2)
+
+    unfished = _with_neighbours(fished, grid).join(fished, ["lon", "lat"], "anti")
+    in_region = unfished.filter(region.contains(pl.col("lon"), pl.col("lat")))
+    at_sea = in_region.filter(_has_sea(in_region, grid))
+    return pl.concat([fished, at_sea]).sort("lon", "lat")
 
 
 def cells_in_zones(cells: pl.DataFrame, grid: Grid, zones: Zones) -> pl.DataFrame:
-    """The cells that overlap a zone, with the names of those they overlap in `zone`. To touch is not to overlap."""
-    lon, lat, half = cells["lon"].to_numpy(), cells["lat"].to_numpy(), 0.499 * grid.size
-    squares = shapely.STRtree(shapely.box(lon - half, lat - half, lon + half, lat + half))
-    zone, cell = squares.query(zones.shapes, predicate="intersects")
-    if not len(cell):
+    """The cells that overlap a zone, with the names of the zones that they overlap in `zone`."""
+    lon = cells["lon"].to_numpy()
+    lat = cells["lat"].to_numpy()
+    half_side = _INNER_HALF_SIDE * grid.size
+    squares = shapely.box(lon - half_side, lat - half_side, lon + half_side, lat + half_side)
+    zone_index, cell_index = shapely.STRtree(squares).query(zones.shapes, predicate="intersects")
+    if not len(cell_index):
         raise InputError(
-            f"{zones.source}: none of its zones overlaps a cell of this forecast. Check its coordinates and --region."
+            f"{zones.source}: none of its zones overlaps a cell of this forecast. Check its "
+            f"coordinates and {Argument('region')}."
         )
-    pairs = cells[cell].with_columns(zone=zones.names.gather(zone))
-    return pairs.group_by("lon", "lat").agg(pl.col("zone").sort().str.join("; "))
+    overlaps = cells[cell_index].with_columns(zone=zones.names.gather(zone_index))
+    return overlaps.group_by("lon", "lat").agg(pl.col("zone").sort().str.join("; "))
 
 
-def closure_notes(zones: Zones) -> list[str]:
+def zone_notes(zones: Zones | None) -> list[Note]:
     """The same file may serve `effort`, where a zone with dates is a place to keep out of."""
-    closing = ", ".join(zones.names.gather(zones.closed["zone"].unique().sort()))
-    return (
-        [f"Closures are not applied: the cells of {closing} are ranked even while it is closed."]
-        if closing
-        else []
-    )
+    if zones is None:
+        return []
+    notes: list[Note] = []
+    closing_zones = zones.names.gather(zones.closed["zone"].unique().sort())
+    if not closing_zones.is_empty():
+        notes.append(
+            warning(
+                "Closures are not applied: the cells of {zones} are ranked even while it is "
+                "closed.",
+                zones=", ".join(closing_zones),
+            )
+        )
+    return notes
 
 
-def _has_sea(cells: pl.DataFrame, size: float) -> np.ndarray:
-    has_sea = ~is_land(cells["lon"].to_numpy(), cells["lat"].to_numpy())
-    probes = _shifted(cells.filter(~has_sea), size * ((np.arange(_PROBES) + 0.5) / _PROBES - 0.5))
-    has_sea[~has_sea] = ~is_land(probes["lon"].to_numpy(), probes["lat"].to_numpy()).reshape(
-        -1, _PROBES**2
-    ).all(axis=1)
-    return has_sea
+def _with_neighbours(cells: pl.DataFrame, grid: Grid) -> pl.DataFrame:
+    """The cells, and the eight around each."""
+    points = _offset_points(cells, grid.size * np.array([-1, 0, 1]))
+    lon, lat = grid.snap(pl.col("lon"), pl.col("lat"))
+    return points.select(lon=lon, lat=lat).unique()
 
 
-def _shifted(cells: pl.DataFrame, steps: np.ndarray) -> pl.DataFrame:
-    """Each cell's centre moved by every pair of steps, cell after cell."""
-    east, north = (axis.ravel() for axis in np.meshgrid(steps, steps))
-    lon, lat = cells["lon"].to_numpy()[:, None] + east, cells["lat"].to_numpy()[:, None] + north
+def _has_sea(cells: pl.DataFrame, grid: Grid) -> np.ndarray:
+    centre_on_land = is_land(cells["lon"].to_numpy(), cells["lat"].to_numpy())
+    offsets_in_cells = (np.arange(_PROBES_PER_SIDE) + 0.5) / _PROBES_PER_SIDE - 0.5
+    probes = _offset_points(cells.filter(centre_on_land), grid.size * offsets_in_cells)
+    probe_on_land = is_land(probes["lon"].to_numpy(), probes["lat"].to_numpy())
+
+    all_land = centre_on_land.copy()
+    all_land[centre_on_land] = probe_on_land.reshape(-1, _PROBES_PER_SIDE**2).all(axis=1)
+    return ~all_land
+
+
+def _offset_points(cells: pl.DataFrame, offsets_degrees: np.ndarray) -> pl.DataFrame:
+    """Each cell's centre, moved east and north by every pair of offsets, cell after cell."""
+    east, north = np.meshgrid(offsets_degrees, offsets_degrees)
+    lon = np.add.outer(cells["lon"].to_numpy(), east)
+    lat = np.add.outer(cells["lat"].to_numpy(), north)
     return pl.DataFrame({"lon": lon.ravel(), "lat": lat.ravel()})

@@ -1,69 +1,81 @@
-"""What a forecast and a backtest hand back, and what their reports are drawn from."""
+"""What the two pipelines hand back. It is plain data: the reports are drawn from nothing else."""
 
 from dataclasses import dataclass
 from datetime import date
 
 import polars as pl
 
-from fishgrounds.catch import CatchTable
+from fishgrounds.forecast.basis import Basis
 from fishgrounds.forecast.explain import Explanation
-from fishgrounds.forecast.history import History
+from fishgrounds.notes import Note
+
+LISTED_CELLS = 10
+"""How many of a month's best cells a report lists, and numbers on its maps."""
 
 
-@dataclass(frozen=True, eq=False)
-class Basis:
-    """The data that results rest on."""
-
-    table: CatchTable
-    history: History
-    ocean: pl.DataFrame
-    """`variable, source, timing, first, last` for each ocean variable that was given."""
-    notes: tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Forecast:
+@dataclass(kw_only=True, repr=False, eq=False)
+class ForecastOutcome:
     table: pl.DataFrame
-    """`month, lead, lon, lat, predicted, lower, upper, usual, anomaly, months_fished, recent_effort, flag,
-    ocean_out_of_range, rank`, and `zone` if zones were given."""
+    """`month, lead, lon, lat, predicted, lower, upper, usual, anomaly, months_fished,
+    recent_effort, flag, ocean_out_of_range, rank`, and `zone` if zones were given."""
     skill: pl.DataFrame
-    """The model's and climatology's scores by lead, over the last three years of the data that it was fitted to."""
+    """The model's and climatology's scores by lead, in a trial on the last three years of data."""
     model: str
     level: float
+    """The share of outcomes that an interval should hold."""
     fitted_to: date
+    """The newest month that the model learnt from."""
     today: date
     basis: Basis
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def months(self) -> list[date]:
+        return self.table["month"].unique().sort().to_list()
+
+    @property
+    def cell_count(self) -> int:
+        return len(self.table) // len(self.months)
 
     @property
     def coming_months(self) -> list[date]:
-        """Those that have not yet ended."""
-        return [
-            month
-            for month in self.table["month"].unique().sort()
-            if month >= self.today.replace(day=1)
-        ]
+        """The months that have not yet ended."""
+        present_month = self.today.replace(day=1)
+        return [month for month in self.months if month >= present_month]
 
     @property
     def opening_month(self) -> date:
-        return (self.coming_months or [self.table["month"][0]])[0]
+        """The month to show first: the next to come, or else the first of the forecast."""
+        return (self.coming_months or self.months)[0]
 
     @property
     def longest_tested_lead(self) -> int:
         return max(self.skill["lead"])
 
     def best_cells(self, month: date, count: int) -> pl.DataFrame:
+        """The rows of `table` that rank highest in a month, best first."""
         return self.table.filter(pl.col("month") == month, pl.col("rank") <= count).sort("rank")
 
 
-@dataclass(frozen=True, eq=False)
-class Backtest:
+@dataclass(kw_only=True, repr=False, eq=False)
+class BacktestOutcome:
     predictions: pl.DataFrame
-    """`model, lead, month, lon, lat, observed, predicted, lower, upper, effort, flag, ocean_out_of_range`."""
+    """`model, lead, month, lon, lat, observed, predicted, lower, upper, effort, flag,
+    ocean_out_of_range`."""
     scores: pl.DataFrame
     """By model and lead: see `scores.score`."""
+    months: list[date]
+    """The months that were tested."""
     cell_months: int
     """How many were fished in the test years."""
     level: float
+    """The share of outcomes that an interval should hold."""
     basis: Basis
     explanation: Explanation | None = None
     """Of each model but the baselines."""
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def model(self) -> str:
+        """The first model that was asked for. The notes and most figures are about it."""
+        return self.scores["model"][0]

@@ -1,89 +1,80 @@
 """The backtest's report: how each model would have done."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
+from markupsafe import Markup
 
-from fishgrounds.forecast.results import Backtest
+from fishgrounds.forecast.results import BacktestOutcome
+from fishgrounds.geo import Grid
 from fishgrounds.language import _
 from fishgrounds.report import forecast_figures as figures
-from fishgrounds.report.explanation import describe_explanation, describe_out_of_range
-from fishgrounds.report.forecast import describe_basis, pooled
-from fishgrounds.report.forecast_figures import Scale
+from fishgrounds.report.basis import describe_basis
+from fishgrounds.report.cpue_maps import Scale, large_map
+from fishgrounds.report.explanation import describe_explanation, out_of_range_rows
 from fishgrounds.report.page import write_page
 
-_COVERAGE_SLACK = 0.07
+_SCORE_COLUMNS = (
+    "lead",
+    "model",
+    "n",
+    "rmse",
+    "skill",
+    "mae",
+    "bias",
+    "r",
+    "weighted_rmse",
+    "coverage",
+    "top5_cpue",
+)
 
 
-def write_backtest_report(backtest: Backtest, path: Path) -> None:
-    scores, predictions, table = backtest.scores, backtest.predictions, backtest.basis.table
-    headline, unit = scores.row(0, named=True), _(table.cpue_unit)
-    shortest = predictions.filter(lead=headline["lead"])
-    first = shortest.filter(model=headline["model"])
-    by_cell = first.group_by("lon", "lat").agg(
-        bias=(pl.col("predicted") - pl.col("observed")).mean()
-    )
-    bias = Scale.around_zero(by_cell, "bias", _("Forecast less reported, {unit}", unit=unit))
-    by_month = first.group_by("month")
-    series = [
-        (_("Reported"), by_month.agg(pooled("observed"))),
-        (headline["model"], by_month.agg(pooled("predicted"))),
-    ]
-    percent = pl.col("coverage", "skill") * 100
-    columns = (
-        "lead",
-        "model",
-        "n",
-        "rmse",
-        "skill",
-        "mae",
-        "bias",
-        "r",
-        "weighted_rmse",
-        "coverage",
-        "top5_cpue",
-    )
+def write_backtest_report(backtest: BacktestOutcome, path: Path) -> None:
+    """The headline, and most figures, are of the first model at the shortest lead."""
+    table = backtest.basis.table
+    unit = _(table.cpue_unit)
+    headline = backtest.scores.row(0, named=True)
+    at_shortest_lead = backtest.predictions.filter(lead=headline["lead"])
+    headline_predictions = at_shortest_lead.filter(model=backtest.model)
     write_page(
         "backtest.html",
         path,
         backtest=backtest,
+        notes=backtest.notes,
         basis=describe_basis(backtest.basis),
-        warnings=list(warnings(backtest)),
-        first_month=predictions["month"].min(),
-        last_month=predictions["month"].max(),
+        first_month=backtest.predictions["month"].min(),
+        last_month=backtest.predictions["month"].max(),
         headline=headline,
-        scores=scores.with_columns(percent)
-        .sort("lead", maintain_order=True)
-        .select(columns)
-        .rows(),
-        lead_figure=figures.error_by_lead(scores, unit),
-        year_figure=figures.error_by_year(shortest, unit),
-        series_figure=figures.monthly_series(series, unit),
-        scatter_figure=figures.predicted_against_observed(first, unit),
+        scores=_score_rows(backtest.scores),
+        lead_figure=lead_figure(backtest),
+        year_figure=figures.error_by_year(at_shortest_lead, unit),
+        series_figure=_series_figure(headline_predictions, backtest.model, unit),
+        scatter_figure=figures.predicted_against_observed(headline_predictions, unit),
+        bias_map=_bias_map(headline_predictions, table.grid, unit),
         explanations=describe_explanation(backtest.explanation, unit),
-        out_of_range=describe_out_of_range(predictions),
-        bias_map=figures.cell_map(by_cell, table.grid, bias, _("Mean error by cell")),
+        out_of_range=out_of_range_rows(backtest.predictions),
     )
 
 
-def warnings(backtest: Backtest) -> Iterator[str]:
-    """What would make the scores mislead."""
-    own = backtest.scores.filter(model=backtest.scores["model"][0])
-    for lead, count in own.select("lead", "n").iter_rows():
-        if count < backtest.cell_months:
-            yield _(
-                "At lead {lead}, {count} of {total} cell-months come too early in the data to be forecast.",
-                lead=lead,
-                count=backtest.cell_months - count,
-                total=backtest.cell_months,
-            )
-    for model, lead, coverage in own.select("model", "lead", "coverage").iter_rows():
-        if coverage < backtest.level - _COVERAGE_SLACK:
-            yield _(
-                "At lead {lead}, the {level} intervals of {model} held only {coverage} of outcomes.",
-                lead=lead,
-                level=f"{backtest.level:.0%}",
-                model=model,
-                coverage=f"{coverage:.0%}",
-            )
+def lead_figure(backtest: BacktestOutcome) -> Markup:
+    return figures.error_by_lead(backtest.scores, _(backtest.basis.table.cpue_unit))
+
+
+def _score_rows(scores: pl.DataFrame) -> list[tuple]:
+    in_percent = scores.with_columns(pl.col("coverage", "skill") * 100)
+    return in_percent.sort("lead", maintain_order=True).select(_SCORE_COLUMNS).rows()
+
+
+def _series_figure(predictions: pl.DataFrame, model: str, unit: str) -> Markup:
+    lines = {
+        _("Reported"): figures.fleet_cpue_by_month(predictions, "observed"),
+        model: figures.fleet_cpue_by_month(predictions, "predicted"),
+    }
+    return figures.monthly_series(lines, unit)
+
+
+def _bias_map(predictions: pl.DataFrame, grid: Grid, unit: str) -> Markup:
+    error = pl.col("predicted") - pl.col("observed")
+    by_cell = predictions.group_by("lon", "lat").agg(bias=error.mean())
+    scale = Scale.around_zero(by_cell, "bias", _("Forecast less reported, {unit}", unit=unit))
+    return large_map(by_cell, grid, scale, _("Mean error by cell"))

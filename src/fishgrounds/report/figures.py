@@ -12,16 +12,21 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
-    "#1f6f9f",
-    "#e07b28",
-    "#3a9466",
-    "#c0392b",
-    "#7a5aa6",
-    "#8c979f",
-)
+BLUE = "#1f6f9f"
+ORANGE = "#e07b28"
+GREEN = "#3a9466"
+RED = "#c0392b"
+PURPLE = "#7a5aa6"
+GREY = "#8c979f"
 PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, GREY]
 
+PAGE_WIDTH_INCHES = 9.5
+COLUMN_WIDTH_INCHES = 4.8
+
+_DOTS_PER_INCH = 130
+_NO_METADATA = {"Date": None, "Creator": None, "Type": None, "Format": None}
+_FONT = b"'DejaVu Sans'"
+_FONT_WITH_FALLBACKS = b"'DejaVu Sans', Verdana, 'Microsoft YaHei', 'PingFang SC'"
 _STYLE = {
     "font.size": 9,
     "font.sans-serif": ["DejaVu Sans"],
@@ -33,7 +38,7 @@ _STYLE = {
     "legend.frameon": False,
     "text.parse_math": False,  # a $ in a vessel's name is a dollar
     "svg.fonttype": "none",  # the browser sets the text, so Chinese needs no font here
-    "svg.hashsalt": "fishgrounds",
+    "svg.hashsalt": "fishgrounds",  # a rerun gives the same bytes
 }
 
 
@@ -48,16 +53,9 @@ def new_figure(
 
 
 def embed(figure: Figure, description: str) -> Markup:
-    """The figure as an HTML image. Artists marked `rasterized` become pixels, which keeps big maps small."""
+    """The figure as an HTML image. Artists marked `rasterized` become pixels, to keep it small."""
     svg = io.BytesIO()
-    figure.savefig(
-        svg,
-        format="svg",
-        dpi=130,
-        metadata={"Date": None, "Creator": None, "Type": None, "Format": None},
-    )
-    drawing = svg.getvalue().replace(
-        b"'DejaVu Sans'", b"'DejaVu Sans', Verdana, 'Microsoft YaHei', 'PingFang SC'"
-    )
+    figure.savefig(svg, format="svg", dpi=_DOTS_PER_INCH, metadata=_NO_METADATA)
+    drawing = svg.getvalue().replace(_FONT, _FONT_WITH_FALLBACKS)
     source = f"data:image/svg+xml;base64,{b64encode(drawing).decode()}"
     return Markup('<img class="figure" alt="{}" src="{}">').format(description, source)

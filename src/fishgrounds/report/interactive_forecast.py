@@ -6,76 +6,81 @@ from typing import Any
 import polars as pl
 
 from fishgrounds.forecast.evidence import FLAGS
-from fishgrounds.forecast.results import Forecast
+from fishgrounds.forecast.results import LISTED_CELLS, ForecastOutcome
 from fishgrounds.language import _
 from fishgrounds.report.interactive import Shading, cell_map, list_cells
 
-MAX_FORECAST_ROWS, MAX_HISTORY_ROWS = 60_000, 120_000  # together under 5 MB
+# Together these keep the map's data under 5 MB.
+MAX_FORECAST_ROWS = 60_000
+MAX_HISTORY_ROWS = 120_000
 _HISTORY_MONTHS = 120
-_NUMBERED = 10
+_SIGNIFICANT_DIGITS = 6
 
 
-def interactive_forecast(forecast: Forecast, shading: Shading) -> dict[str, Any] | None:
-    """`map` and `history` for the macro `interactive_map`. None if even one month has too many cells."""
+def interactive_forecast(forecast: ForecastOutcome, shading: Shading) -> dict[str, Any] | None:
+    """`map` and `history` for the macro `interactive_map`, or None if one month is too large."""
     months = _months_that_fit(forecast)
     if not months:
         return None
     level = f"{forecast.level:.0%}"
-    values = {
+    hover_labels = {
         "predicted": _("Forecast"),
         "lower": _("Lower ({level})", level=level),
         "upper": _("Upper ({level})", level=level),
         "usual": _("Usual"),
         "note": "",
     }
-    rows = forecast.table.filter(pl.col("month").is_in(months))
-    rows = rows.with_columns(
+    flag_words = {flag: _(flag) for flag in FLAGS}
+    rows = forecast.table.filter(pl.col("month").is_in(months)).with_columns(
         _shortened(pl.col("predicted", "lower", "upper", "usual")),
-        note=pl.col("flag").replace_strict({flag: _(flag) for flag in FLAGS}, default=""),
+        note=pl.col("flag").replace_strict(flag_words, default=""),
         dotted=pl.col("flag").is_not_null(),
     )
-    best = (
-        rows.filter(pl.col("rank") <= _NUMBERED)
-        .sort("month", "rank")
-        .select("month", "rank", "lon", "lat")
-    )
-    drawn = cell_map(
+    best = rows.filter(pl.col("rank") <= LISTED_CELLS).sort("month", "rank")
+    map_data = cell_map(
         rows,
         forecast.basis.table.grid,
-        values,
+        hover_labels,
         shading,
         opening=forecast.opening_month,
-        markers=best.rows(),
+        markers=best.select("month", "rank", "lon", "lat").rows(),
     )
-    return {"map": drawn, "history": cell_history(forecast, list_cells(rows))}
+    return {"map": map_data, "history": cell_history(forecast, list_cells(rows))}
 
 
-def cell_history(forecast: Forecast, cells: pl.DataFrame) -> dict[str, Any]:
-    """For each of the map's cells, pairs of months since `first` and CPUE. `first` and `last` count from year 0."""
-    month = 12 * pl.col("month").dt.year() + pl.col("month").dt.month() - 1
-    known = forecast.basis.history.recent(_HISTORY_MONTHS).select(
-        "lon", "lat", _shortened(pl.col("cpue")), number=month
-    )
-    counts = known["number"].value_counts().sort("number", descending=True)
-    fitting = counts.filter(pl.col("count").cum_sum() <= MAX_HISTORY_ROWS)["number"].to_list() or [
-        counts["number"][0]
-    ]
-    first, last = fitting[-1], fitting[0]
-    pairs: list[list[tuple[int, float]]] = [[] for _cell in range(len(cells))]
-    shown = known.filter(pl.col("number") >= first).join(cells, on=["lon", "lat"]).sort("number")
-    for cell, number, cpue in shown.select("cell", "number", "cpue").iter_rows():
-        pairs[cell].append((number - first, cpue))
-    return {"first": first, "last": last, "cells": pairs, "unit": _(forecast.basis.table.cpue_unit)}
+def cell_history(forecast: ForecastOutcome, cells: pl.DataFrame) -> dict[str, Any]:
+    """For each of the map's cells, pairs of the months since the month `first`, and the CPUE."""
+    recent = forecast.basis.history.recent(_HISTORY_MONTHS)
+    reports = recent.select("month_number", "lon", "lat", _shortened(pl.col("cpue")))
+    first = _oldest_month_that_fits(reports)
+    shown = reports.filter(pl.col("month_number") >= first)
+    shown = shown.join(cells, on=["lon", "lat"]).sort("month_number")
+
+    pairs_by_cell: list[list[tuple[int, float]]] = [[] for _cell in range(len(cells))]
+    for cell, month, cpue in shown.select("cell", "month_number", "cpue").iter_rows():
+        pairs_by_cell[cell].append((month - first, cpue))
+    return {
+        "first": first,
+        "last": reports["month_number"][-1],
+        "cells": pairs_by_cell,
+        "unit": _(forecast.basis.table.cpue_unit),
+    }
 
 
-def _months_that_fit(forecast: Forecast) -> list[date]:
+def _months_that_fit(forecast: ForecastOutcome) -> list[date]:
     """The coming months matter most, and then the latest of those already past."""
-    months = forecast.table["month"].unique().sort().to_list()
+    months = forecast.months
     opening = months.index(forecast.opening_month)
-    return [*months[opening:], *months[:opening][::-1]][
-        : MAX_FORECAST_ROWS * len(months) // len(forecast.table)
-    ]
+    by_importance = [*months[opening:], *reversed(months[:opening])]
+    return by_importance[: MAX_FORECAST_ROWS // forecast.cell_count]
+
+
+def _oldest_month_that_fits(reports: pl.DataFrame) -> int:
+    """The newest month is kept whatever its size."""
+    newest_first = reports["month_number"].value_counts().sort("month_number", descending=True)
+    fitting = newest_first.filter(pl.col("count").cum_sum() <= MAX_HISTORY_ROWS)
+    return min(fitting["month_number"], default=newest_first["month_number"][0])
 
 
 def _shortened(values: pl.Expr) -> pl.Expr:
-    return values.cast(pl.Float64).fill_nan(None).round_sig_figs(6)
+    return values.cast(pl.Float64).fill_nan(None).round_sig_figs(_SIGNIFICANT_DIGITS)

@@ -1,4 +1,7 @@
-"""Printed maps: cells in colour, with land, graticule labels and a scale bar."""
+"""Printed maps: cells in colour, with land, graticule labels and a scale bar.
+
+The projection is equirectangular, and true to scale at the middle latitude of the map.
+"""
 
 from functools import lru_cache
 
@@ -8,62 +11,77 @@ from matplotlib.colors import Colormap, Normalize
 from matplotlib.image import AxesImage
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.shoreline import land_outlines
 from fishgrounds.geo.sphere import KM_PER_DEGREE, wrap_longitude
 
-SEA, LAND, SHORE = "#eef5f9", "#e4e0d5", "#8d8a80"
-_MAX_PIXELS = 900
+SEA = "#eef5f9"
+LAND = "#e4e0d5"
+SHORE = "#8d8a80"
+
+_MAX_PIXELS_PER_SIDE = 900
+_MARGIN_SHARE = 0.06  # of the longer side
+_LEAST_WIDTH_PER_HEIGHT = 0.9
+_LEAST_HEIGHT_PER_WIDTH = 0.4
+_LEAST_LONGITUDE_SCALE = 0.2  # or a map near a pole would have no width
+_SCALE_BARS_PER_WIDTH = 5  # at least
+_SCALE_BAR_RIGHT = 0.96  # as a share of the map's width
 
 
 def frame_cells(lon: ArrayLike, lat: ArrayLike, grid: Grid, least_margin: float = 0.1) -> Region:
-    """A region that shows the cells with some sea around them, and is neither a strip nor a sliver."""
+    """A region that shows the cells with some sea around them, and is not too wide or too tall."""
     tight = Region.around(lon, lat, grid.size / 2)
-    squeeze = _squeeze(tight)
-    width, height = tight.width * squeeze, tight.north - tight.south
-    margin = max(0.06 * max(width, height), least_margin)
-    sideways = min((max(height * 0.9 - width, 0) / 2 + margin) / squeeze, (360 - tight.width) / 2)
-    upward = max(width * 0.4 - height, 0) / 2 + margin
-    west, south, north = (
-        tight.west - sideways,
-        max(tight.south - upward, -90),
-        min(tight.north + upward, 90),
+    longitude_scale = _longitude_scale(tight)
+
+    # These lengths are those on the page, in degrees of latitude.
+    width = tight.width * longitude_scale
+    height = tight.north - tight.south
+    margin = max(_MARGIN_SHARE * max(width, height), least_margin)
+    missing_width = max(height * _LEAST_WIDTH_PER_HEIGHT - width, 0)
+    missing_height = max(width * _LEAST_HEIGHT_PER_WIDTH - height, 0)
+
+    lon_padding = (missing_width / 2 + margin) / longitude_scale
+    lon_padding = min(lon_padding, (360 - tight.width) / 2)
+    lat_padding = missing_height / 2 + margin
+    west = tight.west - lon_padding
+    return Region(
+        west=west,
+        east=west + tight.width + 2 * lon_padding,
+        south=max(tight.south - lat_padding, -90),
+        north=min(tight.north + lat_padding, 90),
     )
-    return Region(west, west + tight.width + 2 * sideways, south, north)
 
 
 def map_shape(region: Region) -> float:
-    """Height over width on the page."""
-    return (region.north - region.south) / (region.width * _squeeze(region))
+    """Height over width on the page.
+
+    >>> map_shape(Region(0, 40, -10, 10))
+    0.5
+    """
+    return (region.north - region.south) / (region.width * _longitude_scale(region))
 
 
 def draw_base(axes: Axes, region: Region, labelled: bool = True) -> None:
     """Sea and land. Draw other things at `region.unwrap(lon)`."""
-    axes.set(
-        xlim=(region.west, region.west + region.width),
-        ylim=(region.south, region.north),
-        facecolor=SEA,
-    )
-    axes.set_aspect(1 / _squeeze(region))
+    axes.set_xlim(region.west, region.west + region.width)
+    axes.set_ylim(region.south, region.north)
+    axes.set_facecolor(SEA)
+    axes.set_aspect(1 / _longitude_scale(region))
     axes.spines[:].set_visible(True)
-    if (land := _land(region)) is not None:
-        axes.add_artist(
-            PathPatch(
-                land, facecolor=LAND, edgecolor=SHORE, linewidth=0.35, zorder=2, rasterized=True
-            )
+    land = _land(region)
+    if land is not None:
+        patch = PathPatch(
+            land, facecolor=LAND, edgecolor=SHORE, linewidth=0.35, zorder=2, rasterized=True
         )
-    if not labelled:
+        axes.add_artist(patch)
+    if labelled:
+        _label_degrees(axes)
+        _draw_scale_bar(axes, region)
+    else:
         axes.set(xticks=[], yticks=[])
-        return
-    for axis, sides in ((axes.xaxis, "WE"), (axes.yaxis, "SN")):
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(
-            FuncFormatter(lambda degrees, _, sides=sides: _degrees(degrees, sides))
-        )
-    _draw_scale(axes, region)
 
 
 def draw_cells(
@@ -76,32 +94,39 @@ def draw_cells(
     colours: str | Colormap,
     norm: Normalize,
 ) -> AxesImage:
-    """Colour each cell. Where cells are smaller than a pixel, the pixel shows the largest of them."""
-    step = grid.size * np.ceil(
-        max(region.width, region.north - region.south) / grid.size / _MAX_PIXELS
-    )
-    west, south = np.floor(region.west / step) * step, np.floor(region.south / step) * step
-    column = ((region.unwrap(np.asarray(lon)) - west) // step).astype(int)
-    row = ((np.asarray(lat) - south) // step).astype(int)
-    image = np.full(
-        (
-            int((region.north - south) // step) + 1,
-            int((region.west + region.width - west) // step) + 1,
-        ),
-        np.nan,
-    )
-    shown = (row >= 0) & (row < image.shape[0]) & (column < image.shape[1])
-    np.fmax.at(image, (row[shown], column[shown]), np.asarray(values, float)[shown])
-    extent = (west, west + image.shape[1] * step, south, south + image.shape[0] * step)
+    """Colour each cell. Where several cells share a pixel, it shows the largest value."""
+    longer_side = max(region.width, region.north - region.south)
+    cells_per_pixel = np.ceil(longer_side / grid.size / _MAX_PIXELS_PER_SIDE)
+    pixel_degrees = grid.size * cells_per_pixel
+    west = np.floor(region.west / pixel_degrees) * pixel_degrees
+    south = np.floor(region.south / pixel_degrees) * pixel_degrees
+    row_count = int((region.north - south) // pixel_degrees) + 1
+    column_count = int((region.west + region.width - west) // pixel_degrees) + 1
+
+    row = ((np.asarray(lat) - south) // pixel_degrees).astype(int)
+    column = ((region.unwrap(np.asarray(lon)) - west) // pixel_degrees).astype(int)
+    in_view = (row >= 0) & (row < row_count) & (column < column_count)
+    image = np.full((row_count, column_count), np.nan)
+    np.fmax.at(image, (row[in_view], column[in_view]), np.asarray(values, float)[in_view])
+
+    east = west + column_count * pixel_degrees
+    north = south + row_count * pixel_degrees
     axes.set_autoscale_on(False)
-    aspect = 1 / _squeeze(region)
     return axes.imshow(
-        image, colours, norm, aspect=aspect, interpolation="nearest", origin="lower", extent=extent
+        image,
+        colours,
+        norm,
+        aspect=1 / _longitude_scale(region),
+        interpolation="nearest",
+        origin="lower",
+        extent=(west, east, south, north),
     )
 
 
-def _squeeze(region: Region) -> float:
-    return max(float(np.cos(np.radians((region.south + region.north) / 2))), 0.2)
+def _longitude_scale(region: Region) -> float:
+    """The length of a degree of longitude, in degrees of latitude."""
+    middle_latitude = (region.south + region.north) / 2
+    return max(float(np.cos(np.radians(middle_latitude))), _LEAST_LONGITUDE_SCALE)
 
 
 @lru_cache(maxsize=8)
@@ -110,30 +135,39 @@ def _land(region: Region) -> Path | None:
     return Path.make_compound_path(*outlines) if outlines else None
 
 
-def _degrees(degrees: float, sides: str) -> str:
+def _label_degrees(axes: Axes) -> None:
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(lambda lon, _place: _degree_label(lon, "W", "E"))
+    axes.yaxis.set_major_formatter(lambda lat, _place: _degree_label(lat, "S", "N"))
+
+
+def _degree_label(degrees: float, negative_side: str, positive_side: str) -> str:
     degrees = round(wrap_longitude(degrees), 6)
-    return f"{abs(degrees):g}°" + ("" if degrees in (0, -180) else sides[int(degrees > 0)])
+    label = f"{abs(degrees):g}°"
+    if degrees in (0, -180):
+        return label
+    return label + (positive_side if degrees > 0 else negative_side)
 
 
-def _draw_scale(axes: Axes, region: Region) -> None:
-    width_km = region.width * _squeeze(region) * KM_PER_DEGREE
-    power = 10 ** np.floor(np.log10(width_km / 5))
-    km = power * max(step for step in (1, 2, 5) if step * power <= width_km / 5)
-    left, right = 0.96 - km / width_km, 0.96
+def _draw_scale_bar(axes: Axes, region: Region) -> None:
+    width_km = region.width * _longitude_scale(region) * KM_PER_DEGREE
+    bar_km = _round_down(width_km / _SCALE_BARS_PER_WIDTH)
+    left = _SCALE_BAR_RIGHT - bar_km / width_km
     axes.plot(
-        [left, right],
+        [left, _SCALE_BAR_RIGHT],
         [0.04, 0.04],
         color="#222",
         linewidth=2,
         transform=axes.transAxes,
         solid_capstyle="butt",
     )
-    axes.text(
-        (left + right) / 2,
-        0.055,
-        f"{km:,g} km",
-        ha="center",
-        va="bottom",
-        size=8,
-        transform=axes.transAxes,
-    )
+    middle = (left + _SCALE_BAR_RIGHT) / 2
+    label = f"{bar_km:,g} km"
+    axes.text(middle, 0.055, label, ha="center", va="bottom", size=8, transform=axes.transAxes)
+
+
+def _round_down(length: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10 ** np.floor(np.log10(length))
+    return power * max(factor for factor in (1, 2, 5) if factor * power <= length)

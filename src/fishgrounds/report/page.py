@@ -7,7 +7,6 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from fishgrounds.arguments import Argument
 from fishgrounds.display import position, show
 from fishgrounds.language import _, current_language
 from fishgrounds.notes import texts_of
@@ -43,7 +42,6 @@ def _environment(package: str) -> Environment:
     }
     environment.globals.update(
         _=_,
-        Argument=Argument,
         position=position,
         map_scripts=map_scripts,
         version=version("fishgrounds"),

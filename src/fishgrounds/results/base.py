@@ -12,6 +12,7 @@ from markupsafe import Markup
 from fishgrounds.language import use_language
 from fishgrounds.notes import Note, summarise
 from fishgrounds.tables import output_folder
+from fishgrounds.web import is_url
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -88,10 +89,10 @@ def open_destination(
 
 
 def paths_among(*sources: Any) -> tuple[Path, ...]:
-    """The paths among inputs that may also be data frames, lists or None."""
+    """The paths among inputs that may also be data frames, URLs, lists or None."""
     paths: list[Path] = []
     for source in sources:
-        if isinstance(source, str | os.PathLike):
+        if isinstance(source, str | os.PathLike) and not is_url(source):
             paths.append(Path(source).absolute())
         elif isinstance(source, list | tuple):
             paths += paths_among(*source)

@@ -1,4 +1,8 @@
-"""A simulated tuna stock in the South Pacific, the sea it lives in, and a longline fleet's monthly reports."""
+"""A simulated tuna stock in the South Pacific, its sea, and a longline fleet's monthly reports.
+
+Arrays are by month, latitude (south first) and longitude. CPUE is in fish per 1000 hooks. The
+order of the random draws fixes the demo's numbers.
+"""
 
 from dataclasses import dataclass
 from datetime import date
@@ -9,17 +13,26 @@ import xarray as xr
 from scipy.ndimage import gaussian_filter
 
 from fishgrounds.geo import Grid, Region
+from fishgrounds.months import MONTHS_PER_YEAR, month_number
 
 OPEN_PACIFIC = Region(155, -135, -40, -5)
-_BEST_TEMPERATURE, _TOLERANCE = 21.0, 4.0
+
+_NORTHERN_SST_CELSIUS = 29
+_SOUTHWARD_COOLING_CELSIUS = 12
+_SST_ANOMALY_CELSIUS = 0.7
+_WARMEST_MONTH_OF_YEAR = 1  # February, counting from 0
+
+_ALBACORE_BEST_CELSIUS = 21.0
+_ALBACORE_TOLERANCE_CELSIUS = 4.0
+_YELLOWFIN_THRESHOLD_CELSIUS = 26
 
 
 @dataclass(frozen=True, eq=False)
 class SimulatedStock:
     catch: pl.DataFrame
-    """A plain catch table: `month, lon, lat, species, fish, hooks`. `ALB` likes 21 C and `YFT` warmer water."""
+    """`month, lon, lat, species, fish, hooks`. `ALB` likes 21 C, and `YFT` warmer water."""
     truth: pl.DataFrame
-    """`month, lon, lat, cpue`: the albacore per 1000 hooks to be expected in every cell, fished or not."""
+    """`month, lon, lat, cpue`: the albacore CPUE to expect in every cell, fished or not."""
     ocean: xr.Dataset
     """Monthly `sst` on the same cells."""
 
@@ -31,63 +44,89 @@ def simulate_stock(
     cell: float = 5.0,
     seed: int = 0,
 ) -> SimulatedStock:
-    """The fish follow the temperature, gather on fixed grounds, and come and go in patches. The fleet follows them."""
-    random, grid = np.random.default_rng(seed), Grid(cell)
+    """The fish follow the temperature and gather in patches, and the fleet follows the fish."""
+    random = np.random.default_rng(seed)
     lon = np.arange(region.west + cell / 2, region.west + region.width, cell)
     lat = np.arange(region.south + cell / 2, region.north, cell)
-    times = np.datetime64(last_month, "M") - np.arange(months)[::-1]
+    month_numbers = month_number(last_month) - np.arange(months)[::-1]
+    times = month_numbers.astype("datetime64[M]")
     shape = (months, len(lat), len(lon))
 
-    summer = np.cos(2 * np.pi * (times.astype(int) - 1) / 12)[:, None, None]
-    southward = np.linspace(1, 0, len(lat))[:, None]
-    sst = (
-        29
-        - 12 * southward**1.3
-        + (0.5 + 2.5 * southward) * summer
-        + 0.7 * _drifting(random, shape, 2.5, memory=8)
-    )
-    grounds = 0.3 * _drifting(random, shape, 1, memory=400) + 0.25 * _drifting(
-        random, shape, 1.5, memory=5
-    )
-    albacore = (3 + 20 * np.exp(-0.5 * ((sst - _BEST_TEMPERATURE) / _TOLERANCE) ** 2)) * np.exp(
-        grounds
-    )
-    yellowfin = 0.3 + 6 / (1 + np.exp(26 - sst))
+    sst = _surface_temperature(month_numbers, shape, random)
+    albacore = _albacore_cpue(sst, random)
+    yellowfin = 0.3 + 6 / (1 + np.exp(_YELLOWFIN_THRESHOLD_CELSIUS - sst))
 
-    is_fished = random.random(shape) < 0.25 + 0.6 * albacore / (albacore + albacore.mean())
+    chance_of_fishing = 0.25 + 0.6 * albacore / (albacore + albacore.mean())
+    is_fished = random.random(shape) < chance_of_fishing
     hooks = np.round(random.lognormal(12, 0.7, shape), -2)
-    step, row, column = np.indices(shape).reshape(3, -1)
-    centre_lon, centre_lat = grid.snap(lon[column], lat[row])
-    cells = pl.DataFrame(
-        {"month": times[step].astype("datetime64[D]"), "lon": centre_lon, "lat": centre_lat}
-    )
 
-    def reports(species: str, cpue: np.ndarray) -> pl.DataFrame:
-        luck = random.gamma(hooks / 15_000 + 4) / (hooks / 15_000 + 4)
-        fish = random.poisson(cpue * luck * hooks / 1000)
-        table = cells.with_columns(
-            species=pl.lit(species), fish=fish.ravel(), hooks=hooks.ravel().astype(int)
+    cell_months = _list_cell_months(times, lat, lon, Grid(cell))
+    reports = []
+    for species, cpue in {"ALB": albacore, "YFT": yellowfin}.items():
+        every_cell = cell_months.with_columns(
+            species=pl.lit(species),
+            fish=_draw_catch(cpue, hooks, random).ravel(),
+            hooks=hooks.ravel().astype(int),
         )
-        return table.filter(is_fished.ravel())
-
-    catch = pl.concat([reports("ALB", albacore), reports("YFT", yellowfin)]).sort(
-        "month", "lon", "lat", "species"
-    )
+        reports.append(every_cell.filter(is_fished.ravel()))
     return SimulatedStock(
-        catch, cells.with_columns(cpue=albacore.ravel()), _as_dataset(sst, times, lat, lon)
+        catch=pl.concat(reports).sort("month", "lon", "lat", "species"),
+        truth=cell_months.with_columns(cpue=albacore.ravel()),
+        ocean=_as_dataset(sst, times, lat, lon),
     )
 
 
-def _drifting(
-    random: np.random.Generator, shape: tuple[int, ...], reach: float, memory: float
+def _surface_temperature(
+    month_numbers: np.ndarray, shape: tuple[int, int, int], random: np.random.Generator
 ) -> np.ndarray:
-    """A field of unit variance that is smooth over `reach` cells and forgets itself in `memory` months."""
-    field = gaussian_filter(random.standard_normal(shape), (0, reach / 1.5, reach * 1.5))
+    """Colder and more seasonal towards the south, with anomalies that last for months."""
+    southward = np.linspace(1, 0, shape[1])[:, None]
+    annual_mean = _NORTHERN_SST_CELSIUS - _SOUTHWARD_COOLING_CELSIUS * southward**1.3
+    seasonal_range = 0.5 + 2.5 * southward
+    season = np.cos(2 * np.pi * (month_numbers - _WARMEST_MONTH_OF_YEAR) / MONTHS_PER_YEAR)
+    anomaly = _SST_ANOMALY_CELSIUS * _random_field(random, shape, reach_cells=2.5, memory_months=8)
+    return annual_mean + seasonal_range * season[:, None, None] + anomaly
+
+
+def _albacore_cpue(sst: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    lasting_grounds = 0.3 * _random_field(random, sst.shape, reach_cells=1, memory_months=400)
+    passing_patches = 0.25 * _random_field(random, sst.shape, reach_cells=1.5, memory_months=5)
+    discomfort = (sst - _ALBACORE_BEST_CELSIUS) / _ALBACORE_TOLERANCE_CELSIUS
+    by_temperature = 3 + 20 * np.exp(-0.5 * discomfort**2)
+    return by_temperature * np.exp(lasting_grounds + passing_patches)
+
+
+def _draw_catch(cpue: np.ndarray, hooks: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Negative binomial counts: Poisson, with a gamma factor that varies less with more hooks."""
+    gamma_shape = hooks / 15_000 + 4
+    factor = random.gamma(gamma_shape) / gamma_shape
+    return random.poisson(cpue * factor * hooks / 1000)
+
+
+def _random_field(
+    random: np.random.Generator, shape: tuple[int, ...], reach_cells: float, memory_months: float
+) -> np.ndarray:
+    """A field of unit variance that is smooth in space, more so along parallels, and AR(1) in time.
+
+    x[t] = r x[t-1] + sqrt(1 - r^2) e[t], where r = exp(-1 / memory_months).
+    """
+    smoothing_cells = (0, reach_cells / 1.5, reach_cells * 1.5)
+    field = gaussian_filter(random.standard_normal(shape), smoothing_cells)
     field /= field.std()
-    kept = np.exp(-1 / memory)
+    correlation = np.exp(-1 / memory_months)
     for month in range(1, len(field)):
-        field[month] = kept * field[month - 1] + np.sqrt(1 - kept**2) * field[month]
+        field[month] = correlation * field[month - 1] + np.sqrt(1 - correlation**2) * field[month]
     return field
+
+
+def _list_cell_months(
+    times: np.ndarray, lat: np.ndarray, lon: np.ndarray, grid: Grid
+) -> pl.DataFrame:
+    """`month, lon, lat`, in the order of a flattened array."""
+    step, row, column = np.indices((len(times), len(lat), len(lon))).reshape(3, -1)
+    centre_lon, centre_lat = grid.snap(lon[column], lat[row])
+    month = times[step].astype("datetime64[D]")
+    return pl.DataFrame({"month": month, "lon": centre_lon, "lat": centre_lat})
 
 
 def _as_dataset(sst: np.ndarray, times: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> xr.Dataset:

@@ -1,4 +1,4 @@
-"""Yuan, Gao and Zhang's protocol: six models on a random split of cell-months, each given the same month's ocean."""
+"""Yuan, Gao and Zhang's protocol: six models, on a random split of cell-months."""
 
 from dataclasses import dataclass
 
@@ -12,12 +12,13 @@ from fishgrounds.forecast.published.boosting import AnnealedCnnBoosted
 from fishgrounds.forecast.published.model import PublishedModel
 from fishgrounds.forecast.published.recipes import ALL_23
 from fishgrounds.progress import Progress, silent
-from fishgrounds.studies.nowcast import Nowcasts, Split, labelled, score
+from fishgrounds.studies.nowcast import Nowcasts, Split, as_predictions, score, study_notes
 from fishgrounds.studies.parts import TEST, TRAIN
 from fishgrounds.studies.stock import KEY, Stock
 
 YEARS = range(2005, 2016)
 TEST_SHARE = 0.25
+FULL_MODEL = "cnn-sa-xgboost"
 
 PUBLISHED_RMSE = {
     "linear": 0.679,
@@ -27,7 +28,7 @@ PUBLISHED_RMSE = {
     "cnn-xgboost": 0.537,
     "cnn-sa-xgboost": 0.486,
 }
-"""The paper's, in a unit that it leaves unclear. Those of the two untuned XGBoosts follow from its percentages."""
+"""In a unit that the paper leaves unclear. The two untuned XGBoosts' follow from percentages."""
 PUBLISHED_R = 0.6696
 PUBLISHED_SETTING = {
     "max_depth": 15,
@@ -40,60 +41,73 @@ PUBLISHED_SETTING = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(kw_only=True, repr=False, eq=False)
 class CnnSaXgboost(Nowcasts):
     annealing: pl.DataFrame
-    """`step`, the setting, `score` (the folds' mean RMSE of scaled CPUE), `temperature, is_accepted, is_new`."""
+    """`step`, the setting, `score, temperature, is_accepted, is_new`. The score is the folds' mean
+    RMSE of scaled CPUE."""
 
 
 def run(stock: Stock, seed: int = 0, progress: Progress = silent) -> CnnSaXgboost:
-    count = len(stock.history.catch)
-    is_test = np.random.default_rng(seed).permutation(count) < round(TEST_SHARE * count)
-    split = Split.by(stock, pl.when(pl.Series(is_test)).then(pl.lit(TEST)).otherwise(pl.lit(TRAIN)))
-
-    models: dict[str, PublishedModel] = {}
-    for name in PUBLISHED_RMSE:
-        progress("Fitting the study's models", len(models), len(PUBLISHED_RMSE))
-        models[name] = split.fitted(name, seed)
-    progress("Fitting the study's models", len(models), len(models))
-    annealed = models["cnn-sa-xgboost"].learner
+    split = _split_at_random(stock, seed)
+    models = _fit_models(split, seed, progress)
+    annealed = models[FULL_MODEL].learner
     assert isinstance(annealed, AnnealedCnnBoosted)
 
     nowcasts = [split.nowcasts(name, model) for name, model in models.items()]
     climatology = split.climatology()
-    predictions = pl.concat([*nowcasts, _auto(split, climatology, seed, progress), climatology])
+    auto = _forecast_with_auto(split, climatology, seed, progress)
+    predictions = pl.concat([*nowcasts, auto, climatology])
+
+    scores = score(predictions, "model")
+    inputs = stock.inputs(ALL_23.variables)
     return CnnSaXgboost(
-        score(predictions, "model"),
-        predictions,
-        split.table(ALL_23),
-        stock.inputs(ALL_23.variables),
-        stock,
-        _as_table(annealed.path),
+        scores=scores,
+        predictions=predictions,
+        split=split.table(ALL_23),
+        inputs=inputs,
+        stock=stock.without_ocean(),
+        notes=study_notes(stock, scores, inputs),
+        annealing=_annealing_table(annealed.path),
     )
 
 
-def _auto(split: Split, climatology: pl.DataFrame, seed: int, progress: Progress) -> pl.DataFrame:
-    """Each test row, forecast from the training rows of earlier months. The first month keeps climatology."""
-    history, tested = split.training_history, split.part(TEST)
-    results = climatology.filter(part=TEST).with_columns(model=pl.lit("auto"))
-    for step in replay(
-        history,
-        "auto",
-        range(history.first_month, history.origin + 1),
-        [1],
-        seed=seed,
-        progress=progress,
-    ):
-        if len(rows := tested.filter(month_number=step.past.origin + 1)):
-            results = results.update(
-                labelled(
-                    "auto", rows, predict_cpue(step.model, step.past, step.past.targets(rows))
-                ),
-                KEY,
-            )
-    return results
+def _split_at_random(stock: Stock, seed: int) -> Split:
+    row_count = len(stock.history.catch)
+    shuffled_place = np.random.default_rng(seed).permutation(row_count)
+    is_test = pl.Series(shuffled_place < round(TEST_SHARE * row_count))
+    return Split.by(stock, pl.when(is_test).then(pl.lit(TEST)).otherwise(pl.lit(TRAIN)))
 
 
-def _as_table(path: list[Step]) -> pl.DataFrame:
+def _fit_models(split: Split, seed: int, progress: Progress) -> dict[str, PublishedModel]:
+    stage = "Fitting the study's models"
+    models: dict[str, PublishedModel] = {}
+    progress(stage, 0, len(PUBLISHED_RMSE))
+    for name in PUBLISHED_RMSE:
+        models[name] = split.fitted(name, seed)
+        progress(stage, len(models), len(PUBLISHED_RMSE))
+    return models
+
+
+def _forecast_with_auto(
+    split: Split, climatology: pl.DataFrame, seed: int, progress: Progress
+) -> pl.DataFrame:
+    """Each test row, forecast from the training rows of earlier months.
+
+    The first month has no earlier one, and keeps climatology's prediction.
+    """
+    history = split.training_history
+    tested = split.part(TEST)
+    months = range(history.first_month, history.origin + 1)
+    predictions = climatology.filter(part=TEST).with_columns(model=pl.lit("auto"))
+    for step in replay(history, "auto", months, [1], seed=seed, progress=progress):
+        rows = tested.filter(month_number=step.past.origin + 1)
+        if not rows.is_empty():
+            predicted = predict_cpue(step.model, step.past, step.past.targets(rows))
+            predictions = predictions.update(as_predictions("auto", rows, predicted), KEY)
+    return predictions
+
+
+def _annealing_table(path: list[Step]) -> pl.DataFrame:
     steps = [{**step.setting, **vars(step)} for step in path]
     return pl.DataFrame(steps).drop("setting").with_row_index("step", offset=1)

@@ -1,3 +1,6 @@
 """The parts that a study's rows are split into, as split.csv names them."""
 
-TRAIN, VALIDATION, INTERNAL_TEST, TEST = "train", "validation", "internal test", "test"
+TRAIN = "train"
+VALIDATION = "validation"
+INTERNAL_TEST = "internal test"
+TEST = "test"

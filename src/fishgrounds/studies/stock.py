@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
+from fishgrounds.arguments import Argument
 from fishgrounds.catch import CatchTable
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.cells import MAX_CELLS, fished_cells
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.known_ocean import OceanRecord
-from fishgrounds.geo import Region
-from fishgrounds.months import month_name
+from fishgrounds.geo import Grid, Region
+from fishgrounds.months import months_of
 from fishgrounds.ocean import Ocean
 from fishgrounds.progress import Progress, silent
 
-SPECIES, REGION = "ALB", Region(110, -130, -40, 0)
-"""Those of both studies: albacore in 192 cells of 5 degrees."""
+# Both studies are of albacore, in 192 cells of 5 degrees.
+SPECIES = "ALB"
+REGION = Region(110, -130, -40, 0)
 
 KEY = ["month", "lon", "lat"]
 _LEAST_ROWS = 40
@@ -49,86 +51,90 @@ class Stock:
         zeros_within: Region | None = None,
         progress: Progress = silent,
     ) -> Self:
+        """With `zeros_within`, each cell-month of that region without a report counts as zero."""
         in_years = pl.col("month").dt.year().is_between(years[0], years[-1])
         reported = table.rows.filter(in_years)
         if len(reported) < _LEAST_ROWS:
             raise InputError(
-                f"{table.source}: has {len(reported)} fished cell-months in {years[0]}-{years[-1]}, and the study "
-                f"needs {_LEAST_ROWS}. Its rows run from {table.rows['month'][0]:%Y-%m} to "
-                f"{table.rows['month'][-1]:%Y-%m}. Choose other --years or a larger --region."
+                f"{table.source}: has {len(reported)} fished cell-months in "
+                f"{years[0]}-{years[-1]}, and the study needs {_LEAST_ROWS}. Its rows run from "
+                f"{table.rows['month'][0]:%Y-%m} to {table.rows['month'][-1]:%Y-%m}. Choose other "
+                f"{Argument('years')} or a larger {Argument('region')}."
             )
-        rows = (
-            reported
-            if zeros_within is None
-            else _with_zeros(replace(table, rows=reported), zeros_within)
-        )
-        history = History.from_table(
-            replace(table, rows=rows, others=table.others.filter(in_years))
-        )
+        rows = reported
+        if zeros_within is not None:
+            rows = _with_zeros(reported, table.grid, zeros_within)
+
+        others = table.others.filter(in_years)
+        history = History.from_table(replace(table, rows=rows, others=others))
         if ocean is not None:
-            span = history.first_month, history.origin
-            history = history.with_ocean(
-                OceanRecord(ocean, fished_cells(history), table.grid, *span, progress)
+            cells = fished_cells(history)
+            record = OceanRecord(
+                ocean, cells, table.grid, history.first_month, history.origin, progress
             )
-        return cls(table, history, years, ocean, len(rows) - len(reported))
+            history = history.with_ocean(record)
+        return cls(table, history, years, ocean, zeros_added=len(rows) - len(reported))
 
     @property
     def covers_its_years(self) -> bool:
-        return (month_name(self.history.first_month), month_name(self.history.origin)) == (
-            f"{self.years[0]}-01",
-            f"{self.years[-1]}-12",
-        )
+        return range(self.history.first_month, self.history.origin + 1) == months_of(self.years)
+
+    def without_ocean(self) -> Self:
+        """For a result, which must not depend on the ocean's files."""
+        return replace(self, history=self.history.with_ocean(None), ocean=None)
 
     def ocean_means(self, variables: Sequence[str]) -> pl.DataFrame:
         """Those of the variables that the ocean has, row for row with the history's catch."""
-        rows, known = self.history.catch, self.history.ocean
+        known = self.history.ocean
         if known is None:
             return pl.DataFrame()
+        rows = self.history.catch
         values = known.observed(rows["cell"].to_numpy(), rows["month_number"].to_numpy())
         means = pl.DataFrame(values, known.names, orient="row").fill_nan(None)
         return means.select(name for name in variables if name in means)
 
     def inputs(self, variables: Sequence[str]) -> pl.DataFrame:
-        """`variable, source, timing, filled`. The last is the share of rows with a gap; all are null if absent."""
-        means, rows = self.ocean_means(variables), []
+        """`variable, source, timing, filled`, where `filled` is the share of rows with a gap.
+
+        A variable that is absent has only its name.
+        """
+        means = self.ocean_means(variables)
+        rows = []
         for name in variables:
-            if self.ocean is not None and name in means and means[name].count():
+            row: dict[str, Any] = {"variable": name}
+            has_values = name in means and means[name].count() > 0
+            if self.ocean is not None and has_values:
                 variable = self.ocean.variables[name]
-                rows.append(
-                    (
-                        name,
-                        variable.source,
-                        variable.timing.words,
-                        means[name].null_count() / len(means),
-                    )
-                )
-            else:
-                rows.append((name, None, None, None))  # type: ignore[arg-type]
-        return pl.DataFrame(rows, _INPUT_COLUMNS, orient="row")
+                row["source"] = variable.source
+                row["timing"] = variable.timing.words
+                row["filled"] = means[name].null_count() / len(means)
+            rows.append(row)
+        return pl.DataFrame(rows, _INPUT_COLUMNS)
 
 
-def _with_zeros(table: CatchTable, region: Region) -> pl.DataFrame:
-    """Every cell of the region, on land too, in every month. Only the baselines read effort; a zero gets the median."""
-    rows, grid = table.rows, table.grid
-    if region.width * (region.north - region.south) / grid.size**2 > MAX_CELLS:
+def _with_zeros(reported: pl.DataFrame, grid: Grid, region: Region) -> pl.DataFrame:
+    """Every cell of the region, on land too, in every month."""
+    every_month = pl.date_range(pl.col("month").min(), pl.col("month").max(), "1mo")
+    months = reported.select(month=every_month)
+    cell_months = months.join(_cells_of(region, grid), how="cross")
+    rows = cell_months.join(reported, KEY, "left").sort(KEY)
+    return rows.with_columns(
+        pl.col("catch", "cpue").fill_null(0),
+        pl.col("effort").fill_null(pl.median("effort")),  # only the baselines read it
+    )
+
+
+def _cells_of(region: Region, grid: Grid) -> pl.DataFrame:
+    cell_count = region.width * (region.north - region.south) / grid.size**2
+    if cell_count > MAX_CELLS:
         raise InputError(
-            f"--empty-as-zero would make over {MAX_CELLS:,} cells. Choose a smaller --region."
+            f"{Argument('empty_as_zero', True)} would make over {MAX_CELLS:,} cells. Choose a "
+            f"smaller {Argument('region')}."
         )
-    lon, lat = (
-        pl.DataFrame({name: grid.centre(np.arange(grid.index(start), grid.index(stop) + 1))})
-        for name, start, stop in [
-            ("lon", region.west, region.west + region.width),
-            ("lat", region.south, region.north),
-        ]
-    )
-    snapped_lon, snapped_lat = grid.snap(pl.col("lon"), pl.col("lat"))
-    cells = lon.join(lat, how="cross").select(lon=snapped_lon, lat=snapped_lat).unique()
-    cells = cells.filter(region.contains(pl.col("lon"), pl.col("lat")))
-    months = rows.select(
-        pl.date_range(pl.col("month").min(), pl.col("month").max(), "1mo").alias("month")
-    )
-    everywhere = months.join(cells, how="cross").join(rows, KEY, "left").sort(KEY)
-    effort = pl.col("effort")
-    return everywhere.with_columns(
-        pl.col("catch", "cpue").fill_null(0), effort.fill_null(effort.median())
-    )
+    columns = np.arange(grid.index(region.west), grid.index(region.west + region.width) + 1)
+    rows = np.arange(grid.index(region.south), grid.index(region.north) + 1)
+    lon, lat = np.meshgrid(grid.centre(columns), grid.centre(rows))
+    centres = pl.DataFrame({"lon": lon.ravel(), "lat": lat.ravel()})
+    wrapped_lon, wrapped_lat = grid.snap(pl.col("lon"), pl.col("lat"))
+    cells = centres.select(lon=wrapped_lon, lat=wrapped_lat).unique()
+    return cells.filter(region.contains(pl.col("lon"), pl.col("lat")))

@@ -1,6 +1,7 @@
 """Li, Lu, Xu and others' protocol: learn fishing from five vessels in twelve, test on the rest, and map the fleet."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,13 @@ from fishgrounds.activity.model import SpeedRule, could_fish
 from fishgrounds.activity.scores import effort_by_vessel, score_calls
 from fishgrounds.activity.study import GRIDS, STUDY_FEATURES, StudyModel, fit_study_model
 from fishgrounds.activity.training import train_model
+from fishgrounds.arguments import Argument
 from fishgrounds.effort.overview import Overview
 from fishgrounds.effort.run import Extras, measure_effort
 from fishgrounds.effort.settings import EffortSettings
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid
+from fishgrounds.notes import Note, detail, finding
 from fishgrounds.progress import Progress, silent
 from fishgrounds.studies.parts import INTERNAL_TEST, TEST, TRAIN
 from fishgrounds.tracks.fleet import Fleet, TrackRules
@@ -50,7 +53,7 @@ PUBLISHED_INTERNAL = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(kw_only=True, repr=False, eq=False)
 class TrawlEffort:
     scores: pl.DataFrame
     """By model, on the test vessels: see `activity.scores.score_calls`. `kw_hours_error` needs all their powers."""
@@ -65,6 +68,7 @@ class TrawlEffort:
     internal: dict[str, Any]
     """XGBoost's scores on the rows held out from the training vessels."""
     facts: dict[str, Any]
+    notes: tuple[Note, ...] = ()
 
 
 def run(
@@ -96,7 +100,7 @@ def run(
         "lat": tracks.lat,
     }
     rows = pl.DataFrame(places | {"part": part, "fishing": tracks.label == 1})
-    return TrawlEffort(
+    result = TrawlEffort(
         scores=pl.DataFrame(scores, schema_overrides={"kw_hours_error": pl.Float64}),
         split=rows.filter(labelled),
         predictions=rows.drop("lon", "lat").hstack(pl.DataFrame(calls)).filter(labelled),
@@ -111,6 +115,34 @@ def run(
             "share_without_speed": float(np.isnan(tracks.speed[labelled]).mean()),
             "months": rows.filter(labelled)["time"].dt.month().n_unique(),
         },
+    )
+    return replace(result, notes=tuple(_notes(result)))
+
+
+def _notes(result: TrawlEffort) -> Iterator[Note]:
+    best = result.scores.sort("accuracy", descending=True, maintain_order=True).row(0, named=True)
+    yield finding(
+        "On the test vessels, {model} has the highest accuracy: {accuracy:.1%}.",
+        model=best["model"],
+        accuracy=best["accuracy"],
+    )
+
+    # How the inputs fall short of the paper's.
+    if result.facts["share_without_speed"]:
+        yield detail(
+            "Reported speed is absent at {share:.0%} of the pings, where the implied speed stands "
+            "in.",
+            share=result.facts["share_without_speed"],
+        )
+    if result.scores["kw_hours_error"].has_nulls():
+        yield detail(
+            "Engine power is absent for some or all test vessels, so the effort error is in hours."
+        )
+    yield detail(
+        "Pings are about {minutes:.2g} minutes apart, in {months} of the year's months; the "
+        "paper's were 3 minutes apart.",
+        minutes=result.facts["ping_minutes"],
+        months=result.facts["months"],
     )
 
 
@@ -135,7 +167,7 @@ def split(tracks: Tracks, seed: int) -> np.ndarray:
         ):
             raise InputError(
                 f"The vessels drawn to {name} have under {LEAST_PINGS_OF_EACH} pings of fishing, or of not fishing. "
-                "Label more vessels, or try another --seed."
+                f"Label more vessels, or try another {Argument('seed')}."
             )
     return part
 

@@ -1,9 +1,18 @@
 """A paper's claims, each set against what this run found."""
 
+from typing import NamedTuple
+
 from fishgrounds.language import _
 
-Claim = tuple[str, str, str, str]
+
+class Claim(NamedTuple):
+    """A row of the report's table of claims."""
+
+    text: str
+    published: str
+    found: str
+    verdict: str
 
 
-def claim(text: str, published: str, ours: str, holds: bool) -> Claim:
-    return text, published, ours, _("holds") if holds else _("does not hold")
+def claim(text: str, published: str, found: str, holds: bool) -> Claim:
+    return Claim(text, published, found, _("holds") if holds else _("does not hold"))

@@ -1,6 +1,5 @@
 """The report of the trawl effort study."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +31,7 @@ def write_report(result: TrawlEffort, path: Path) -> None:
     write_page(
         "study_trawl_effort.html",
         path,
-        warnings=[],
+        notes=result.notes,
         facts=result.facts,
         parts={
             part: (rows["vessel"].n_unique(), len(rows))
@@ -40,34 +39,15 @@ def write_report(result: TrawlEffort, path: Path) -> None:
         },
         scores=[_score_row(row) for row in result.scores.iter_rows(named=True)],
         in_kwh=not result.scores["kw_hours_error"].has_nulls(),
-        input_notes=list(input_notes(result)),
         internal=[
             (label, _percent(ours[name]), _percent(figure))
             for label, (name, figure) in zip(labels, PUBLISHED_INTERNAL.items(), strict=True)
         ],
         settings=", ".join(f"{name} {value}" for name, value in result.model.settings.items()),
         claims=claims(result),
-        confusion_figure=_confusion_figure(result.scores),
+        confusion_figure=confusion_figure(result.scores),
         ablation_figure=_ablation_figure(result.predictions.filter(part=TEST)),
         maps=_maps(result),
-    )
-
-
-def input_notes(result: TrawlEffort) -> Iterator[str]:
-    """How the inputs fall short of the paper's."""
-    if share := result.facts["share_without_speed"]:
-        yield _(
-            "Reported speed is absent at {share} of the pings, where the implied speed stands in.",
-            share=f"{share:.0%}",
-        )
-    if result.scores["kw_hours_error"].has_nulls():
-        yield _(
-            "Engine power is absent for some or all test vessels, so the effort error is in hours."
-        )
-    yield _(
-        "Pings are about {minutes} minutes apart, in {months} of the year's months; the paper's were 3 minutes apart.",
-        minutes=f"{result.facts['ping_minutes']:.2g}",
-        months=result.facts["months"],
     )
 
 
@@ -136,7 +116,7 @@ def _maps(result: TrawlEffort) -> dict | None:
     }
 
 
-def _confusion_figure(scores: pl.DataFrame) -> Markup:
+def confusion_figure(scores: pl.DataFrame) -> Markup:
     classes = [_("Fishing"), _("Other")]
     with new_figure(9.5, 2.6) as figure:
         for axes, model in zip(

@@ -1,0 +1,144 @@
+"""Printed maps of CPUE, and of differences in it."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.colors import CenteredNorm, Normalize
+from matplotlib.image import AxesImage
+
+from fishgrounds.display import show
+from fishgrounds.forecast.results import LISTED_CELLS
+from fishgrounds.geo import Grid, Region
+from fishgrounds.report.figures import PAGE_WIDTH_INCHES, RED, embed, new_figure
+from fishgrounds.report.maps import draw_base, draw_cells, frame_cells, map_shape
+
+_POINTS_PER_INCH = 72
+
+# One large map
+_COLOUR_BAR_INCHES = 1.4
+_AXIS_LABEL_INCHES = 0.4
+_TALLEST_MAP_INCHES = 6
+_DOT_SHARE_OF_CELL = 0.2
+_LARGEST_DOT_POINTS = 2.5
+_BADGE_POINTS = 12  # on smaller cells the numbers crowd each other, so fewer are drawn
+_BADGE = {"boxstyle": "circle,pad=0.15", "facecolor": "white", "edgecolor": RED, "linewidth": 0.8}
+
+# A small map for each month
+_WIDE_SHAPE = 0.6  # height over width
+_TITLE_INCHES = 0.22
+_ROW_GAP_INCHES = 0.25
+_LEGEND_INCHES = 0.65
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How one column is coloured, the same on every map of it."""
+
+    column: str
+    label: str
+    colours: str
+    norm: Normalize
+    extend: str
+    """The ends of the colour bar that values may pass: `max` or `both`."""
+
+    @classmethod
+    def from_zero(cls, rows: pl.DataFrame, column: str, label: str) -> Self:
+        norm = Normalize(0, scale_limit(rows[column]))
+        return cls(column, label, "YlGnBu", norm, "max")
+
+    @classmethod
+    def around_zero(cls, rows: pl.DataFrame, column: str, label: str) -> Self:
+        norm = CenteredNorm(halfrange=scale_limit(rows[column]))
+        return cls(column, label, "BrBG", norm, "both")
+
+
+def scale_limit(values: pl.Series, quantile: float = 0.99) -> float:
+    """A size above zero that few values exceed, so that one outlier does not set the scale.
+
+    >>> scale_limit(pl.Series([-2.0] * 200 + [1000.0]))
+    2.0
+    """
+    sizes = values.drop_nulls().abs().to_numpy()
+    if not len(sizes):
+        return 1.0
+    return float(np.quantile(sizes, quantile) or sizes.max() or 1)
+
+
+def large_map(rows: pl.DataFrame, grid: Grid, scale: Scale, description: str) -> Markup:
+    """Where `rows` has `rank` and `flag`, the best cells are numbered and flagged ones dotted."""
+    region = frame_cells(rows["lon"], rows["lat"], grid)
+    height = (PAGE_WIDTH_INCHES - _COLOUR_BAR_INCHES) * map_shape(region) + _AXIS_LABEL_INCHES
+    with new_figure(PAGE_WIDTH_INCHES, min(height, _TALLEST_MAP_INCHES)) as figure:
+        figure.set_layout_engine("compressed")  # keeps a tall map in the middle
+        axes = figure.subplots()
+        draw_base(axes, region)
+        image = _colour_cells(axes, region, grid, rows, scale)
+        figure.colorbar(image, label=scale.label, extend=scale.extend, shrink=0.8, pad=0.02)
+        if "rank" in rows.columns:
+            cell_points = _POINTS_PER_INCH * PAGE_WIDTH_INCHES * grid.size / region.width
+            _dot_flagged_cells(axes, region, rows, cell_points)
+            _number_best_cells(axes, region, rows, cell_points)
+        return embed(figure, description)
+
+
+def monthly_maps(rows: pl.DataFrame, grid: Grid, scale: Scale, description: str) -> Markup:
+    """A small map for each month. They are laid out by hand, which is several times faster."""
+    region = frame_cells(rows["lon"], rows["lat"], grid)
+    months = rows.partition_by("month")
+    column_count = 3 if map_shape(region) < _WIDE_SHAPE else 4
+    row_count = math.ceil(len(months) / column_count)
+    panel_height = PAGE_WIDTH_INCHES / column_count * map_shape(region)
+    height = row_count * (panel_height + _ROW_GAP_INCHES) + _LEGEND_INCHES
+    row_height = (height - _TITLE_INCHES - _LEGEND_INCHES) / row_count
+
+    with new_figure(PAGE_WIDTH_INCHES, height, layout=None) as figure:
+        panels = figure.add_gridspec(
+            row_count,
+            column_count,
+            wspace=0.03,
+            hspace=1.25 * _TITLE_INCHES / row_height,
+            left=0.003,
+            right=0.997,
+            top=1 - _TITLE_INCHES / height,
+            bottom=_LEGEND_INCHES / height,
+        )
+        for place, month_rows in enumerate(months):
+            axes = figure.add_subplot(panels[place])
+            draw_base(axes, region, labelled=False)
+            image = _colour_cells(axes, region, grid, month_rows, scale)
+            axes.set_title(show(month_rows["month"][0]), y=1, pad=3)
+        bar_axes = figure.add_axes((0.3, 0.42 / height, 0.4, 0.11 / height))
+        figure.colorbar(
+            image, bar_axes, orientation="horizontal", label=scale.label, extend=scale.extend
+        )
+        return embed(figure, description)
+
+
+def _colour_cells(
+    axes: Axes, region: Region, grid: Grid, rows: pl.DataFrame, scale: Scale
+) -> AxesImage:
+    values = rows[scale.column]
+    return draw_cells(
+        axes, region, grid, rows["lon"], rows["lat"], values, scale.colours, scale.norm
+    )
+
+
+def _dot_flagged_cells(axes: Axes, region: Region, rows: pl.DataFrame, cell_points: float) -> None:
+    flagged = rows.drop_nulls("flag")
+    lon = region.unwrap(flagged["lon"].to_numpy())
+    dot_points = min(_DOT_SHARE_OF_CELL * cell_points, _LARGEST_DOT_POINTS)
+    axes.scatter(lon, flagged["lat"], dot_points**2, "#444", linewidths=0, rasterized=True)
+
+
+def _number_best_cells(axes: Axes, region: Region, rows: pl.DataFrame, cell_points: float) -> None:
+    count = LISTED_CELLS if cell_points > _BADGE_POINTS else LISTED_CELLS // 2
+    best_drawn_last = rows.filter(pl.col("rank") <= count).sort("rank", descending=True)
+    for lon, lat, rank in best_drawn_last.select("lon", "lat", "rank").iter_rows():
+        axes.text(
+            region.unwrap(lon), lat, rank, ha="center", va="center", size=7, bbox=_BADGE, zorder=4
+        )
