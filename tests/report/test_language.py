@@ -13,6 +13,7 @@ from fishgrounds.forecast.evidence import FLAGS
 from fishgrounds.language import _, catalogue, use_language
 from fishgrounds.ocean.months import Timing
 from fishgrounds.tracks import clean
+from fishgrounds.tracks.faults import Fault
 from fishgrounds.tracks.layouts import POSITION_LAYOUTS
 
 SOURCE = Path(fishgrounds.__file__).parent
@@ -36,12 +37,10 @@ def texts_in_source():
 
 
 def rejection_reasons():
-    reasons = list(clean._REASONS)
+    reasons = [*clean._REASONS, *Fault]
     for path in (SOURCE / "tracks").glob("*.py"):
         for node in ast.walk(ast.parse(path.read_bytes())):
             match node:
-                case ast.Assign([ast.Name("faults")], ast.Dict(keys)):
-                    reasons += [key.value for key in keys if isinstance(key, ast.Constant)]
                 case ast.Call(ast.Name("count_rejected"), [*_rest, ast.Constant(reason)]):
                     reasons.append(reason)
     return reasons

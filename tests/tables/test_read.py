@@ -19,7 +19,10 @@ SCHEMA = Schema(
         Column("kg", "number", required=False, units=units.WEIGHTS, convert_to=units.KG),
     ),
 )
-CLEAN = "vessel,time,lon,kg\n鲁荣渔007,2021-09-18 23:59:00,122.5,1234.5\n007,2021-09-02 03:04:00,-3.25,\n"
+CLEAN = """vessel,time,lon,kg
+鲁荣渔007,2021-09-18 23:59:00,122.5,1234.5
+007,2021-09-02 03:04:00,-3.25,
+"""
 ROWS = [
     ("鲁荣渔007", datetime(2021, 9, 18, 23, 59, tzinfo=UTC), 122.5, 1234.5),
     ("007", datetime(2021, 9, 2, 3, 4, tzinfo=UTC), -3.25, None),
@@ -45,6 +48,9 @@ SAVED_AS = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "european thousands": CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1.234"),
     "thousands": CLEAN.replace("1234.5", '"1,234.5"'),
+    "spaces in numbers": CLEAN.replace("1234.5", "1\u202f234\xa0500").replace("kg", "kg (g)"),
+    "line break in a header": CLEAN.replace("lon,kg", '"lon\n(degrees)","kg\r\n"'),
+    "inch mark in a title": 'Mesh of 4", 2021\n' + CLEAN.replace("1234.5", '"1234.5"'),
     "title": "Fleet report, 2021\n\n" + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
     "upper case": CLEAN.replace("vessel,time,lon,kg", " VESSEL , Time,LON (°),KG"),

@@ -4,7 +4,7 @@ import polars as pl
 
 from fishgrounds.effort.result import Effort
 from fishgrounds.language import _
-from fishgrounds.tables import header_key
+from fishgrounds.notes import texts_of
 from fishgrounds.tracks.clean import SHARED_ID
 
 
@@ -64,14 +64,7 @@ def findings(result: Effort) -> list[str]:
 def assumptions(result: Effort) -> list[str]:
     positions, model = result.positions, result.model
     lines = [_("Months and days are counted in {zone}.", zone=positions.timezone)]
-    lines += [
-        _(
-            "{layout}: times without a zone were taken as {zone}.",
-            layout=_(layout).capitalize() if layout.islower() else _(layout),
-            zone=zone,
-        )
-        for layout, zone in positions.layouts.items()
-    ]
+    lines += texts_of(positions.notes, "detail")
     if "towing_knots" in model:
         lines.append(
             _(
@@ -82,8 +75,6 @@ def assumptions(result: Effort) -> list[str]:
         )
     else:
         lines.append(_("Fishing was decided by the model {name}.", name=model["name"]))
-    if "speed" not in positions.headers:
-        lines.append(_("There is no speed column, so speeds come from the positions."))
     return lines
 
 
@@ -141,23 +132,11 @@ def cautions(result: Effort) -> list[str]:
                 share=rejected / positions.rows,
             )
         )
-    if positions.first_unreadable:
-        lines.append(
-            _("The first unreadable value: {example}.", example=positions.first_unreadable)
-        )
     if shared := len(result.rejected.filter(reason=SHARED_ID)):
         lines.append(
             _(
                 "Ids used by two vessels at once: {count:,}. Only the longer track of each was kept.",
                 count=shared,
-            )
-        )
-    for column, count in (+positions.blanked).items():
-        lines.append(
-            _(
-                "Impossible values of {column}, left empty with their positions kept: {count:,}.",
-                count=count,
-                column=column,
             )
         )
     if facts["misreporting_vessels"]:
@@ -168,23 +147,9 @@ def cautions(result: Effort) -> list[str]:
                 count=facts["misreporting_vessels"],
             )
         )
-    if len(set(map(header_key, positions.id_columns))) > 1:
-        text = _(
-            "The files have different id columns ({names}). A vessel with two ids counts as two vessels."
-        )
-        lines.append(text.format(names=", ".join(positions.id_columns)))
     if facts.get("daily_kg"):
         text = _(
             "{kg:,.0f} kg went to one day's fishing each, because the track shows no port. That suits only day trips."
         )
         lines.append(text.format(kg=facts["daily_kg"]))
-    if positions.skipped:
-        names = ", ".join(positions.skipped[:5])
-        lines.append(
-            _(
-                "{count:,} files or sheets hold no positions and were skipped: {names}",
-                count=len(positions.skipped),
-                names=names,
-            )
-        )
-    return lines
+    return lines + texts_of(positions.notes, "warning")

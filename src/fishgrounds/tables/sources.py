@@ -28,6 +28,9 @@ UNPACKING_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZi
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 PARQUET = {".parquet", ".pq", ".geoparquet"}
 _TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat"} | WORKBOOKS | PARQUET
+_DOCUMENT = re.compile(
+    r"(?i).*[/\\](read_?me|licen[cs]e|说明)(\.txt)?|.*\.(pdf|docx?|rtf|md|png|jpe?g|gif|svg)"
+)
 _ALWAYS_SAFE_BYTES = 10**8
 _MAX_NAMES_SHOWN = 3
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+]+):/+(?:.*@)?(?P<address>[^?#;]*)")  # also after Path()
@@ -65,9 +68,15 @@ class Part:
         return path.with_suffix("").suffix if self._decompressor else path.suffix
 
     @property
+    def is_document(self) -> bool:
+        return bool(_DOCUMENT.fullmatch(self.name))
+
+    @property
     def may_be_table(self) -> bool:
+        if self.is_named or self.is_document:
+            return self.is_named
         is_only_compressed = self._decompressor is not None and self.format != ".tar"
-        return self.is_named or self.format in _TABLES or is_only_compressed
+        return self.format in _TABLES or is_only_compressed
 
     @contextmanager
     def open(self) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:

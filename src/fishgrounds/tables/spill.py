@@ -17,14 +17,17 @@ _ONE_READER = Lock()
 
 def order_of(keys: NDArray[np.integer]) -> NDArray[np.intp]:
     """A stable order of small whole numbers. For 16 bits, NumPy's sort is a radix sort."""
-    return np.argsort(
-        keys.astype(np.uint16) if keys.max(initial=0) < 1 << 16 else keys, kind="stable"
-    )
+    if keys.max(initial=0) <= np.iinfo(np.uint16).max:
+        keys = keys.astype(np.uint16)
+    return np.argsort(keys, kind="stable")
 
 
 @dataclass(frozen=True)
 class Slice:
-    """Every record of the keys from `first` up to `stop`. With a shared spill it can be sent to another machine."""
+    """Every record of the keys from `first` up to `stop`.
+
+    With a shared spill it can be sent to another machine.
+    """
 
     file: IO[bytes] | str
     dtype: np.dtype[Any]
@@ -55,6 +58,16 @@ class Slice:
         return records
 
 
+@dataclass(frozen=True)
+class _Run:
+    """The records of one `append`, which lie together in order of key."""
+
+    keys: NDArray[np.int32]
+    """The keys present."""
+    starts: NDArray[np.int64]
+    """The record at which each key starts, and then the end of the last."""
+
+
 class Spill:
     """Records under small whole-number keys, in a scratch file that only the user can read.
 
@@ -64,15 +77,10 @@ class Spill:
     def __init__(
         self, dtype: np.dtype[Any], folder: Path | None = None, shared: bool = False
     ) -> None:
-        self._dtype, self._shared = dtype, shared
-        self._file: Any = (
-            NamedTemporaryFile(dir=folder, prefix="tracks-", delete=False)  # noqa: SIM115
-            if shared
-            else SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=None if folder is None else str(folder))  # noqa: SIM115
-        )
-        self._runs: list[
-            tuple[NDArray[np.int32], NDArray[np.int64]]
-        ] = []  # the keys present, and where each starts
+        self._dtype = dtype
+        self._shared = shared
+        self._file: Any = _open_scratch_file(folder, shared)
+        self._runs: list[_Run] = []
         self._size = 0
 
     def __len__(self) -> int:
@@ -81,35 +89,44 @@ class Spill:
     def append(self, keys: NDArray[np.integer], records: NDArray[np.void]) -> None:
         if not len(keys):
             return
-        order = order_of(keys)
+        self._file.seek(self._size * self._dtype.itemsize)
+        self._file.write(records.take(order_of(keys)).view(np.uint8).data)
         counts = np.bincount(keys)
         present = np.flatnonzero(counts)
-        self._file.seek(self._size * self._dtype.itemsize)
-        self._file.write(records.take(order).view(np.uint8).data)
-        self._runs.append(
-            (present.astype(np.int32), self._size + np.r_[0, counts[present].cumsum()])
-        )
+        starts = self._size + np.r_[0, counts[present].cumsum()]
+        self._runs.append(_Run(present.astype(np.int32), starts))
         self._size += len(records)
 
+    def clear(self) -> None:
+        """Later records overwrite these."""
+        self._runs = []
+        self._size = 0
+
     def slices(self, size: int) -> Iterator[Slice]:
-        """Groups of about `size` records, in order of key. A key with more than that stays whole."""
+        """Groups of about `size` records, in order of key. A key with more stays whole."""
         self._file.flush()
-        totals = np.zeros(max((keys[-1] + 1 for keys, _ in self._runs), default=0), np.int64)
-        for keys, starts in self._runs:
-            totals[keys] += np.diff(starts)
-        group = (totals.cumsum() - totals) // size
-        bounds = np.r_[np.flatnonzero(np.diff(group, prepend=-1)), len(totals)]
-        marks = np.array([starts[np.searchsorted(keys, bounds)] for keys, starts in self._runs])
+        key_count = max((run.keys[-1] + 1 for run in self._runs), default=0)
+        totals = np.zeros(key_count, np.int64)
+        for run in self._runs:
+            totals[run.keys] += np.diff(run.starts)
+        records_before = totals.cumsum() - totals
+        group_of_key = records_before // size
+        key_bounds = np.r_[np.flatnonzero(np.diff(group_of_key, prepend=-1)), key_count]
+        record_bounds = np.array(
+            [run.starts[np.searchsorted(run.keys, key_bounds)] for run in self._runs]
+        )
         file = str(Path(self._file.name).resolve()) if self._shared else self._file
-        for index, (first, stop) in enumerate(pairwise(bounds.tolist())):
-            extents = marks[:, index : index + 2]
-            yield Slice(file, self._dtype, first, stop, extents[extents[:, 0] < extents[:, 1]])
+        for group, (first, stop) in enumerate(pairwise(key_bounds.tolist())):
+            extents = record_bounds[:, group : group + 2]
+            has_records = extents[:, 0] < extents[:, 1]
+            yield Slice(file, self._dtype, first, stop, extents[has_records])
 
     def select(self, chosen: NDArray[np.bool_]) -> Slice:
         """The records of the chosen keys."""
-        extents = [
-            np.column_stack([starts[:-1], starts[1:]])[chosen[keys]] for keys, starts in self._runs
-        ]
+        extents = []
+        for run in self._runs:
+            extent_of_key = np.column_stack([run.starts[:-1], run.starts[1:]])
+            extents.append(extent_of_key[chosen[run.keys]])
         return Slice(self._file, self._dtype, 0, len(chosen), np.concatenate(extents))
 
     def close(self) -> None:
@@ -118,3 +135,9 @@ class Spill:
         finally:
             if self._shared:
                 Path(self._file.name).unlink(missing_ok=True)
+
+
+def _open_scratch_file(folder: Path | None, shared: bool) -> Any:
+    if shared:
+        return NamedTemporaryFile(dir=folder, prefix="tracks-", delete=False)
+    return SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=None if folder is None else str(folder))

@@ -16,7 +16,7 @@ MAX_LINE_CHARACTERS = 1_000_000
 MAX_TITLE_ROWS = 50
 
 _SAMPLE_BYTES = 1 << 18
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
 _SEPARATORS = ",;\t|"
 _MAX_HEADER_LINES = 200
 _MAX_HEADER_BYTES = csv.field_size_limit() // 4
@@ -132,15 +132,18 @@ class _Recoded:
 
 
 def _as_utf8(stream: IO[bytes]) -> IO[bytes] | _Recoded:
-    stream = io.BufferedReader(stream, _SAMPLE_BYTES)  # type: ignore[type-var]
-    sample = stream.peek(_SAMPLE_BYTES)
-    if len(sample) == _SAMPLE_BYTES:  # end on a whole character
-        sample = sample.rpartition(b"\n")[0]
-        sample += b"\0" * (len(sample) % 2 * (b"\0" in sample))
-    readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1)
-    guess = next(
-        (one for one in readings if one.encoding == "utf_8" and b"\0" not in sample),
-        readings.best(),
-    )
-    encoding = guess.encoding if guess and guess.encoding != "ascii" else "utf_8"
-    return stream if encoding == "utf_8" and b"\n" in sample else _Recoded(stream, encoding)
+    buffered = io.BufferedReader(stream, _SAMPLE_BYTES)  # type: ignore[type-var]
+    sample = _whole_characters(buffered.peek())
+    reading = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1).best()
+    if reading is None:
+        raise UnicodeError
+    needs_no_recoding = reading.encoding == "utf_8" and b"\n" in sample
+    return buffered if needs_no_recoding else _Recoded(buffered, reading.encoding)
+
+
+def _whole_characters(sample: bytes) -> bytes:
+    """In all our encodings, a pair of bytes whose second is below "0" ends a character."""
+    end = len(sample)
+    while end and len(sample) == _SAMPLE_BYTES and sample[end - 1] >= ord("0"):
+        end -= 2
+    return sample[:end]

@@ -72,7 +72,7 @@ def walk_pieces(
             if _is_near_miss(misfit.match):
                 raise _lacking_columns(misfit)
             skipped.append(Skipped(misfit.name, Cause.OTHER_TABLE))
-        skipped += [Skipped(p.name, Cause.OTHER_FORMAT) for p in parts if not p.may_be_table]
+        skipped += [_not_opened(part) for part in parts if not part.may_be_table]
     progress("Reading", total_bytes, total_bytes)
 
 
@@ -96,6 +96,10 @@ def _pieces_of_file(part: Part, matcher: Matcher) -> Iterator[Piece]:
         raise _other_format(part) or error from None
 
 
+def _not_opened(part: Part) -> Skipped:
+    return Skipped(part.name, Cause.DOCUMENT if part.is_document else Cause.OTHER_FORMAT)
+
+
 def _is_near_miss(match: Match) -> bool:
     """Whether skipping a file would lose rows: it lacks one column of several, or its header."""
     required_found = sum(placed.column.required for placed in match.placed)
@@ -109,7 +113,7 @@ def _no_table(source: Source, parts: Sequence[Part], misfits: Sequence[Piece]) -
     """Blame the file most like the table, unless it is not a table at all."""
     closest = max(misfits, key=lambda piece: len(piece.match.placed), default=None)
     if closest is None or len(closest.match.placed) < 2:
-        data_files = [p for p in parts if not Skipped(p.name, Cause.OTHER_FORMAT).is_document]
+        data_files = [part for part in parts if not part.is_document]
         for part in data_files or parts:
             if error := _other_format(part):
                 return error

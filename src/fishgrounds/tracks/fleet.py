@@ -57,6 +57,7 @@ class Survey:
 @dataclass(frozen=True)
 class Fleet:
     positions: Positions
+    records: Spill
     batches: list[Batch]
     survey: Survey
     rules: TrackRules
@@ -81,7 +82,7 @@ class Fleet:
         return self._tracks_of(chosen)
 
     def _tracks_of(self, chosen: Flags) -> Tracks:
-        part = self.positions.pings.select(chosen)
+        part = self.records.select(chosen)
         if len(part) > MAX_PINGS_IN_MEMORY:
             raise InputError(
                 f"{len(part):,} pings are past this command's limit of {MAX_PINGS_IN_MEMORY:,}. Give fewer vessels."
@@ -133,7 +134,7 @@ def open_fleet(
         survey = Survey(
             find_ports(pl.concat(stops), listed), speed_hours.round(6), min(spans), max(spans)
         )
-        yield Fleet(positions, batches, survey, rules, workers, register)
+        yield Fleet(positions, spill, batches, survey, rules, workers, register)
 
 
 def load_tracks(batch: Batch, ports: Ports, rules: TrackRules) -> tuple[Tracks, pl.DataFrame]:

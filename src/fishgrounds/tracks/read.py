@@ -1,20 +1,28 @@
-"""Reading positions into a scratch file from which whole vessels can be taken, setting aside the unusable rows."""
+"""Reading positions into a scratch file, from which whole vessels can be taken.
+
+Rows that cannot be used are set aside and counted.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
+from fishgrounds.notes import Note, Text, detail, warning
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import ReadOptions, Source, Table, describe_source, header_key, read_blocks
-from fishgrounds.tables.skipped import Skipped
+from fishgrounds.tables.coordinates import check_coordinates
+from fishgrounds.tables.new_year import NewYearSurvey
+from fishgrounds.tables.skipped import Skipped, notes_on_skipped
 from fishgrounds.tables.spill import Spill
-from fishgrounds.tables.table import SURPLUS
+from fishgrounds.tracks.clocks import DayCounts, Era
+from fishgrounds.tracks.faults import FAULTS_OF_A_FILE, Fault, find_faults
 from fishgrounds.tracks.layouts import POSITION_LAYOUTS
 
 UNLABELLED = -1
@@ -33,76 +41,152 @@ PING = np.dtype(
     ]
 )
 REJECTED = pl.Schema({"vessel": pl.String, "reason": pl.String, "rows": pl.Int64})
-OUT_OF_RANGE = "position out of range"
-MAX_VESSELS, MAX_GEARS = 1_000_000, 60_000
+OUT_OF_RANGE = Fault.OUT_OF_RANGE.value
+MAX_VESSELS = 1_000_000
+MAX_GEARS = 60_000
 
-_MAX_REPORTED_KNOTS = 60  # AIS writes 102.3 for no speed
-_EARLIEST_MS = 315_532_800_000  # 1980: anything older is an unset clock
+# AIS writes 102.3 knots for no speed, and 360 or 511 for no course.
+_IMPOSSIBLE_FROM = {"speed": 60, "course": 360}
+_ALWAYS_TOLERATED_ROWS = 2
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Positions:
-    """What was read. Pings are keyed by their vessel's place in `vessels`."""
+    """The facts of a read. The pings themselves are in the scratch file."""
 
-    pings: Spill
-    vessels: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
-    gears: pl.Series = field(default_factory=lambda: pl.Series([""]))
-    rejected: pl.DataFrame = field(default_factory=REJECTED.to_frame)
-    rows: int = 0
-    blanked: Counter[str] = field(default_factory=Counter)
-    """For speed, course and fishing, how many values were impossible and left empty while the row was kept."""
-    layouts: dict[str, str] = field(default_factory=dict)
-    """Each layout met, and the zone in which it took unmarked times."""
-    headers: dict[str, str] = field(default_factory=dict)
-    id_columns: dict[str, set[str]] = field(default_factory=dict)
-    """Each header that gave vessel ids, and the keys of all headers beside it."""
-    skipped: list[str] = field(default_factory=list)
-    first_unreadable: str = ""
-    timezone: str = "UTC"
-    counts_to_360: bool = False
-    labelled: set[int] = field(default_factory=set)
+    rows: int
+    vessels: pl.Series
+    """Their names. A ping holds its vessel's place among them."""
+    gears: pl.Series
+    """Likewise. The first is empty, for pings that name none."""
+    rejected: pl.DataFrame
+    """How many rows were set aside, by vessel and reason."""
+    blanked: Counter[str]
+    """For speed, course and fishing, how many impossible values were left empty."""
+    headers: dict[str, str]
+    skipped: list[str]
+    """The files and sheets that were not used."""
+    timezone: str
+    """The zone in which days and months are counted."""
+    counts_to_360: bool
+    states_hemisphere: bool
+    """Whether a header or a column says north or south, or east or west."""
+    labelled: set[int]
     """The vessels with any value in a `fishing` column."""
+    notes: tuple[Note, ...]
 
 
 def read_positions(
     source: Source, options: ReadOptions, pings: Spill, progress: Progress = silent
 ) -> Positions:
-    unknown = set(options.columns) - {column.name for column in POSITION_LAYOUTS[-1].columns}
-    if unknown:
+    """Fill `pings` with `PING` records, keyed by vessel.
+
+    Two faults of clocks show only in the data as a whole: times without a year that cross New
+    Year, and times far from the rest. Data that has one is read again.
+    """
+    _check_named_columns(options)
+    reader = _Reader(options, pings)
+    reader.read(source, progress)
+    if (first_month := reader.new_year.first_month()) != options.first_month:
+        options = replace(options, first_month=first_month)
+        reader = _Reader(options, pings, new_year=reader.new_year)
+        reader.read(source, progress)
+    if stray_eras := reader.days.stray_eras():
+        reader = _Reader(options, pings, stray_eras, new_year=reader.new_year)
+        reader.read(source, progress)
+    reader.refuse_if_mostly_unusable(source)
+    return reader.positions()
+
+
+def _check_named_columns(options: ReadOptions) -> None:
+    ours = [*(column.name for column in POSITION_LAYOUTS[-1].columns), "date"]
+    if unknown := set(options.columns) - set(ours):
+        raise InputError(f"{Argument('columns')} takes {', '.join(ours)}, not {min(unknown)!r}.")
+
+
+class _Reader:
+    """One pass over the source."""
+
+    def __init__(
+        self,
+        options: ReadOptions,
+        pings: Spill,
+        stray_eras: Sequence[Era] = (),
+        new_year: NewYearSurvey | None = None,
+    ) -> None:
+        self.new_year = new_year or NewYearSurvey()
+        self.days = DayCounts()
+        self._is_first_pass = new_year is None
+        self._options = options
+        self._stray_eras = stray_eras
+        self._store = _Store(pings)
+        self._files = _FileFacts(options)
+        self._rejected = REJECTED.to_frame()
+        self._skipped: list[Skipped] = []
+
+    def read(self, source: Source, progress: Progress) -> None:
+        blocks = read_blocks(
+            source,
+            *POSITION_LAYOUTS,
+            options=self._options,
+            skipped=self._skipped,
+            progress=progress,
+        )
+        for block in _one_ahead(blocks):
+            self._files.add(block)
+            if self._is_first_pass:
+                check_coordinates(block)
+                self.new_year.add(block)
+            pings = self._store.add(self._usable_rows(block))
+            self.days.add(pings["time"])
+
+    def _usable_rows(self, block: Table) -> pl.DataFrame:
+        faults = find_faults(block, self._stray_eras)
+        if not faults.count():
+            return block.rows
+        faulty = block.rows.select("vessel", reason=faults).drop_nulls("reason")
+        counts = faulty.group_by("vessel", "reason").len("rows").cast(REJECTED)
+        self._rejected = pl.concat([self._rejected, counts]).group_by("vessel", "reason").sum()
+        return block.rows.filter(faults.is_null())
+
+    def refuse_if_mostly_unusable(self, source: Source) -> None:
+        kept = len(self._store.pings)
+        is_of_file = pl.col("reason").is_in([fault.value for fault in FAULTS_OF_A_FILE])
+        misread = self._rejected.filter(is_of_file)["rows"].sum()
+        if kept and misread <= max(kept, _ALWAYS_TOLERATED_ROWS):
+            return
+        totals = self._rejected.group_by("reason").agg(pl.sum("rows"))
+        totals = totals.sort("rows", "reason", descending=True)
+        reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in totals.rows())
+        cause = self._files.first_unreadable or reasons or "there are none"
         raise InputError(
-            f"--column takes vessel, time, lon, lat, speed, course, gear or fishing, not {min(unknown)!r}."
+            f"{describe_source(source)}: only {kept:,} of {self._files.rows:,} rows hold a usable "
+            f"position ({cause}). Each row needs a vessel, a time, and degrees of longitude and "
+            "latitude."
         )
-    positions = Positions(pings, timezone=options.timezone or "UTC")
-    skipped: list[Skipped] = []
-    blocks = read_blocks(
-        source,
-        *POSITION_LAYOUTS,
-        options=options,
-        skipped=skipped,
-        progress=progress,
-    )
-    for block in _one_ahead(blocks):
-        _note_layout(positions, block, options)
-        _check_coordinates(block)
-        _store(positions, _set_aside(positions, block))
-    positions.skipped = [one.name for one in skipped]
-    unreadable = positions.rejected.filter(
-        pl.col("reason").str.contains("unreadable|cells|no vessel|no time")
-    )["rows"].sum()
-    if unreadable > max(len(pings), 2) or not len(pings):
-        reasons = (
-            positions.rejected.group_by("reason")
-            .agg(pl.sum("rows"))
-            .sort("rows", "reason", descending=True)
+
+    def positions(self) -> Positions:
+        blanked = self._files.unreadable_values + self._store.impossible_values
+        notes = [
+            *self._files.notes(),
+            *self.new_year.notes(self._options.assume_year),
+            *_notes_on_blanked(blanked),
+            *notes_on_skipped(self._skipped),
+        ]
+        return Positions(
+            rows=self._files.rows,
+            vessels=self._store.vessels,
+            gears=self._store.gears,
+            rejected=self._rejected,
+            blanked=blanked,
+            headers=self._files.headers,
+            skipped=[one.name for one in self._skipped],
+            timezone=self._files.timezone,
+            counts_to_360=self._store.counts_to_360,
+            states_hemisphere=self._files.states_hemisphere,
+            labelled=self._store.labelled,
+            notes=tuple(notes),
         )
-        cause = positions.first_unreadable or "; ".join(
-            f"{rows:,} with {reason}" for reason, rows in reasons.rows()
-        )
-        raise InputError(
-            f"{describe_source(source)}: only {len(pings):,} of {positions.rows:,} rows hold a usable position"
-            f"{f' ({cause})' if cause else ''}. Each row needs a vessel, a time, and degrees of longitude and latitude."
-        )
-    return positions
 
 
 def _one_ahead(blocks: Iterator[Table]) -> Iterator[Table]:
@@ -114,131 +198,143 @@ def _one_ahead(blocks: Iterator[Table]) -> Iterator[Table]:
             yield block
 
 
-def _note_layout(positions: Positions, block: Table, options: ReadOptions) -> None:
-    layout = block.schema
-    positions.timezone = options.timezone or layout.default_timezone or positions.timezone
-    positions.layouts[layout.name] = block.time_zones.get("time", "UTC")
-    _check_id_column(positions, block)
-    positions.headers |= block.headers
-    positions.first_unreadable = positions.first_unreadable or block.example
-    positions.rows += len(block.rows)
-
-
-def _check_id_column(positions: Positions, block: Table) -> None:
-    """A vessel known by its name in one file and by its terminal in another would count twice, also in public/."""
-    header, keys = block.headers["vessel"], set(map(header_key, block.all_headers))
-    for other, other_keys in positions.id_columns.items():
-        common = (
-            other
-            if header_key(other) in keys
-            else header
-            if header_key(header) in other_keys
-            else None
+def _notes_on_blanked(blanked: Counter[str]) -> list[Note]:
+    return [
+        warning(
+            "Impossible values of {column}, left empty with their positions kept: {count:,}.",
+            column=column,
+            count=count,
         )
-        if common and header_key(other) != header_key(header):
-            raise InputError(
-                f"{block.place(0)}: vessels go by {header!r} here, but by {other!r} in an earlier file. "
-                f"Choose the column that all files have, with --column vessel={common}."
+        for column, count in blanked.items()
+    ]
+
+
+class _FileFacts:
+    """What the files say about themselves: their layouts, zones and headers."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.rows = 0
+        self.timezone = options.timezone or "UTC"
+        self.headers: dict[str, str] = {}
+        self.states_hemisphere = False
+        self.first_unreadable = ""
+        self.unreadable_values: Counter[str] = Counter()
+        self._options = options
+        self._layouts_and_zones: list[tuple[str, str]] = []
+        self._keys_beside_id: dict[str, set[str]] = {}
+        """For each header that gave vessel ids, the keys of all the headers beside it."""
+
+    def add(self, block: Table) -> None:
+        self._check_id_column(block)
+        self.rows += len(block.rows)
+        self.timezone = self._options.timezone or block.schema.default_timezone or self.timezone
+        self.headers |= block.headers
+        self.states_hemisphere |= block.states_hemisphere
+        self.first_unreadable = self.first_unreadable or block.example
+        for name in ("speed", "course", "fishing"):
+            self.unreadable_values[name] += len(block.unreadable.get(name, ()))
+        if zone := block.time_zones.get("time"):
+            self._layouts_and_zones.append((block.schema.name, zone))
+
+    def notes(self) -> list[Note]:
+        notes = [
+            detail(
+                "Times without a zone in the {layout} were taken as {zone}.",
+                layout=Text(layout),
+                zone=zone,
             )
-    positions.id_columns.setdefault(header, set()).update(keys)
+            for layout, zone in dict.fromkeys(self._layouts_and_zones)
+        ]
+        if "speed" not in self.headers:
+            notes.append(detail("There is no speed column, so speeds come from the positions."))
+        if self.first_unreadable:
+            notes.append(
+                warning("The first unreadable value: {example}.", example=self.first_unreadable)
+            )
+        if len(set(map(header_key, self._keys_beside_id))) > 1:
+            notes.append(
+                warning(
+                    "The files have different id columns ({names}). "
+                    "A vessel with two ids counts as two vessels.",
+                    names=", ".join(self._keys_beside_id),
+                )
+            )
+        return notes
+
+    def _check_id_column(self, block: Table) -> None:
+        """A vessel known by name in one file and by terminal in another would count twice."""
+        header = block.headers["vessel"]
+        keys = set(map(header_key, block.all_headers))
+        for earlier_header, earlier_keys in self._keys_beside_id.items():
+            if header_key(earlier_header) == header_key(header):
+                continue
+            shared = [h for h in (earlier_header, header) if header_key(h) in keys & earlier_keys]
+            if shared:
+                raise InputError(
+                    f"{block.place(0)}: vessels go by {header!r} here, but by {earlier_header!r} "
+                    "in an earlier file. Choose the column that all files have, with "
+                    f"{Argument('columns', {'vessel': shared[0]})}."
+                )
+        self._keys_beside_id.setdefault(header, set()).update(keys)
 
 
-def _check_coordinates(block: Table) -> None:
-    lon, lat = pl.col("lon").abs(), pl.col("lat").abs()
-    shares = block.rows.select(
-        projected=((lon > 360) | (lat > 360)).mean(),
-        swapped=((lat > 90) & (lat != 91) & (lon <= 90)).mean(),
-    )
-    projected, swapped = shares.fill_null(0).row(0)
-    columns = f"{block.place(0)}: the columns {block.headers['lon']!r} and {block.headers['lat']!r}"
-    if projected > 0.5:
-        raise InputError(
-            f"{columns} are not degrees. They look projected, in metres, or scaled. Convert them to WGS84."
-        )
-    if swapped > 0.5:
-        raise InputError(
-            f"{columns} look swapped: the latitudes are beyond 90. Swap the headers, or use --column."
-        )
+class _Store:
+    """Packs usable rows into `PING` records, in a scratch file that it empties first."""
 
+    def __init__(self, pings: Spill) -> None:
+        pings.clear()
+        self.pings = pings
+        self.vessels = pl.Series(dtype=pl.String)
+        self.gears = pl.Series([""])
+        self.counts_to_360 = False
+        self.labelled: set[int] = set()
+        self.impossible_values: Counter[str] = Counter()
 
-def _set_aside(positions: Positions, block: Table) -> pl.DataFrame:
-    def unreadable(*columns: str) -> pl.Expr:
-        found = [block.unreadable[column] for column in columns if column in block.unreadable]
-        return (
-            pl.int_range(pl.len(), dtype=pl.UInt32).is_in(pl.concat(found).implode())
-            if found
-            else pl.lit(False)
-        )
-
-    lon, lat = pl.col("lon"), pl.col("lat")
-    faults = {
-        "more cells than the header": unreadable(SURPLUS),
-        "no vessel id": pl.col("vessel").is_null(),
-        "unreadable time": unreadable("time"),
-        "no time": pl.col("time").is_null(),
-        "time before 1980": pl.col("time").to_physical() < _EARLIEST_MS * 1000,
-        "time in the future": pl.col("time") > datetime.now(UTC) + timedelta(days=366),
-        "unreadable position": unreadable("lon", "lat"),
-        "no position": lon.is_null() | lat.is_null(),
-        OUT_OF_RANGE: (lat.abs() > 90) | (lon < -180) | (lon > 360),
-        "position at (0, 0)": (lon == 0) & (lat == 0),
-    }
-    positions.blanked.update(
-        {name: len(block.unreadable.get(name, ())) for name in ("speed", "course", "fishing")}
-    )
-    faulty = block.rows.select(pl.any_horizontal(*faults.values())).to_series()
-    if not faulty.any():
-        return block.rows
-    reason = pl.coalesce(pl.when(fault).then(pl.lit(name)) for name, fault in faults.items())
-    counts = (
-        block.rows.select("vessel", reason=reason)
-        .filter(faulty)
-        .with_columns(rows=pl.lit(1, pl.Int64))
-    )
-    positions.rejected = pl.concat([positions.rejected, counts]).group_by("vessel", "reason").sum()
-    return block.rows.filter(~faulty)
-
-
-def _store(positions: Positions, rows: pl.DataFrame) -> None:
-    pings = np.zeros(len(rows), PING)
-    positions.vessels, vessel = _encode(positions.vessels, rows["vessel"], MAX_VESSELS)
-    pings["vessel"], pings["time"] = vessel, rows["time"].to_physical().to_numpy() // 1000
-    lon = rows["lon"].to_numpy()
-    if (east := lon >= 180).any():
-        pings["at_181"] = lon == 181
-        positions.counts_to_360 |= bool(((lon > 180) & (lon != 181)).any())
-        lon = lon - 360 * east
-    pings["lon"], pings["lat"] = (
-        np.rint(lon * UNITS_PER_DEGREE),
-        np.rint(rows["lat"].to_numpy() * UNITS_PER_DEGREE),
-    )
-    for name, limit in (("speed", _MAX_REPORTED_KNOTS), ("course", 360)):
-        values = rows[name].to_numpy() if name in rows else np.full(len(rows), np.nan)
-        impossible = (values < 0) | (values >= limit)
-        pings[name] = np.where(impossible, np.nan, values)
-        positions.blanked[name] += int(np.count_nonzero(impossible))
-    if "gear" in rows:
-        positions.gears, pings["gear"] = _encode(
-            positions.gears, rows["gear"].fill_null(""), MAX_GEARS
-        )
-    if "fishing" in rows:
-        pings["label"] = rows["fishing"].cast(pl.Int8).fill_null(UNLABELLED).to_numpy()
-        positions.labelled.update(
-            np.flatnonzero(np.bincount(vessel, pings["label"] != UNLABELLED)).tolist()
-        )
-    else:
+    def add(self, rows: pl.DataFrame) -> NDArray[np.void]:
+        pings = np.zeros(len(rows), PING)
+        self.vessels, vessel = _encode(self.vessels, rows["vessel"], MAX_VESSELS)
+        pings["vessel"] = vessel
+        pings["time"] = rows["time"].to_physical().to_numpy() // 1000
+        self._pack_positions(pings, rows)
+        for name in _IMPOSSIBLE_FROM:
+            pings[name] = self._possible_values(rows[name]) if name in rows else np.nan
+        if "gear" in rows:
+            self.gears, pings["gear"] = _encode(self.gears, rows["gear"].fill_null(""), MAX_GEARS)
         pings["label"] = UNLABELLED
-    positions.pings.append(vessel, pings)
+        if "fishing" in rows:
+            pings["label"] = rows["fishing"].cast(pl.Int8).fill_null(UNLABELLED).to_numpy()
+            labels_by_vessel = np.bincount(vessel, pings["label"] != UNLABELLED)
+            self.labelled.update(np.flatnonzero(labels_by_vessel).tolist())
+        self.pings.append(vessel, pings)
+        return pings
+
+    def _pack_positions(self, pings: NDArray[np.void], rows: pl.DataFrame) -> None:
+        lon = rows["lon"].to_numpy()
+        is_past_180 = lon >= 180
+        if is_past_180.any():
+            pings["at_181"] = lon == 181
+            self.counts_to_360 |= bool(np.any((lon > 180) & (lon != 181)))
+            lon = lon - 360 * is_past_180
+        pings["lon"] = np.rint(lon * UNITS_PER_DEGREE)
+        pings["lat"] = np.rint(rows["lat"].to_numpy() * UNITS_PER_DEGREE)
+
+    def _possible_values(self, column: pl.Series) -> NDArray[np.float64]:
+        values = column.to_numpy()
+        is_impossible = (values < 0) | (values >= _IMPOSSIBLE_FROM[column.name])
+        self.impossible_values[column.name] += int(np.count_nonzero(is_impossible))
+        return np.where(is_impossible, np.nan, values)
 
 
 def _encode(known: pl.Series, names: pl.Series, limit: int) -> tuple[pl.Series, np.ndarray]:
-    """Each name's place among the known ones, which grow to hold it."""
+    """The known names, grown to hold these, and the place of each of these among them."""
     places = names.cast(pl.Enum(known), strict=False)
     if places.has_nulls():
-        known = pl.concat([known, names.filter(places.is_null()).unique().sort()])
+        new_names = names.filter(places.is_null()).unique().sort()
+        known = pl.concat([known, new_names])
         if len(known) > limit:
             raise InputError(
-                f"The {names.name} column has over {limit:,} different values. Check it with --column."
+                f"The {names.name} column has over {limit:,} different values. "
+                f"Name the right one with {Argument('columns', {names.name: 'HEADER'})}."
             )
         places = names.cast(pl.Enum(known))
     return known, places.to_physical().to_numpy()

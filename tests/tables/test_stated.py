@@ -1,0 +1,215 @@
+"""What a table states about itself is honoured or refused."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+import polars as pl
+import pytest
+
+from fishgrounds.errors import InputError
+from fishgrounds.tables import Column, ReadOptions, Schema, read_table, units, vocabulary
+from fishgrounds.tables.coordinates import check_coordinates
+
+PLACE = (vocabulary.LONGITUDE, vocabulary.LATITUDE)
+
+
+@pytest.fixture
+def rows_of(tmp_path):
+    def rows(content, *columns, **options):
+        header, *lines = content.split(" | ")
+        content = "\n".join([f"id,{header}", *(f"1,{line}" for line in lines)])
+        (tmp_path / "a.csv").write_text(content, encoding="utf-8")
+        schema = Schema("table", columns)
+        return read_table(tmp_path / "a.csv", schema, options=ReadOptions(**options)).rows
+
+    return rows
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "kg | 2000",
+        "weight (t) | 2",
+        "Weight [MT] | 2",
+        "weight_tonnes | 2",
+        "Weight in tonnes | 2",
+        "tonnes | 2",
+        "weight_lb | 4409.245",
+        "重量/吨 | 2",
+        "重量（斤） | 4000",
+        "weight,unit | 2,t | 2000,KG | 2000000,g",
+        "weight,Weight unit | 2,Tonnes",
+        "weight,units | 2,t",
+        "重量,单位 | 2,吨",
+        "重量,单位 | 2000,荣成渔业公司",
+        "weight_kg,unit | 2000,box",
+    ],
+)
+def test_weights(rows_of, content):
+    weights = rows_of(content, vocabulary.WEIGHT)["kg"]
+    assert weights.to_list() == pytest.approx([2000] * len(weights))
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "value"),
+    [
+        ("speed_kmh | 18.52", vocabulary.SPEED, 10),
+        ("SOG (m/s) | 5.14444", vocabulary.SPEED, 10),
+        ("speed,speed_unit | 18.52,km/h", vocabulary.SPEED, 10),
+        ("speed,unit | 10,tracker 7", vocabulary.SPEED, 10),
+        ("power_hp | 100", vocabulary.POWER, 74.57),
+        ("power,unit | 100,hp", vocabulary.POWER, 74.57),
+        ("主机功率kW | 100", vocabulary.POWER, 100),
+        ("功率(马力) | 100", vocabulary.POWER, 73.55),
+    ],
+)
+def test_speeds_and_powers(rows_of, content, column, value):
+    assert rows_of(content, column).item() == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("weight,unit | 2,t | 3,box", "line 3.*'box' is not one of kg, tonnes"),
+        ("weight,unit | 2,t | 3,", "line 3.*no unit"),
+        ("weight (tons) | 2", "'tons' is not one of"),
+        ("kg,unit | 2,t", "header says kg.*unit is 't'"),
+    ],
+)
+def test_an_unclear_unit_is_refused(rows_of, content, message):
+    with pytest.raises(InputError, match=message):
+        rows_of(content, vocabulary.WEIGHT)
+
+
+@pytest.mark.parametrize(
+    ("content", "stated"),
+    [
+        ("effort | 2", None),
+        ("hooks | 2", "hooks"),
+        ("hooks (n) | 2", "hooks"),
+        ("hooks (x1000) | 2", "1000 hooks"),
+        ("effort_h | 2", "hours"),
+        ("effort,effort_unit | 2,Pots", "pots"),
+    ],
+)
+def test_a_column_with_no_unit_of_ours_keeps_the_stated_one(rows_of, content, stated):
+    effort = Column("effort", "number", ("hooks",), units=units.EFFORTS)
+    rows = rows_of(content, effort)
+    assert rows.select("effort", "effort_unit").row(0) == (2, stated)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "lon,lat,EW,NS | 57.5,6.25,W,S",
+        "lon,lat,E/W,N/S | -57.5,-6.25,w,s",
+        "lon,lat,lon_dir,Latitude hemisphere | 57.5,6.25,West,South",
+        "lat,,lon, | 6.25,S,57.5,W",
+        "lat,hemisphere,lon,hemisphere | 6.25,S,57.5,W",
+        "Longitude (W),Latitude (°S) | 57.5,6.25",
+        "Longitude (degrees west),Latitude_South | -57.5,6.25",
+        "lon_W,lat_S | 57.5,6.25",
+        "西经,南纬 | 57.5,6.25",
+        "lon (degrees_east),lat (N/S) | -57.5,-6.25",
+        "lon_deg,lon_min,lat_deg,lat_min | -57,30,-6,15",
+        "LonDeg,LonMin,LonSec,EW,LatDeg,LatMin,LatSec,NS | 57,29,59.9999,W,6,15,0,S",
+        "lat (deg),lat (min),lon (deg),lon (min) | -6,15,-57,30",
+        "lat,min,side,lon,min,side | 6,15,S,57,30,W",
+        "longitude,latitude,lon_min,lat_min | -57.5,-6.25,30,15",
+        "geometry | POINT (-57.5 -6.25)",
+    ],
+)
+def test_positions(rows_of, content):
+    assert rows_of(content, *PLACE).row(0) == pytest.approx((-57.5, -6.25))
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("lon,lat,source | 57,6,S", {}),
+        ("lon,lat,lat_min,lat_max | 57,6,5,7", {}),
+        ("lon,Latitude (S negative) | 57,6", {}),
+        ("lon_s,lat_s,lon_e,lat_e | 57,6,58,7", {"columns": {"lon": "lon_s", "lat": "lat_s"}}),
+    ],
+)
+def test_what_only_looks_like_a_part_of_a_position_is_left_alone(rows_of, content, options):
+    assert rows_of(content, *PLACE, **options).row(0) == (57, 6)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("lon,lat,NS | 57,-6,N", "not N or S"),
+        ("lon,lat,NS | 57,6,S | 57,6,", "line 3.*not N or S"),
+        ("lon,lat_deg,lat_min | 57,6,75", "minutes not from 0 to 60"),
+        ("lon,lat (S) | 57,6 | 57,-1", "both signs"),
+        ("lon,lat (DD.MM) | 57,6.15", "not in decimal degrees"),
+        ("lon (rad),lat | 0.99,6", "not in decimal degrees"),
+    ],
+)
+def test_an_unclear_position_is_refused(rows_of, content, message):
+    with pytest.raises(InputError, match=message):
+        rows_of(content, *PLACE)
+
+
+def test_scattered_points_in_degrees_dot_minutes_are_refused_and_decimal_ones_never():
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        points = pl.DataFrame(random.uniform(10, 30, (30, 2)), ["lon", "lat"])
+        check_coordinates(read_table(points, Schema("ports", PLACE)))
+        in_minutes = points.select(pl.all().floor() + pl.all() % 1 * 0.6)
+        with pytest.raises(InputError, match="degrees and minutes"):
+            check_coordinates(read_table(in_minutes, Schema("ports", PLACE)))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "time (UTC+8) | 2021-09-02 02:00",
+        "Time GMT+08:00 | 2021-09-02 02:00",
+        "time [+0530] | 2021-09-01 23:30",
+        "time (UTC-3) | 2021-09-01 15:00",
+        "time (UTC+5.5) | 2021-09-01 23:30",
+        "time (Asia/Tokyo) | 2021-09-02 03:00",
+        "时间（北京时间） | 2021-09-02 02:00",
+        "time_gmt | 2021-09-01 18:00",
+        "time (EDT) | 2021-09-01 14:00",
+        "time (local) | 2021-09-01 14:00",
+        "time (UTC+8) | 2021-09-01T18:00:00Z",
+        "date (UTC+8),time | 2021-09-02,02:00",
+        "time,timezone | 2021-09-02 02:00,Asia/Shanghai | 2021-09-01 18:00,UTC",
+        "time,utc_offset | 2021-09-02 02:00,8 | 2021-09-01 15:00,-03:00",
+        "time (dd/mm/yyyy hh:mm) | 01/09/2021 14:00",
+        "time | 2021-09-01 18:00:00 +0000 UTC",
+        "time | 2021-09-02 02:00:00.000 +0800 CST",
+        'time | "Wed, 01 Sep 2021 18:00:00 GMT"',
+        "time | 01SEP2021:14:00:00",
+        "Position date,time | 2021-09-01,14:00",
+        "position_date,position_time,export_date | 2021-09-01,14:00,2022-01-01",
+        "Datum,Uhrzeit | 2021-09-01,14:00",
+        "date,time | 20210901,140000",
+        "date,time | 2021-09-01,1400",
+    ],
+)
+def test_times(rows_of, content):
+    times = rows_of(content, vocabulary.TIME, timezone="America/New_York")["time"]
+    assert set(times) == {datetime(2021, 9, 1, 18, tzinfo=UTC)}
+
+
+def test_a_start_and_an_end_each_find_their_own_date(rows_of):
+    start = Column("start", "time", ("start_time",))
+    end = replace(start, name="end", spellings=("end_time",))
+    content = "start_date,start_time,end_date,end_time | 2021-09-01,23:00,2021-09-02,01:00"
+    assert rows_of(content, start, end).row(0) == (
+        datetime(2021, 9, 1, 23, tzinfo=UTC),
+        datetime(2021, 9, 2, 1, tzinfo=UTC),
+    )
+
+
+def test_an_abbreviated_zone_needs_its_name(rows_of):
+    content = "time (JST) | 2021-09-02 03:00"
+    with pytest.raises(InputError, match=r"in JST, not UTC.*timezone"):
+        rows_of(content, vocabulary.TIME)
+    time = rows_of(content, vocabulary.TIME, timezone="Asia/Tokyo").item()
+    assert time == datetime(2021, 9, 1, 18, tzinfo=UTC)
