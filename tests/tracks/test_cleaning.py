@@ -152,8 +152,8 @@ def test_listed_ports_may_lie_anywhere():
     [
         ({"lon": pl.col("lon") * 1e5, "lat": pl.col("lat") * 1e5}, "projected"),
         ({"lon": "lat", "lat": "lon"}, "swapped"),
-        ({"time": pl.col("time").dt.strftime("%m%d %H:%M:%S")}, "--assume-year"),
-        ({"time": pl.col("time").dt.strftime("%d-%m-%y %H:%M")}, "--date-order"),
+        ({"time": pl.col("time").dt.strftime("%m%d %H:%M:%S")}, "assume_year"),
+        ({"time": pl.col("time").dt.strftime("%d-%m-%y %H:%M")}, "date_order"),
         ({"time": pl.lit("noon")}, "'noon' is not a date"),
     ],
 )
@@ -169,7 +169,7 @@ def test_a_swap_that_puts_the_fleet_far_inland():
 
 def test_a_column_option_names_any_header():
     track = trawl_day().rename({"vessel": "Kennung"})
-    with pytest.raises(InputError, match=r"no column for vessel.*--column"):
+    with pytest.raises(InputError, match=r"no column for vessel.*columns="):
         map_effort(track)
     assert (
         total(map_effort(track, model="labels", options=ReadOptions(columns={"vessel": "kennung"})))
@@ -180,7 +180,7 @@ def test_a_column_option_names_any_header():
 def test_files_that_know_a_vessel_by_different_columns():
     by_name = trawl_day().rename({"vessel": "船名"})
     files = [by_name, by_name.with_columns(终端号=pl.lit("123"))]
-    with pytest.raises(InputError, match="--column vessel=船名"):
+    with pytest.raises(InputError, match="'vessel': '船名'"):
         map_effort(files)
     assert total(map_effort(files, options=ReadOptions(columns={"vessel": "船名"}))) == 8
 

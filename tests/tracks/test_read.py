@@ -125,7 +125,7 @@ def test_a_code_for_no_position_is_set_aside_and_refused_if_it_fills_the_file(ma
 
     positions, pings = read(marked(30))
     assert (sum(reasons(positions).values()), len(pings)) == (30, 115)
-    with pytest.raises(InputError, match=r"only 0 of 145 rows.*code for none"):
+    with pytest.raises(InputError, match=r"only 0 of 145 rows.*coded as missing"):
         read(marked(145))
 
 

@@ -19,39 +19,48 @@ from fishgrounds.errors import InputError, OutputError
 
 RUN_FORMAT_VERSION = 1
 RUN_FILE = "run.json"
-_STAGING, _DRAFT = ".fishgrounds-run-", ".fishgrounds-file-"
+_STAGING = ".fishgrounds-run-"
+_DRAFT = ".fishgrounds-file-"
 _LIBRARIES = ("fishgrounds", "polars", "numpy", "numba")
 
 
 def write_csv(
     table: pl.DataFrame, path: Path, decimals: int | None = None, append: bool = False
 ) -> None:
-    """Write CSV that spreadsheets open safely. Dates in a column called `month` are written as 2021-09."""
-    text = pl.col(pl.String)
-    # An enum's categories tell of text that a later, appended chunk may hold.
-    words = [dtype.categories for dtype in table.dtypes if isinstance(dtype, pl.Enum)]
-    table = table.with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
-    table = table.with_columns(
-        text.str.replace(r"^([=+\-@\t\r])", "'${1}")
-    )  # or it would run as a formula
-    table = table.rename(lambda name: f"'{name}" if name.startswith(("=", "+", "-", "@")) else name)
+    """Write CSV that spreadsheets open safely. A column of dates called `month` gives 2021-09."""
+    is_new = not (append and path.exists())
+    # Excel takes a file without a byte order mark for the local code page.
+    # Other programs are better off without the mark.
+    needs_mark = is_new and not _is_ascii(table)
+    table = _guard_against_formulas(table)
     if table.schema.get("month") == pl.Date:
         table = table.with_columns(pl.col("month").dt.strftime("%Y-%m"))
     if decimals is not None:
-        table = table.with_columns(
-            (pl.selectors.float() - pl.selectors.matches("lon$|lat$")).round(decimals)
-        )
-    is_new = not (append and path.exists())
-    # Excel takes a file without the mark for the local code page. Other programs are better off without it.
-    needs_mark = not "".join(table.columns).isascii() or any(
-        column.str.contains(r"[^\x00-\x7f]").any() for column in [*words, *table.select(text)]
-    )
+        amounts = pl.selectors.float() - pl.selectors.matches("lon$|lat$")
+        table = table.with_columns(amounts.round(decimals))
     with path.open("wb" if is_new else "ab") as file:
-        formats: dict[str, Any] = {
-            "datetime_format": "%Y-%m-%dT%H:%M:%SZ",
-            "float_scientific": False,
-        }
-        table.write_csv(file, include_header=is_new, include_bom=is_new and needs_mark, **formats)
+        table.write_csv(
+            file,
+            include_header=is_new,
+            include_bom=needs_mark,
+            datetime_format="%Y-%m-%dT%H:%M:%SZ",
+            float_scientific=False,
+        )
+
+
+def _is_ascii(table: pl.DataFrame) -> bool:
+    texts = [pl.Series(table.columns, dtype=pl.String)]
+    texts += table.select(pl.col(pl.String, pl.Categorical).cast(pl.String)).get_columns()
+    # An enum's categories tell of text that a later, appended chunk may hold.
+    texts += [dtype.categories for dtype in table.dtypes if isinstance(dtype, pl.Enum)]
+    return not any(text.str.contains(r"[^\x00-\x7f]").any() for text in texts)
+
+
+def _guard_against_formulas(table: pl.DataFrame) -> pl.DataFrame:
+    """A spreadsheet would run text such as =1+1, unless it starts with an apostrophe."""
+    table = table.with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String))
+    table = table.with_columns(pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", "'${1}"))
+    return table.rename(lambda name: f"'{name}" if name.startswith(("=", "+", "-", "@")) else name)
 
 
 def check_replaceable(
@@ -82,31 +91,38 @@ def output_file(path: str | os.PathLike[str]) -> Iterator[Path]:
 def output_folder(
     out: str | os.PathLike[str], command: str, record: Mapping[str, Any], inputs: Sequence[Any] = ()
 ) -> Iterator[Path]:
-    """Yield an empty private folder. If the block succeeds, its files replace this command's earlier ones in `out`.
+    """Yield an empty private folder, whose files then replace this command's earlier ones in `out`.
 
-    `record` (settings and inputs) goes into run.json when the block ends, so the block may still add to it.
-    Files that fishgrounds did not write, and any paths among `inputs`, are never replaced or removed.
+    If the block fails, nothing is replaced. `record` (settings and inputs) goes into run.json
+    when the block ends, so the block may still add to it. Files that fishgrounds did not write,
+    and any paths among `inputs`, are never replaced or removed.
     """
     out = Path(out)
-    is_new = not out.exists()
-    with _explained(out):
-        out.mkdir(parents=True, exist_ok=True)
+    with _explained(out), _folder_kept_if_filled(out), _only_writer(out):
+        earlier = _earlier_outputs(out, command, inputs)
+        for leftover in out.glob(f"{_STAGING}*/"):  # from a run that was killed
+            shutil.rmtree(leftover)
+        staging = Path(mkdtemp(prefix=_STAGING, dir=out))
         try:
-            with _only_writer(out):
-                earlier = _earlier_outputs(out, command, inputs)
-                for leftover in out.glob(f"{_STAGING}*/"):  # from a run that was killed
-                    shutil.rmtree(leftover)
-                staging = Path(mkdtemp(prefix=_STAGING, dir=out))
-                try:
-                    (staging / "new").mkdir()
-                    yield staging / "new"
-                    _swap(out, staging, earlier, _write_run_file(staging / "new", command, record))
-                finally:
-                    shutil.rmtree(staging, ignore_errors=True)
+            draft = staging / "new"
+            draft.mkdir()
+            yield draft
+            names = _write_run_file(draft, command, record)
+            _swap(out, staging, earlier, names)
         finally:
-            if is_new:
-                with suppress(OSError):
-                    out.rmdir()
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+@contextmanager
+def _folder_kept_if_filled(folder: Path) -> Iterator[None]:
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
 
 
 @contextmanager
@@ -127,7 +143,7 @@ def _only_writer(out: Path) -> Iterator[None]:
         lock = FileLock(path).acquire(timeout=0)
     except Timeout:
         raise OutputError(
-            f"{out}: another run is writing here. Wait for it, or choose another --out."
+            f"{out}: another run is writing here. Wait for it, or choose another {Argument('out')}."
         ) from None
     try:
         with lock:
@@ -146,7 +162,7 @@ def recorded_outputs(folder: Path) -> tuple[str | None, list[str]]:
         return run["command"], [*map(str, run["outputs"]), RUN_FILE]
     except (ValueError, KeyError, TypeError):
         raise InputError(
-            f"{folder / RUN_FILE}: was not written by fishgrounds. Choose another --out."
+            f"{folder / RUN_FILE}: was not written by fishgrounds. Choose another {Argument('out')}."
         ) from None
 
 
@@ -154,7 +170,8 @@ def _earlier_outputs(out: Path, command: str, inputs: Sequence[Any]) -> list[str
     earlier_command, names = recorded_outputs(out)
     if earlier_command not in (None, command):
         raise InputError(
-            f"{out}: holds the results of `fishgrounds {earlier_command}`. Choose another --out."
+            f"{out}: holds the results of `fishgrounds {earlier_command}`. "
+            f"Choose another {Argument('out')}."
         )
     names = [
         name
@@ -165,7 +182,8 @@ def _earlier_outputs(out: Path, command: str, inputs: Sequence[Any]) -> list[str
     for name in names:
         if (out / name).resolve() in given:
             raise InputError(
-                f"{out / name}: is an input, and this run would replace it. Choose another --out."
+                f"{out / name}: is an input, and this run would replace it. "
+                f"Choose another {Argument('out')}."
             )
     return names
 
@@ -191,11 +209,12 @@ def _write_run_file(folder: Path, command: str, record: Mapping[str, Any]) -> li
 
 
 def _swap(out: Path, staging: Path, earlier: list[str], names: list[str]) -> None:
-    """Only renames happen here, and they are undone if one fails, say because Excel holds a file open."""
+    """Only renames happen here. If one fails, as when Excel holds a file, all are undone."""
     for name in names:
         if name not in earlier and (out / name).exists():
             raise InputError(
-                f"{out / name}: was not written by fishgrounds. Move it, or choose another --out."
+                f"{out / name}: was not written by fishgrounds. "
+                f"Move it, or choose another {Argument('out')}."
             )
     moves = [(out / name, staging / "old" / name) for name in earlier]
     moves += [(staging / "new" / name, out / name) for name in names]

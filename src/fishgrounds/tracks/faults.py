@@ -29,7 +29,7 @@ class Fault(StrEnum):
     UNREADABLE_POSITION = "unreadable position"
     NO_POSITION = "no position"
     AT_ORIGIN = "position at (0, 0)"
-    MISSING_MARK = "position is a code for none, such as -9"
+    MISSING_MARK = "position coded as missing, such as -9"
     OUT_OF_RANGE = "position out of range"
 
 

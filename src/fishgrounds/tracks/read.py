@@ -157,7 +157,7 @@ class _Reader:
             return
         totals = self._rejected.group_by("reason").agg(pl.sum("rows"))
         totals = totals.sort("rows", "reason", descending=True)
-        reasons = "; ".join(f"{reason}: {rows:,}" for reason, rows in totals.rows())
+        reasons = "; ".join(f"{rows:,} with {reason}" for reason, rows in totals.rows())
         cause = self._files.first_unreadable or reasons or "there are none"
         raise InputError(
             f"{describe_source(source)}: only {kept:,} of {self._files.rows:,} rows hold a usable "
