@@ -10,7 +10,11 @@ from .api.label import label_activity as label_activity
 from .api.ocean import fetch_ocean as fetch_ocean
 from .api.ocean import match_ocean as match_ocean
 from .api.reproduce import reproduce as reproduce
+from .catch import CatchRecords as CatchRecords
+from .catch import CatchTable as CatchTable
+from .catch import pool_records as pool_records
 from .catch import read_catch as read_catch
+from .catch import read_catch_records as read_catch_records
 from .effort.result import Effort as Effort
 from .errors import FishgroundsError as FishgroundsError
 from .errors import InputError as InputError

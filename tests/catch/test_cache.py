@@ -2,11 +2,14 @@
 
 import io
 import os
+import re
+import traceback
 import zipfile
 
 import pytest
 
-from fishgrounds.catch import read_catch
+from fishgrounds.catch import read_catch, read_catch_records
+from fishgrounds.errors import FishgroundsError
 from fishgrounds.web import DownloadError
 
 TABLE = b"month,lon,lat,catch,effort\n" + b"2020-01,2.5,2.5,6,2\n" * 30
@@ -45,3 +48,27 @@ def test_an_old_copy_is_renewed_if_the_server_answers(server, url, tmp_path):
     assert "cannot be reached" in str(read_catch(url, "ALB").notes[0])
     server.files["/file/download?token=secret"] = TABLE + b"2020-01,2.5,2.5,6,2\n"
     assert read_catch(url, "ALB").rows["effort"].item() == 62
+
+
+def with_login(url):
+    return url.replace("://", "://me:hunter2@")
+
+
+def test_no_password_or_token_reaches_the_records_or_the_cache(server, url, tmp_path):
+    server.files["/a.csv;session=secret"] = TABLE.replace(b"2020-01", b"2020-02")
+    records = read_catch_records([with_login(url), f"{server.url}/a.csv;session=secret"])
+    shown = [records.source, *records.summary, *records.rows["source"], *tmp_path.rglob("*")]
+    assert records.rows["effort"].sum() == 120
+    assert not re.search("secret|hunter2", str(shown))
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [["cut"] * 4, [(403, b"me:hunter2 may not get /file/download?token=secret")], [(200, b"a,b")]],
+)
+def test_no_password_or_token_reaches_an_error(server, url, faults):
+    server.faults = list(faults)
+    address = with_login(url)
+    with pytest.raises(FishgroundsError) as caught:
+        read_catch(address, "ALB")
+    assert not re.search("secret|hunter2", "".join(traceback.format_exception(caught.value)))

@@ -3,17 +3,17 @@
 import zipfile
 from datetime import date
 
-import numpy as np
-import pandas as pd
 import pytest
-from pytest import approx
 
-from fishgrounds.catch import read_catch
+from fishgrounds.catch import read_catch, read_catch_records
 from fishgrounds.errors import InputError
 
 WCPFC = "YY,MM,LAT5,LON5,HHOOKS,ALB_C,ALB_N,YFT_C,YFT_N"
 IATTC = "Year,Month,Flag,LatC5,LonC5,Hooks,SWOn,BETn,SWOmt,BETmt"
-IOTC = "Fleet,Gear,Year,MonthStart,MonthEnd,iGrid,Grid,Effort,EffortUnits,Source,YFT-NO,YFT-MT,BILL-NO,BILL-MT"
+IOTC = (
+    "Fleet,Gear,Year,MonthStart,MonthEnd,iGrid,Grid,Effort,EffortUnits,Source,"
+    "YFT-NO,YFT-MT,BILL-NO,BILL-MT"
+)
 JANUARY = date(2020, 1, 1)
 
 
@@ -53,7 +53,7 @@ def test_weights_and_coarser_cells_on_request(table):
         [(JANUARY, 175, 5, 3, 4, 0.75)],
         "tonnes per 1000 hooks",
     )
-    with pytest.raises(InputError, match="do not fit whole into those of --cell 1"):
+    with pytest.raises(InputError, match="5 degrees do not fit whole into those of cell=1"):
         read_catch(path, "ALB", cell=1)
 
 
@@ -115,7 +115,7 @@ def test_iotc_blanks_are_zeros_only_from_fleets_that_count(table):
 
 def test_mixed_units_need_a_choice(table):
     path = table(IOTC, iotc(), iotc(unit="FDAYS", gear="HAND"))
-    with pytest.raises(InputError, match=r"fdays \(1 rows\), hooks \(1 rows\).*--effort-unit"):
+    with pytest.raises(InputError, match=r"fdays \(1 rows\), hooks \(1 rows\).*effort_unit="):
         read_catch(path, "YFT")
     assert read_catch(path, "YFT", effort_unit="fdays").rows["cpue"].item() == 0.01
     assert read_catch(path, "YFT", gear="ll").rows["cpue"].item() == 10
@@ -141,57 +141,154 @@ def test_refusals(table, lines, message):
         read_catch(table(*lines), "YFT")
 
 
-def test_real_wcpfc_longline(real_data):
-    path = real_data / "catch/WCPFC_L_PUBLIC_BY_YY_MM.zip"
-    rows = read_catch(path, "ALB", "110,-130,-40,0").rows
-    raw = pd.read_csv(zipfile.Path(path, "WCPFC_L_PUBLIC_BY_YY_MM.csv").open())
-    raw = raw[raw.LAT5.str.match("([0-3].|40)S") & (raw.LON5 != "105E") & (raw.HHOOKS > 0)]
-    assert (len(rows), rows["catch"].sum(), rows["effort"].sum()) == approx(
-        (len(raw), raw.ALB_N.sum(), raw.HHOOKS.sum() / 10)
-    )
-    assert rows["month"].dt.year().is_between(2005, 2015).sum() == 8383
-
-
-def test_real_iattc(real_data):
-    path = real_data / "catch/PublicLLTunaBillfish.zip"
-    raw = pd.read_csv(zipfile.Path(path, "PublicLLTunaBillfishNum.csv").open())
-    cells = raw[((raw.SWOn > 0) | (raw.SWOmt == 0)) & (raw.Hooks > 0)].groupby(
-        ["Year", "Month", "LonC5", "LatC5"]
-    )
-    np.testing.assert_allclose(
-        read_catch(path, "SWO").rows["cpue"], 1000 * cells.SWOn.sum() / cells.Hooks.sum()
-    )
-
-
-def test_real_excerpts(real_data):
-    folder = real_data / "catch/layouts"
-    seine = read_catch(folder / "WCPFC_S_PUBLIC_BY_YY_MM.csv", "SKJ").rows
-    assert seine.filter(month=date(2009, 1, 1), lon=127.5, lat=2.5)["cpue"].item() == approx(
-        (153.489 + 557.277) / 63
-    )
-    longline = read_catch(folder / "IOTC-DATASETS-2023-04-24-CE-Longline_1950-2021.csv", "YFT").rows
-    assert longline.rows()[:2] == [
-        (date(1992, 2, 1), 142.5, -37.5, 3, 0.6, 5),
-        (date(1992, 3, 1), 132.5, -37.5, 0, 0.9, 0),
+def test_a_few_impossible_rows_are_set_aside_and_counted(table):
+    good = [f"2020,{month},05S,180W,100,0,200,0,0" for month in range(1, 6)]
+    bad = [
+        "2020,6,05S,180W,-3,0,200,0,0",
+        "2020,13,05S,180W,9,0,2,0,0",
+        "2020,7,95S,180W,9,0,2,0,0",
     ]
-    coastal = read_catch(
-        path := folder / "IOTC-2019-DATASETS-CECoastal.csv", "YFT", effort_unit="hooks"
+    catch = read_catch(table(WCPFC, *good, *bad, "2020,8,05S,180W,100,0,-1,0,0"), "ALB")
+    assert catch.rows["cpue"].to_list() == [20] * 5
+    assert catch.summary == (
+        "Warning: 4 rows are set aside: they hold an impossible value, such as negative effort.",
     )
-    raw = pd.read_csv(path).query("EffortUnits == 'HOOKS'")
-    assert coastal.rows.select("catch", "effort").sum().row(0) == approx(
-        (raw["YFT-MT"].sum(), raw.Effort.sum() / 1000)
+
+
+def test_rows_pasted_twice_into_a_download_count_once(table):
+    rows = ["2020,1,05S,180W,100,0,200,0,0", "2020,2,05S,180W,100,0,200,0,0"]
+    assert read_catch(table(WCPFC, *rows, *rows), "ALB").rows["catch"].to_list() == [200, 200]
+
+
+def test_wcpfc_by_quarter_keeps_its_flags_and_is_not_monthly(table):
+    path = table(
+        "YY,QTR,flag_code,LAT5,LON5,HHOOKS,ALB_C,ALB_N",
+        "2020,3,JP,05S,180W,100,1,200",
+        '2020,3,"  ",10S,180W,0,0,0',
     )
-    assert coastal.cpue_unit == "tonnes per 1000 hooks"
+    records = read_catch_records(path)
+    assert records.rows.select("fleet", "date", "period_months", "lat", "effort").rows() == [
+        ("JP", date(2020, 7, 1), 3, -2.5, 10)
+    ]
+    assert "confidential" in records.summary[0]
+    with pytest.raises(InputError, match="BY_YY_MM"):
+        read_catch(path, "ALB")
 
 
 @pytest.mark.parametrize(
-    ("file", "cause"),
+    ("options", "expected"),
     [
-        ("IOTC-2019-DATASETS-CECoastal.csv", "--effort-unit"),
-        ("WCPFC_L_PUBLIC_BY_FLAG_YR.CSV", "yearly"),
-        ("t2ce_noSchool.csv", "ICCAT"),
+        ({}, (80, 4, "tonnes per day")),
+        ({"effort_unit": "sets"}, (80, 10, "tonnes per set")),
+        ({"set_type": "dfad"}, (50, 2, "tonnes per set")),
     ],
 )
-def test_real_refusals(real_data, file, cause):
-    with pytest.raises(InputError, match=cause):
-        read_catch(real_data / "catch/layouts" / file, "YFT")
+def test_purse_seine_per_day_per_set_and_by_kind_of_set(table, options, expected):
+    header = "YY,MM,LAT1,LON1,DAYS,SETS_UNA,SETS_DFAD,SKJ_C_UNA,SKJ_C_DFAD"
+    catch = read_catch(table(header, "2020,1,05S,150E,4,8,2,30,50"), "SKJ", **options)
+    assert (catch.rows["catch"].item(), catch.rows["effort"].item(), catch.cpue_unit) == expected
+    assert catch.grid.size == 1
+
+
+def test_the_iattc_purse_seine_zip_holds_one_fishery_twice(tmp_path):
+    members = {
+        "PublicPSTunaFlag.csv": "Year,Month,Flag,LatC1,LonC1,NumSets,SKJ,YFT\n"
+        "2020,1,ECU,3.5,-79.5,2,10,1\n2020,1,MEX,3.5,-79.5,3,20,1",
+        "PublicPSTunaSetType.csv": "Year,Month,SetType,LatC1,LonC1,NumSets,SKJ,YFT\n"
+        "2020,1,OBJ,3.5,-79.5,4,28,0\n2020,1,DEL,3.5,-79.5,1,2,2",
+    }
+    path = zipped(tmp_path / "PublicPSTuna.zip", members)
+    assert read_catch(path, "SKJ").rows.rows() == [(JANUARY, -79.5, 3.5, 30, 5, 6)]
+    assert read_catch_records(path, "SKJ").rows["fleet"].to_list() == ["ECU", "MEX"]
+    assert read_catch(path, "SKJ", set_type="OBJ").rows["cpue"].item() == 7
+    assert read_catch(path, "SKJ", fleet="ecu").rows["cpue"].item() == 5
+
+
+def test_ccsbt_labels_are_north_west_corners_and_a_blank_is_zero(table):
+    header = 'YEAR,MONTH,"COUNTRY\nCODE",LATITUDE,LONGITUDE,NUMBER OF HOOKS,NUMBER OF SBT RETAINED'
+    catch = read_catch(table(header, "2020,1,AU,-35,150,1000,", "2020,1,JP,-35,150,1000,6"), "SBF")
+    assert catch.rows.rows() == [(JANUARY, 152.5, -37.5, 6, 2, 3)]
+
+
+IOTC_STRATUM = "YEAR,MONTH_START,MONTH_END,FISHING_GROUND_CODE,FLEET_CODE,GEAR_CODE"
+IOTC_CATCHES = ["1,1,6220060,JPN,LL,{}YFT,NO,10", "1,1,6220060,JPN,LL,{}YFT,MT,0.5"]
+IOTC_CATCHES += ["1,1,6220060,JPN,LL,{}BET,NO,4", "2,2,6220060,JPN,LL,{}BET,NO,3"]
+
+
+def test_iotc_since_2025_counts_a_repeated_effort_once(table):
+    header = f"{IOTC_STRATUM},EFFORT,EFFORT_UNIT_CODE,SPECIES_CODE,CATCH_UNIT_CODE,CATCH"
+    path = table(header, *("2020," + line.format("2000,HOOKS,") for line in IOTC_CATCHES))
+    catch = read_catch(path, "YFT")
+    assert catch.rows.drop("month").rows() == [(62.5, -22.5, 10, 2, 5), (62.5, -22.5, 0, 2, 0)]
+    assert catch.others["catch"].to_list() == [4, 3]
+    assert read_catch(path, "YFT", measure="weight").rows["cpue"][0] == 0.25
+
+
+def test_iotc_with_catch_and_effort_in_two_files(table):
+    catches = table(
+        f"{IOTC_STRATUM},SPECIES_CODE,CATCH_UNIT_CODE,CATCH",
+        *("2020," + line.format("") for line in IOTC_CATCHES),
+        name="CA.csv",
+    )
+    efforts = table(
+        f"{IOTC_STRATUM},EFFORT_UNIT_CODE,EFFORT",
+        *(f"2020,{month},{month},6220060,JPN,LL,HOOKS,2000" for month in (1, 2, 3)),
+        name="EF.csv",
+    )
+    assert read_catch([catches, efforts], "YFT").rows["cpue"].to_list() == [5, 0, 0]
+    with pytest.raises(InputError, match="exactly one of each"):
+        read_catch(catches, "YFT")
+
+
+def test_iotc_purse_seine_adds_its_kinds_of_school(table):
+    header = "Fleet,Gear,Year,MonthStart,MonthEnd,Grid,Effort,EffortUnits,CatchUnits,YFT-FS,YFT-LS"
+    catch = read_catch(table(header, "EUESP,PS,2020,1,1,5100043,4,FHOURS,MT,3,5"), "YFT")
+    assert (catch.rows["cpue"].item(), catch.cpue_unit) == (2, "tonnes per fhour")
+
+
+ICCAT = (
+    "StrataID,DSetID,FleetID,GearGrpCode,YearC,TimePeriodID,SquareTypeCode,QuadID,Lat,Lon,"
+    "Eff1,Eff1Type,Eff2,Eff2Type,DSetTypeID,CatchUnit,ALB,SWO"
+)
+
+
+def iccat(period=1, quadrant=4, catches="n-,nr,10,1", square="5x5", fleet="012JP00"):
+    return (
+        f"1,1,{fleet},LL,2020,{period},{square},{quadrant},35,10,2000,NO.HOOKS,4,NO.SETS,{catches}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("quadrant", "centre"),
+    [(1, (12.5, 37.5)), (2, (12.5, -37.5)), (3, (-12.5, -37.5)), (4, (-12.5, 37.5))],
+)
+def test_iccat_quadrants(table, quadrant, centre):
+    catch = read_catch(table(ICCAT, iccat(quadrant=quadrant)), "ALB")
+    assert catch.rows.rows() == [(JANUARY, *centre, 10, 2, 5)]
+
+
+def test_iccat_rows_in_both_units_share_one_effort(table):
+    both = [iccat(catches="nw,kg,200,0"), iccat(catches="nw,nr,10,0")]
+    weighed = iccat(catches=".w,kg,100,0", fleet="021ES00")
+    path = table(ICCAT, *both, weighed, iccat(period=14), iccat(square="20x20"))
+    assert read_catch(path, "ALB").rows.row(0)[3:] == (10, 2, 5)
+    assert read_catch(path, "ALB", measure="weight").rows.row(0)[3:] == (300, 4, 75)
+    assert read_catch(path, "ALB", effort_unit="sets").rows.row(0)[3:] == (10, 4, 2.5)
+
+
+def test_iccat_periods(table):
+    rows = read_catch_records(table(ICCAT, *map(iccat, (12, 14, 17, 19))), "ALB").rows
+    assert [(day.month, months) for day, months in rows["date", "period_months"].rows()] == [
+        (12, 1),
+        (4, 3),
+        (1, 12),
+        (7, 6),
+    ]
+
+
+@pytest.mark.parametrize(
+    "header", ["year,month,lat1,lon1,days,kg", "yy,mm,days,position,kg", "year,month,hooks,ALB"]
+)
+def test_a_logbook_is_not_taken_for_a_commissions_table(table, header):
+    with pytest.raises(InputError, match="this catch table has no column for lon, lat"):
+        read_catch(table(header, ",".join("1" for _ in header.split(","))), "ALB")

@@ -107,3 +107,82 @@ def test_rows_that_may_be_one_set_are_pointed_out(table):
     catch = read_catch(path, "ALB")
     assert catch.rows["cpue"].item() == 4
     assert "count as further sets" in str(catch.notes[0])
+
+
+@pytest.mark.parametrize(
+    "label", ["mmsi", "boat", "渔船编号", "tow", "haul_no", "trip", "flag", "set_time"]
+)
+def test_a_set_without_the_species_is_kept_whatever_names_it(table, label):
+    lines = [f"{FIRST},1,COD,30,1", f"{FIRST},2,HAD,5,1", f"{SECOND},1,COD,10,1"]
+    catch = read_catch(table(f"date,lon,lat,{label},species,catch,hours", *lines), "COD")
+    assert catch.rows.row(0)[3:5] == (40, 3)
+
+
+@pytest.mark.parametrize(
+    ("header", "lines"),
+    [
+        ("species,size,catch,hooks", ["ALB,S,5,1000", "ALB,L,5,1000"]),
+        ("sex,set,catch,hooks", ["M,1,6,1000", "F,1,4,1000"]),
+        ("species,grade,catch,hooks", ["ALB,A,6,1000", "ALB,B,4,1000", "ALB,Total,10,1000"]),
+        (
+            "species,size,catch,hooks",
+            ["ALB,S,6,1000", "ALB,L,9,1000", "ALB,S,1,1000", "ALB,L,4,1000"],
+        ),
+        ("species,catch,hooks", ["ALB,6,1000", "ALB,4,"]),
+        ("vessel,species,catch,hooks", ["A,BET,6,1000", ",ALB,10,"]),
+    ],
+)
+@pytest.mark.parametrize("place", [FIRST, "2020-01-01,2.5,2.5"])
+def test_lines_that_share_one_effort_count_it_once(table, header, lines, place):
+    path = table(f"date,lon,lat,{header}", *(f"{place},{line}" for line in lines))
+    assert read_catch(path, "ALB").rows["cpue"].item() == 10
+
+
+def test_an_unknown_column_that_splits_every_catch_must_be_named(table):
+    lines = [f"2020-0{m},2.5,2.5,{kind},5,1000" for m in (1, 2) for kind in "xy"]
+    path = table("month,lon,lat,kind,catch,hooks", *lines)
+    with pytest.raises(InputError, match=r"line 3.*count twice.*'size'.*'set'"):
+        read_catch(path, "ALB")
+    for column, cpue in (("size", 10), ("set", 5)):
+        options = ReadOptions(columns={column: "kind"})
+        assert read_catch(path, "ALB", options=options).rows["cpue"].to_list() == [cpue, cpue]
+
+
+def test_a_set_with_a_line_for_each_measure(table):
+    lines = [f"{FIRST},ALB,4,n,1000", f"{FIRST},ALB,80,kg,1000", f"{SECOND},ALB,9,kg,1000"]
+    path = table("date,lon,lat,species,catch,catch_unit,hooks", *lines)
+    assert read_catch(path, "ALB", measure="number").rows.row(0)[3:5] == (4, 1)
+    assert read_catch(path, "ALB", measure="weight").rows.row(0)[3:5] == (89, 2)
+
+
+def test_a_catch_without_a_species_is_unknown(table):
+    path = table("date,lon,lat,species,kg,hours", f"{FIRST},COD,10,1", f"{SECOND},,10,1")
+    catch = read_catch(path, "COD")
+    assert catch.rows["cpue"].item() == 10
+    assert catch.summary == (
+        "Warning: 1 rows are set aside: they have a catch but name no species.",
+    )
+
+
+def sets_near(lon, lat):
+    lines = [f"2020-01-{day:02},{lon + day / 53},{lat + day / 67},10,1" for day in range(1, 21)]
+    return ["date,lon,lat,kg,hours", *lines]
+
+
+def test_sets_far_inland_have_lost_their_signs_unless_the_fishery_is_inland(table):
+    path = table(*sets_near(68, 42))
+    with pytest.raises(InputError, match=r"far inland.*minus sign.*inland=True"):
+        read_catch(path, "COD")
+    assert read_catch(path, "COD", inland=True).rows["effort"].sum() == 20
+    some = table(*sets_near(-68, 42), *sets_near(68, 42)[1:6])
+    assert "About 20% of the positions" in read_catch(some, "COD").summary[-1]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [(-68, 42), (32.8, -1.2), (-76.3, 38), (5.3, 60.9), (121.3, 31.4), (179.9, -16.6)],
+    ids=["Gulf of Maine", "Lake Victoria", "Chesapeake", "Sognefjord", "Yangtze", "Fiji"],
+)
+def test_sets_in_bays_fjords_and_great_lakes_raise_no_alarm(table, place):
+    catch = read_catch(table(*sets_near(*place)), "COD")
+    assert not any(line.startswith("Warning") for line in catch.summary)

@@ -162,7 +162,7 @@ def test_a_region_across_180_keeps_whole_cells(table):
 
 def test_corners_need_saying(table):
     path = table(CELLS, "2020-01,150,-10,1,1", "2020-01,155,-5,1,1")
-    with pytest.raises(InputError, match="south-west corners, add --cell 5"):
+    with pytest.raises(InputError, match="south-west corners, add cell=5"):
         read_catch(path, "ALB")
     assert read_catch(path, "ALB", cell=5).rows.select("lon", "lat").rows() == [
         (152.5, -7.5),
@@ -178,9 +178,12 @@ def test_corners_need_saying(table):
         (("year,quarter,lon,lat,catch,effort", "2020,1,2.5,2.5,1,1"), "yearly or quarterly"),
         (
             (f"{CELLS},effort_unit", "2020-01,2.5,2.5,1,1,days", "2020-01,2.5,2.5,1,1,Hooks"),
-            "--effort-unit",
+            "effort_unit=",
         ),
-        ((f"{CELLS},catch_unit", "2020-01,2.5,2.5,1,1,kg", "2020-01,2.5,2.5,1,1,t"), "kg and t"),
+        (
+            (f"{CELLS},catch_unit", "2020-01,2.5,2.5,1,1,kg", "2020-01,2.5,2.5,1,1,n"),
+            "fish.*and kg",
+        ),
         ((f"{CELLS},species", "2020-01,2.5,2.5,1,1,cod"), "It has: cod"),
         ((CELLS, "2020-01,2.5,152.5,1,1"), "line 2.*swapped"),
         ((CELLS, "2020-01,2.5,2.5,-999,1"), "line 2.*negative"),
@@ -195,3 +198,8 @@ def test_corners_need_saying(table):
 def test_refusals(table, lines, message):
     with pytest.raises(InputError, match=message):
         read_catch(table(*lines), "ALB")
+
+
+def test_spaces_in_millions(table):
+    path = table("month;lon;lat;catch;hooks", "2020-01;152,5;-22,5;12 488;1 248 800")
+    assert read_catch(path, "ALB").rows["cpue"].item() == 10

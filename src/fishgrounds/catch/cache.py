@@ -7,50 +7,90 @@ import zipfile
 from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote
 
 from platformdirs import user_cache_path
 
 from fishgrounds.errors import OutputError
+from fishgrounds.notes import Note, detail, warning
 from fishgrounds.progress import Progress
-from fishgrounds.web import BusyError, download
+from fishgrounds.tables import Source, describe_source
+from fishgrounds.tables.sources import as_list
+from fishgrounds.web import BusyError, DownloadError, download, is_url, public_address
 
-LARGEST_DOWNLOAD = 2 * 10**9
+LARGEST_DOWNLOAD_BYTES = 2 * 10**9
 FRESH_FOR = timedelta(days=7)
 """A commission may put a new release at the old address, so a copy does not last for ever."""
+_LONGEST_NAME = 100
+_SHORTEST_SECRET = 4
+_ZIP_SIGNATURE = b"PK\x03\x04"
 
 
-def cached_copy(url: str, progress: Progress) -> tuple[Path, str]:
-    """The file, and a note of its age."""
-    cache = Path(
-        os.environ.get("FISHGROUNDS_CACHE") or user_cache_path("fishgrounds", appauthor=False)
-    )
-    folder = cache / "catch" / hashlib.sha256(url.encode()).hexdigest()[:16]
-    copy = max(folder.glob("[!.]*"), key=_saved, default=None)
-    excuse = ""
-    if copy is None or datetime.now() - _saved(copy) > FRESH_FOR:
+def with_local_copies(source: Source, progress: Progress) -> tuple[list[Source], list[Note]]:
+    """The sources with each URL replaced by its downloaded file, and a note of each one's age."""
+    sources = []
+    notes = []
+    for one in as_list(source):
+        if is_url(one):
+            copy, note = _cached_copy(one, progress)
+            sources.append(copy)
+            notes.append(note)
+        else:
+            sources.append(one)
+    return sources, notes
+
+
+def _cached_copy(url: str, progress: Progress) -> tuple[Path, Note]:
+    cache = os.environ.get("FISHGROUNDS_CACHE") or user_cache_path("fishgrounds", appauthor=False)
+    folder = Path(cache) / "catch" / hashlib.sha256(url.encode()).hexdigest()[:16]
+    address = describe_source(url)
+    copy = max(folder.glob("[!.]*"), key=_saved_at, default=None)
+    if copy is None or datetime.now() - _saved_at(copy) > FRESH_FOR:
         try:
             copy = _download(url, folder, progress)
-        except BusyError:
-            if copy is None:
-                raise
-            excuse = ", since the server cannot be reached"
-    return copy, f"The catch table is the copy downloaded on {_saved(copy):%Y-%m-%d}{excuse}."
+        except DownloadError as error:
+            if copy is None or not isinstance(error, BusyError):
+                # The errors that caused this one quote the whole URL, so they are not chained.
+                raise type(error)(_without_secrets(str(error), url)) from None
+            return copy, warning(
+                "{address} cannot be reached, so the copy downloaded on {day:%Y-%m-%d} is used.",
+                address=address,
+                day=_saved_at(copy).date(),
+            )
+    return copy, detail(
+        "{address} was downloaded on {day:%Y-%m-%d}.", address=address, day=_saved_at(copy).date()
+    )
 
 
-def _saved(copy: Path) -> datetime:
+def _without_secrets(message: str, url: str) -> str:
+    """A server's refusal may quote the request, with its password or token.
+
+    >>> _without_secrets("bad key abc/123", "https://example.org/a.csv?key=abc%2F123")
+    'bad key ...'
+    """
+    address = describe_source(url)
+    message = message.replace(public_address(url), address)
+    without_keys = re.sub(r"[?&;][\w.-]+=", "&", url)
+    words = re.split(r"[:@?&;#]|//", without_keys)
+    secrets = [word for word in words if len(word) >= _SHORTEST_SECRET and word not in address]
+    spellings = {spelt for word in secrets for spelt in (word, unquote(word), quote(word, safe=""))}
+    for spelling in sorted(spellings, key=len, reverse=True):
+        message = message.replace(spelling, "...")
+    return message
+
+
+def _saved_at(copy: Path) -> datetime:
     return datetime.fromtimestamp(copy.stat().st_mtime)
 
 
 def _download(url: str, folder: Path, progress: Progress) -> Path:
-    name = (
-        re.sub(r"[^\w.-]", "_", PurePosixPath(urlsplit(url).path).name)[-100:].strip(".") or "catch"
-    )
+    last_part = PurePosixPath(describe_source(url).partition("://")[2]).name
+    name = re.sub(r"[^\w.-]", "_", last_part)[-_LONGEST_NAME:].strip(".") or "catch"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".", dir=folder) as staging:
             whole = Path(staging) / name
-            suffix = download(url, whole, LARGEST_DOWNLOAD, _missing_suffix, progress)
+            suffix = download(url, whole, LARGEST_DOWNLOAD_BYTES, _missing_suffix, progress)
             return whole.replace(folder / (name + suffix))
     except OSError as error:
         raise OutputError(
@@ -61,7 +101,7 @@ def _download(url: str, folder: Path, progress: Progress) -> Path:
 def _missing_suffix(path: Path) -> str:
     """An address such as `/file/123/download` does not say that it is a zip or a workbook."""
     with path.open("rb") as file:
-        if file.read(4) != b"PK\x03\x04":
+        if file.read(len(_ZIP_SIGNATURE)) != _ZIP_SIGNATURE:
             return ""
     try:
         with zipfile.ZipFile(path) as archive:

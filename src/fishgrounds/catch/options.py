@@ -18,6 +18,12 @@ class CatchOptions(TypedDict, total=False):
     """Which rows to use where a table mixes units, or the unit of a table that names none."""
     gear: str | None
     """Which rows to use where a table has several gears."""
+    fleet: str | None
+    """Which rows to use where a table has several fleets or flags."""
+    set_type: str | None
+    """Which kind of purse seine set to use, such as `DFAD`. Effort is then counted in sets."""
+    inland: bool | None
+    """The fishery is in rivers or small lakes, so positions on land are no mistake."""
     measure: Measure | None
     """`number` or `weight`, where a table gives both. By default, the one that most rows have."""
     options: ReadOptions | None

@@ -1,109 +1,109 @@
-"""What every layout is turned into before rows are chosen and pooled."""
+"""Catch records: a row for each amount of effort, with the catch of one species."""
 
-import unicodedata
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import polars as pl
 
-from fishgrounds.catch.options import Measure
-from fishgrounds.errors import InputError
+from fishgrounds.catch.flaws import FLAW
+from fishgrounds.catch.units import describe_cpue_unit
 from fishgrounds.geo import Grid
-from fishgrounds.tables import Table, header_key
+from fishgrounds.notes import Note, summarise
 
-HOOKS = "hooks"
-
-
-@dataclass(frozen=True)
-class Request:
-    """What the user asked for."""
-
-    source: str
-    species: str
-    cell: Grid | None
-    effort_unit: str | None
-    gear: str | None
-    measure: Measure | None
-    timezone: str
-
-    def find_species(self, present: Iterable[str]) -> str:
-        """The table's own spelling of the species."""
-        present = sorted(present)
-        found = [name for name in present if species_key(name) == species_key(self.species)]
-        if not found:
-            listed = ", ".join(present[:60]) + (
-                f" and {len(present) - 60} more" if len(present) > 60 else ""
-            )
-            raise InputError(
-                f"{self.source}: has no species {self.species!r}. It has: {listed or 'none'}."
-            )
-        return found[0]
+LABELS = ("fleet", "vessel", "set", "gear", "set_type")
+"""What may tell apart records of one time and place."""
+BATCH_COLUMNS = pl.Schema(
+    {
+        "record": pl.Int64(),
+        "file": pl.Int32(),
+        **dict.fromkeys(LABELS, pl.String()),
+        "date": pl.Date(),
+        "period_months": pl.Int8(),
+        "lon": pl.Float64(),
+        "lat": pl.Float64(),
+        "cell_size": pl.Float64(),
+        "catch": pl.Float64(),
+        "effort": pl.Float64(),
+        "effort_unit": pl.String(),
+        "flaw": FLAW,
+    }
+)
+KEPT = "kept "
+"""Starts the name of a column that is kept on request, until the records are finished."""
 
 
-@dataclass(frozen=True)
-class Records:
+@dataclass(frozen=True, eq=False, repr=False)
+class CatchRecords:
+    """One species' catch and effort, as finely as the tables give them."""
+
     rows: pl.DataFrame
-    """A row for each record and species: `month, lon, lat, size, species, catch, effort, effort_unit, flaw, [gear]`.
+    """A row for each set, or for each cell and period of a fleet, in the order of the files.
 
-    The position is a cell's centre, or a set's own with `size` 0. Effort is repeated for each species. `flaw` is the
-    layout's reason to set a row aside."""
+    - `record`: a number that joins the row to `others`.
+    - `source`: the file.
+    - `fleet`, `vessel`, `set`, `gear`, `set_type`: text, or null where the file has none.
+    - `date`: the day of a set, or the first day of a period.
+    - `period_months`: 0 for a day, 1 for a month, 3 for a quarter and 12 for a year.
+    - `lon`, `lat`: the position of a set, or the centre of a cell.
+    - `cell_size`: in degrees, or 0 for a position.
+    - `catch`, `catch_unit`, `effort`, `effort_unit`: never null. Effort is positive.
+    - The columns named in `keep`: numbers if all their values are, or else text.
+    """
+    others: pl.DataFrame
+    """`record, species, catch`: what else the same effort caught."""
+    grid: Grid
+    """The cells into which `pool_records` sums."""
     species: str
+    """Empty if neither the tables nor the caller named one."""
     catch_unit: str
-    notes: tuple[str, ...] = ()
+    """Such as `fish` or `tonnes`. Empty if the tables do not say."""
+    effort_unit: str
+    """Such as `1000 hooks` or `days`. Empty if the tables do not say."""
+    source: str
+    notes: tuple[Note, ...] = ()
+    """What was assumed, converted or set aside, and why."""
+
+    @property
+    def cpue_unit(self) -> str:
+        """In words, such as `fish per 1000 hooks`."""
+        return describe_cpue_unit(self.catch_unit, self.effort_unit)
+
+    @property
+    def summary(self) -> tuple[str, ...]:
+        """The notes in words."""
+        return summarise(self.notes)
+
+    def __repr__(self) -> str:
+        return "\n".join([repr(self.rows), *self.summary])
 
 
-def species_key(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().strip(" .")
+@dataclass(frozen=True)
+class CatchFile:
+    """One file or sheet. A record's `file` is its place in `Batch.files`."""
+
+    name: str
+    commission: str | None = None
+    """Who published it. None for a user's own table."""
+    monthly_advice: str = "Give a table with a month or a date."
+    """What to do if it has no monthly rows, and they are needed."""
 
 
-def unit_name(text: str) -> str:
-    """One name for each unit of effort, however it is spelled."""
-    key = header_key(text)
-    return (
-        HOOKS
-        if key in ("hook", "nohooks", "nhooks", "numhooks", "钩数", "放钩数")
-        else text.strip().lower()
-    )
+@dataclass(frozen=True)
+class Batch:
+    """Records in one unit of catch, before any is chosen or set aside."""
+
+    files: tuple[CatchFile, ...]
+    rows: pl.DataFrame
+    """`BATCH_COLUMNS`, and the kept ones, by rising `record`. `flaw` is null for a usable one."""
+    others: pl.DataFrame
+    """`record, species, catch`."""
+    catch_unit: str
+    notes: tuple[Note, ...] = ()
 
 
-def require(table: Table, column: str, holds: Callable[[pl.Expr], pl.Expr], rule: str) -> None:
-    """Stop at the first value that breaks the rule. An empty cell breaks none."""
-    table.require(
-        table.rows.select(holds(pl.col(column)).fill_null(True)),
-        f"{table.headers[column]!r} {rule}",
-    )
-
-
-def month_of_columns(table: Table) -> pl.Expr:
-    """The month, from numeric `year` and `month` columns."""
-    require(
-        table,
-        "year",
-        lambda year: year.is_between(1900, 2100) & (year % 1 == 0),
-        "is not a year in four digits",
-    )
-    require(
-        table,
-        "month",
-        lambda month: month.is_between(1, 12) & (month % 1 == 0),
-        "is not a month from 1 to 12",
-    )
-    return pl.date(pl.col("year").cast(pl.Int32), pl.col("month").cast(pl.Int8), 1)
-
-
-def check_positions(table: Table, lon: str, lat: str) -> None:
-    cause = "so it is not in degrees, or longitude and latitude are swapped"
-    require(table, lat, lambda degrees: degrees.abs() <= 90, f"is beyond 90, {cause}")
-    require(
-        table, lon, lambda degrees: degrees.is_between(-180, 360), "is outside -180 to 360 degrees"
-    )
-
-
-def check_amounts(table: Table, columns: Iterable[str]) -> None:
-    for column in columns:
-        require(
-            table,
-            column,
-            lambda amount: amount >= 0,
-            "is negative. An unknown value is an empty cell",
-        )
+def as_batch_rows(rows: pl.DataFrame) -> pl.DataFrame:
+    """Take the columns of a batch. Those that a layout lacks are null."""
+    columns = [
+        (pl.col(name) if name in rows.columns else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in BATCH_COLUMNS.items()
+    ]
+    return rows.select(*columns, pl.selectors.starts_with(KEPT))

@@ -23,6 +23,12 @@ class CatchChoices:
     """Which rows to use where the table mixes units, or the unit of a table that names none."""
     gear: str | None = None
     """Which rows to use where the table has several gears."""
+    fleet: str | None = None
+    """Which rows to use where the table has several fleets or flags."""
+    set_type: str | None = None
+    """Which kind of purse seine set to use, such as DFAD. Effort is then counted in sets."""
+    inland: Annotated[bool | None, Parameter(negative="")] = None
+    """The fishery is in rivers or small lakes, so positions on land are no mistake."""
     measure: Literal["number", "weight"] | None = None
     """Where the table gives both."""
 

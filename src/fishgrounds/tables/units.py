@@ -78,7 +78,7 @@ EFFORTS = (
     Unit("minutes", "hours", 1 / 60, ("min", "mins", "minute", "分钟")),
     # A fishing day is not 24 hours of fishing.
     Unit("days", "days", 1.0, ("d", "day", "天", "作业天数")),
-    Unit("sets", "sets", 1.0, ("set", "网次")),
+    Unit("sets", "sets", 1.0, ("set", "no sets", "网次")),
 )
 
 KNOTS = Unit("knots", "speed", 1.0, ("kn", "kt", "kts", "knot", "nm/h", "节", "nudos", "noeuds"))

@@ -1,0 +1,108 @@
+"""One file's lines in our columns and units."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from fishgrounds.arguments import Argument
+from fishgrounds.catch import rules
+from fishgrounds.catch.plain.layout import PARTS
+from fishgrounds.catch.plain.times import read_times
+from fishgrounds.catch.records import KEPT, LABELS
+from fishgrounds.catch.request import Request, spellings_of
+from fishgrounds.catch.units import UNSTATED, effort_unit_name
+from fishgrounds.errors import InputError
+from fishgrounds.tables import Table, header_key
+
+SET_LABELS = (*LABELS, "trip", "day", "clock")
+"""With the time and the position, these say which lines belong to one set."""
+IS_PLACED = pl.all_horizontal(pl.col("time", "lon", "lat").is_not_null())
+
+
+def read_entries(table: Table, file_number: int, species: str, request: Request) -> pl.DataFrame:
+    """An entry for each line.
+
+    Its columns are `file, line, time, period_months, lon, lat, cell_size, species, part, catch,
+    catch_unit, effort, effort_unit`, those of `SET_LABELS` that the file has, and the kept ones.
+    `period_months` and `cell_size` are null unless the file states them.
+    """
+    table = _with_species_own_column(table, species)
+    checks = [*rules.are_degrees(), rules.at_least_zero("catch"), rules.at_least_zero("effort")]
+    rules.refuse_first_breach(table, [*checks, *_rules_for_stated_extent(table)])
+    times = read_times(table, request.options)
+    columns = table.rows.columns
+    stated_months = pl.col("period_months") if "period_months" in columns else pl.lit(None)
+    stated_size = pl.col("cell_size") if "cell_size" in columns else pl.lit(None)
+
+    entries = table.rows.select(
+        *(name for name in SET_LABELS if name in columns),
+        "lon",
+        "lat",
+        "catch",
+        "effort",
+        pl.selectors.starts_with(KEPT),
+        file=pl.lit(file_number, pl.Int32),
+        line=pl.int_range(pl.len()),
+        time=times["time"],
+        period_months=pl.coalesce(stated_months.cast(pl.Int8), times["period_months"]),
+        cell_size=stated_size.cast(pl.Float64),
+        species=_species(table, species),
+        part=_part(table),
+        catch_unit=_catch_unit(table),
+        effort_unit=_effort_unit(table, request),
+    )
+    if not entries.select(IS_PLACED.any()).item():
+        raise InputError(
+            f"{table.name}: every row has no date or position. Fill them in, or name other "
+            f"columns as in {Argument('columns', {'date': 'HEADER'})}."
+        )
+    return entries
+
+
+def _with_species_own_column(table: Table, species: str) -> Table:
+    """A column named after the species comes before a total, unless each row names its species."""
+    if "species_catch" not in table.rows.columns or "species" in table.rows.columns:
+        return table
+    if header_key(table.headers["catch"]) == header_key(species):
+        return table
+    rows = table.rows.with_columns(catch="species_catch", catch_unit="species_catch_unit")
+    headers = table.headers | {"catch": table.headers["species_catch"]}
+    return replace(table, rows=rows, headers=headers)
+
+
+def _rules_for_stated_extent(table: Table) -> list[rules.Rule]:
+    possible = [
+        rules.whole_between("period_months", 0, 12, "a number of months"),
+        rules.Rule("cell_size", pl.col("cell_size").is_between(0, 30), "is not 0 to 30 degrees"),
+    ]
+    return [rule for rule in possible if rule.column in table.rows.columns]
+
+
+def _species(table: Table, species: str) -> pl.Expr:
+    """The wanted species in one spelling. Null is kept, as logbooks record an empty set so."""
+    if "species" not in table.rows.columns:
+        return pl.lit(species)
+    spellings = spellings_of(species, table.rows["species"].drop_nulls().unique())
+    is_wanted = pl.col("species").is_in(spellings)
+    return pl.when(is_wanted).then(pl.lit(species)).otherwise("species")
+
+
+def _part(table: Table) -> pl.Expr:
+    """Which part of a species' catch the line holds. Null if the file does not split catches."""
+    names = [column.name for column in PARTS if column.name in table.rows.columns]
+    if not names:
+        return pl.lit(None, pl.String)
+    return pl.concat_str(names, separator="/", ignore_nulls=True).str.to_lowercase()
+
+
+def _catch_unit(table: Table) -> pl.Expr:
+    """A blank in a column of units is the file's one unit, if it has only one."""
+    stated = table.rows["catch_unit"].drop_nulls().unique()
+    return pl.col("catch_unit").fill_null(stated[0] if len(stated) == 1 else UNSTATED)
+
+
+def _effort_unit(table: Table, request: Request) -> pl.Expr:
+    """The user's unit holds for a file that states none."""
+    if table.rows["effort_unit"].is_null().all():
+        return pl.lit(effort_unit_name(request.effort_unit or UNSTATED))
+    return pl.col("effort_unit").fill_null(UNSTATED)

@@ -1,0 +1,91 @@
+"""The headers that a user's own catch table may have."""
+
+from fishgrounds.arguments import Argument
+from fishgrounds.catch.request import Request
+from fishgrounds.catch.units import CATCH_UNITS
+from fishgrounds.tables import Column, Schema, vocabulary
+from fishgrounds.tables.units import EFFORTS
+
+_EFFORT_HEADERS = (
+    *("fishing_effort", "努力量", "捕捞努力量"),
+    *("hooks", "n_hooks", "num_hooks", "effort_hooks", "钩数", "放钩数", "投钩数"),
+    *("fishing_hours", "hours", "effort_hours"),
+    *("fishing_days", "days", "effort_days", "作业天数"),
+    *("sets", "网次"),
+)
+_CATCH_HEADERS = ("catch", "渔获量", "产量")
+_HEADERS_OF_MEASURE = {
+    "number": ("fish", "catch_n", "catch_number", "尾数", "渔获尾数"),
+    "weight": ("kg", "catch_kg", "weight_kg", "tonnes", "catch_t", "catch_mt"),
+}
+_SIZE_HEADERS = (
+    *("size_class", "size_category", "size_grade", "size_code", "length_class", "weight_class"),
+    *("grade", "category", "market_category", "class", "talla", "taille", "规格", "等级"),
+)
+# The time of day is read only to tell the sets of one day apart.
+_CLOCK = Column("clock", "text", ("set_time", "start_time", "time", "时间"), required=False)
+PARTS = (
+    Column("size", "text", _SIZE_HEADERS, required=False),
+    Column("age", "text", ("age_class", "age_group", "stage", "maturity"), required=False),
+    Column("sex", "text", ("sexo", "sexe", "性别"), required=False),
+    Column("fate", "text", ("disposition", "catch_category", "catch_type"), required=False),
+    Column("product", "text", ("presentation", "product_form", "product_type"), required=False),
+)
+"""Columns that split one species' catch over several lines, which share one effort."""
+
+
+def plain_schemas(request: Request) -> tuple[Schema, ...]:
+    """One schema for each way to say when the fishing was, the most exact first."""
+    year = vocabulary.YEAR
+    times = (
+        (vocabulary.DATE.also("set_date", "haul_date", "作业日期"), _CLOCK),
+        (vocabulary.MONTH, year.optional(), vocabulary.DAY.optional(), _CLOCK),
+        (Column("date", "time", (vocabulary.TIME.name, *vocabulary.TIME.spellings)),),
+        (Column("quarter", "text", ("qtr", "qq", "year_quarter", "季度")), year.optional()),
+        (year,),
+    )
+    advice = (
+        "It needs month or date, lon, lat, catch and effort. Rename a column, or name it as in "
+        f"{Argument('columns', {'catch': 'HEADER'})}."
+    )
+    shared = _columns_besides_time(request)
+    others = "text" if request.keep else None
+    return tuple(Schema("catch table", (*time, *shared), others, advice=advice) for time in times)
+
+
+def _columns_besides_time(request: Request) -> tuple[Column, ...]:
+    return (
+        vocabulary.LONGITUDE,
+        vocabulary.LATITUDE,
+        *_catch_columns(request),
+        Column("effort", "number", _EFFORT_HEADERS, units=EFFORTS, unit_spellings=("effort_type",)),
+        vocabulary.SPECIES.optional(),
+        vocabulary.FLEET.optional(),
+        vocabulary.VESSEL.optional(),
+        vocabulary.SET.optional(),
+        vocabulary.GEAR.optional(),
+        Column("trip", "id", ("trip_id", "trip_no", "trip_number", "航次"), required=False),
+        Column("set_type", "text", ("school_type",), required=False),
+        Column("period_months", "number", required=False),
+        Column("cell_size", "number", required=False),
+        *PARTS,
+    )
+
+
+def _catch_columns(request: Request) -> list[Column]:
+    """A table may have a column for each species, and beside them one for the total."""
+    species = (request.species,) if request.species else ()
+    headers = (
+        *_HEADERS_OF_MEASURE.get(request.measure or "", ()),
+        *_CATCH_HEADERS,
+        *_HEADERS_OF_MEASURE["number"],
+        *_HEADERS_OF_MEASURE["weight"],
+        *species,
+    )
+    catch = Column("catch", "number", headers, units=CATCH_UNITS)
+    if not species or "catch" in request.options.columns:
+        return [catch]
+    own = Column(
+        "species_catch", "number", species, units=CATCH_UNITS, unit_spellings=("catch_unit",)
+    )
+    return [catch, own.optional()]

@@ -1,0 +1,158 @@
+"""The steps from a user's own tables to one batch of records."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from fishgrounds.arguments import Argument
+from fishgrounds.catch import units
+from fishgrounds.catch.flaws import FLAW, LACKS_MEASURE, Flaw, with_flaws
+from fishgrounds.catch.plain.entries import read_entries
+from fishgrounds.catch.plain.extent import with_extent
+from fishgrounds.catch.plain.land import check_at_sea
+from fishgrounds.catch.plain.repeats import without_repeats
+from fishgrounds.catch.plain.sets import gather_sets
+from fishgrounds.catch.records import Batch, CatchFile, as_batch_rows
+from fishgrounds.catch.request import Request, spellings_of
+from fishgrounds.catch.rules import MONTHS_PER_QUARTER
+from fishgrounds.errors import InputError
+from fishgrounds.months import MONTHS_PER_YEAR
+from fishgrounds.notes import Note, detail, warning
+from fishgrounds.tables import Table, header_key
+
+
+def species_in(table: Table, request: Request) -> list[str]:
+    """The species that a table names. One that names none is about the species asked for."""
+    if "species" in table.rows.columns:
+        return table.rows["species"].drop_nulls().unique().to_list()
+    return [request.species] if request.species else []
+
+
+def plain_batch(tables: Sequence[Table], species: str, request: Request) -> Batch:
+    files = tuple(CatchFile(table.name, None, _monthly_advice(table)) for table in tables)
+    entries, extent_notes = _join_entries(tables, species, request)
+    entries = entries.with_columns(flaw=pl.lit(None, FLAW))
+    is_unknown_position = (pl.col("lon") == 0) & (pl.col("lat") == 0) & (pl.col("cell_size") == 0)
+    entries = with_flaws(entries, Flaw.MISSING_MARK.where(is_unknown_position))
+    land_notes = [] if request.inland else check_at_sea(entries.filter(~is_unknown_position), files)
+
+    entries, catch_unit, unit_notes = _in_one_catch_unit(entries, files, species, request)
+    entries, repeat_notes = without_repeats(entries, files)
+    sets = gather_sets(entries, species, tables)
+
+    notes = (
+        *_species_notes(tables, species, request),
+        *extent_notes,
+        *land_notes,
+        *unit_notes,
+        *repeat_notes,
+        *sets.notes,
+    )
+    rows = as_batch_rows(sets.records.with_columns(date=_first_day()))
+    return Batch(files, rows, sets.others, catch_unit, notes)
+
+
+def _monthly_advice(table: Table) -> str:
+    if "date" in table.rows.columns or "month" in table.rows.columns:
+        return (
+            "Its dates are whole quarters or years apart. If each row is one month's fishing, "
+            "put the year and the month in separate columns."
+        )
+    return (
+        "Give a table with a month or a date. If it has one, name it as in "
+        f"{Argument('columns', {'date': 'HEADER'})}."
+    )
+
+
+def _join_entries(
+    tables: Sequence[Table], species: str, request: Request
+) -> tuple[pl.DataFrame, list[Note]]:
+    by_kind_of_time: dict[str, list[pl.DataFrame]] = {}
+    for number, table in enumerate(tables):
+        entries = read_entries(table, number, species, request)
+        has_several_lines = "species" in table.rows.columns or not entries["part"].has_nulls()
+        entries = entries.with_columns(has_several_lines=has_several_lines)
+        by_kind_of_time.setdefault(table.schema.columns[0].name, []).append(entries)
+
+    files = []
+    notes = []
+    for group in by_kind_of_time.values():
+        finished, group_notes = with_extent(group, request)
+        files += finished
+        notes += [note for note in group_notes if note not in notes]
+    files.sort(key=lambda entries: entries["file"][0])
+    return pl.concat(files, how="diagonal_relaxed"), notes
+
+
+def _in_one_catch_unit(
+    entries: pl.DataFrame, files: Sequence[CatchFile], species: str, request: Request
+) -> tuple[pl.DataFrame, str, list[Note]]:
+    """Convert every catch to one unit for the wanted species. A zero is a zero in any unit."""
+    is_wanted = pl.col("species").eq_missing(species)
+    stated = entries.filter(is_wanted, (pl.col("catch") > 0) | (pl.col("catch_unit") != ""))
+    first_files = stated.group_by("catch_unit").agg(pl.min("file")).sort("catch_unit")
+    file_of_unit = {unit: files[number].name for unit, number in first_files.iter_rows()}
+    chosen = {
+        unit: file
+        for unit, file in file_of_unit.items()
+        if request.measure is None or units.measure_of(unit) in (request.measure, None)
+    }
+    if file_of_unit and not chosen:
+        raise InputError(
+            f"{request.source}: its catch is in {' and '.join(file_of_unit)}. Leave out "
+            f"{Argument('measure')}, or add {Argument('columns', {'catch': 'HEADER'})}."
+        )
+    unit = units.common_catch_unit(chosen)
+
+    present = entries["catch_unit"].unique().to_list()
+    if present == [unit]:
+        return entries, unit, []
+    if request.measure:
+        is_other_measure = pl.col("catch_unit").is_in(list(file_of_unit.keys() - chosen.keys()))
+        entries = with_flaws(
+            entries, LACKS_MEASURE[request.measure].where(is_wanted & is_other_measure)
+        )
+    converted = units.convert(pl.col("catch"), pl.col("catch_unit"), present, unit)
+    stays = (pl.col("catch") == 0) | pl.col("species").is_null()
+    entries = entries.with_columns(catch=pl.when(stays).then("catch").otherwise(converted))
+    return entries, unit, units.conversion_notes(chosen, unit)
+
+
+def _species_notes(tables: Sequence[Table], species: str, request: Request) -> list[Note]:
+    notes = []
+    is_assumed = False
+    for table in tables:
+        if "species" not in table.rows.columns:
+            headers = map(header_key, table.headers.values())
+            is_assumed |= bool(species) and header_key(species) not in headers
+        elif not spellings_of(species, species_in(table, request)):
+            notes.append(
+                warning(
+                    "{file} never lists {species}. Check that it does not spell it otherwise.",
+                    file=table.name,
+                    species=species,
+                )
+            )
+    if is_assumed:
+        notes.append(
+            detail(
+                "The table names no species, so all its catch is taken to be {species}.",
+                species=species,
+            )
+        )
+    return notes
+
+
+def _first_day() -> pl.Expr:
+    """A table may stamp a month, a quarter or a year with any of its days."""
+    day = pl.col("time").dt.date()
+    months = pl.col("period_months")
+    return (
+        pl.when(months == 1)
+        .then(day.dt.month_start())
+        .when(months == MONTHS_PER_QUARTER)
+        .then(day.dt.truncate("1q"))
+        .when(months == MONTHS_PER_YEAR)
+        .then(day.dt.truncate("1y"))
+        .otherwise(day)
+    )

@@ -1,0 +1,120 @@
+"""Summing records by cell and month, which is the form that forecasts need."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from fishgrounds.arguments import Argument
+from fishgrounds.catch.flaws import FLAW, IS_USABLE, Flaw, flaw_notes
+from fishgrounds.catch.records import CatchRecords
+from fishgrounds.catch.units import describe_cpue_unit
+from fishgrounds.errors import InputError
+from fishgrounds.geo import Grid
+from fishgrounds.notes import Note, detail, summarise
+
+_CELL_MONTH = ("month", "lon", "lat")
+_GRID_FOR_SETS = Grid(1.0)
+_FIT_TOLERANCE_CELLS = 1e-6
+# Sums are rounded, so that the order of adding leaves no trace.
+_SIGNIFICANT_DIGITS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class CatchTable:
+    """One species' catch and effort. A cell-month with no row is unknown, never zero."""
+
+    rows: pl.DataFrame
+    """`month, lon, lat, catch, effort, cpue`, sorted. `effort` is positive."""
+    others: pl.DataFrame
+    """`month, lon, lat, species, catch`: what else was caught in those cell-months."""
+    grid: Grid
+    species: str
+    catch_unit: str
+    """Such as `fish` or `tonnes`. Empty if the table does not say."""
+    effort_unit: str
+    """Such as `1000 hooks` or `days`. Empty if the table does not say."""
+    source: str
+    notes: tuple[Note, ...] = ()
+    """What was set aside or pooled, and why."""
+
+    @property
+    def cpue_unit(self) -> str:
+        """In words, such as `fish per 1000 hooks`."""
+        return describe_cpue_unit(self.catch_unit, self.effort_unit)
+
+    @property
+    def summary(self) -> tuple[str, ...]:
+        """The notes in words."""
+        return summarise(self.notes)
+
+
+def pool_records(records: CatchRecords) -> CatchTable:
+    """Sum records by month and by the cells of `records.grid`.
+
+    CPUE is summed catch over summed effort. Records of a quarter or a year are set aside, and so
+    are cells that do not fit whole into the grid's.
+    """
+    flagged = records.rows.with_columns(flaw=pl.coalesce(pooling_flaws(records.grid)).cast(FLAW))
+    notes = flaw_notes(flagged)
+    usable = flagged.filter(IS_USABLE)
+    if usable.is_empty():
+        raise InputError(" ".join([f"{records.source}: has no rows to pool.", *map(str, notes)]))
+
+    lon, lat = records.grid.snap(pl.col("lon"), pl.col("lat"))
+    month = pl.col("date").dt.month_start()
+    placed = usable.select("record", "catch", "effort", month=month, lon=lon, lat=lat)
+    totals = placed.group_by(_CELL_MONTH).agg(_total("catch"), _total("effort"))
+    others = records.others.join(placed.select("record", *_CELL_MONTH), on="record")
+    other_totals = others.group_by(*_CELL_MONTH, "species").agg(_total("catch"))
+    return CatchTable(
+        rows=totals.sort(_CELL_MONTH).with_columns(cpue=pl.col("catch") / pl.col("effort")),
+        others=other_totals.sort(*_CELL_MONTH, "species"),
+        grid=records.grid,
+        species=records.species,
+        catch_unit=records.catch_unit,
+        effort_unit=records.effort_unit,
+        source=records.source,
+        notes=(*records.notes, *notes, *_gear_notes(usable)),
+    )
+
+
+def pooling_flaws(grid: Grid | None) -> list[pl.Expr]:
+    """What keeps a record out of a table of cell-months."""
+    flaws = [Flaw.NOT_MONTHLY.where(pl.col("period_months") > 1)]
+    if grid:
+        flaws.append(Flaw.CELL_MISFIT.where(~fits_into(grid)))
+    return flaws
+
+
+def fits_into(grid: Grid) -> pl.Expr:
+    """Whether a record is a position, or a cell that lies whole within one of the grid's."""
+    cells_across = grid.size / pl.col("cell_size")
+    is_whole = (cells_across - cells_across.round()).abs() <= _FIT_TOLERANCE_CELLS
+    return (pl.col("cell_size") == 0) | is_whole
+
+
+def own_grid(cell_sizes: pl.Series) -> Grid:
+    """Where cells of several sizes occur, only the largest can hold them all.
+
+    >>> own_grid(pl.Series([0.0, 1.0, 5.0])), own_grid(pl.Series([0.0]))
+    (Grid(size=5.0), Grid(size=1.0))
+    """
+    largest = cell_sizes.to_frame().max().item()
+    return Grid(largest) if largest else _GRID_FOR_SETS
+
+
+def _total(column: str) -> pl.Expr:
+    return pl.sum(column).round_sig_figs(_SIGNIFICANT_DIGITS)
+
+
+def _gear_notes(rows: pl.DataFrame) -> list[Note]:
+    gears = rows["gear"].drop_nulls().unique().sort()
+    if len(gears) <= 1:
+        return []
+    return [
+        detail(
+            "The gears {gears} are pooled. Choose one with {option}.",
+            gears=", ".join(gears),
+            option=Argument("gear"),
+        )
+    ]
