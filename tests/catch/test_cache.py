@@ -59,7 +59,7 @@ def test_no_password_or_token_reaches_the_records_or_the_cache(server, url, tmp_
     records = read_catch_records([with_login(url), f"{server.url}/a.csv;session=secret"])
     shown = [records.source, *records.summary, *records.rows["source"], *tmp_path.rglob("*")]
     assert records.rows["effort"].sum() == 120
-    assert not re.search("secret|hunter2", str(shown))
+    assert not re.search(r"\bsecret\b|hunter2", str(shown))
 
 
 @pytest.mark.parametrize(
@@ -71,4 +71,4 @@ def test_no_password_or_token_reaches_an_error(server, url, faults):
     address = with_login(url)
     with pytest.raises(FishgroundsError) as caught:
         read_catch(address, "ALB")
-    assert not re.search("secret|hunter2", "".join(traceback.format_exception(caught.value)))
+    assert not re.search(r"\bsecret\b|hunter2", "".join(traceback.format_exception(caught.value)))

@@ -186,3 +186,19 @@ def test_sets_far_inland_have_lost_their_signs_unless_the_fishery_is_inland(tabl
 def test_sets_in_bays_fjords_and_great_lakes_raise_no_alarm(table, place):
     catch = read_catch(table(*sets_near(*place)), "COD")
     assert not any(line.startswith("Warning") for line in catch.summary)
+
+
+@pytest.mark.parametrize("mark", ["0,0", "-9,-9", "-999,-999"])
+def test_a_mark_for_an_unknown_position_is_set_aside(table, mark):
+    sets = table("date,lon,lat,kg,hours", f"{FIRST},4,1", f"2020-01-05,{mark},9,1")
+    assert read_catch(sets, "COD").rows["cpue"].item() == 4
+    cells = table("month,lon,lat,kg,hours", "2020-01,2.5,2.5,4,1", f"2020-01,{mark},9,1")
+    assert read_catch(cells, "COD").rows.row(0)[1:] == (2.5, 2.5, 4, 1, 4)
+
+
+def test_degrees_and_minutes_with_a_point_between_them_are_refused(table):
+    lines = [
+        f"2020-01-{n:02},{60 + n}.{7 * n % 60:02},-{n}.{11 * n % 60:02},1,1" for n in range(1, 21)
+    ]
+    with pytest.raises(InputError, match="degrees and minutes"):
+        read_catch(table("date,lon,lat,kg,hours", *lines), "COD")

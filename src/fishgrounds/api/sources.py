@@ -15,7 +15,6 @@ from fishgrounds.progress import Progress
 from fishgrounds.results.base import paths_among
 from fishgrounds.tables import ReadOptions, Source, describe_source
 from fishgrounds.tables.sources import as_list
-from fishgrounds.web import is_url, public_address
 
 if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean
@@ -42,9 +41,7 @@ class SourceRequest:
 
     def read(self, progress: Progress) -> Sources:
         ocean = self._read_ocean(progress)  # first, since it is quick and may hold a mistake
-        files = as_list(self.catch)
-        source = files[0] if len(files) == 1 else files  # a URL cannot be in a list
-        catch = read_catch(source, self.species, self.region, progress=progress, **self.reading)
+        catch = read_catch(self.catch, self.species, self.region, progress=progress, **self.reading)
         # Reports are passed on, and their readers need the files' names but not their folders.
         file_names = [Path(name).name for name in self._catch_names]
         return Sources(replace(catch, source=describe_source(file_names)), ocean)
@@ -67,10 +64,7 @@ class SourceRequest:
     @property
     def _catch_names(self) -> list[str]:
         """A URL loses its login and its query, which may be secret."""
-        return [
-            public_address(source) if is_url(source) else describe_source(source)
-            for source in as_list(self.catch)
-        ]
+        return [describe_source(source) for source in as_list(self.catch)]
 
     def _read_ocean(self, progress: Progress) -> "Ocean | None":
         if self.ocean:

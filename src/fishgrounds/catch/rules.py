@@ -1,6 +1,6 @@
 """What the values in a column must be like."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -26,10 +26,11 @@ class Rule:
         return ~self.holds.fill_null(True)
 
 
-def refuse_first_breach(table: Table, rules: Iterable[Rule]) -> None:
-    for rule in rules:
-        header = table.headers[rule.column]
-        table.require(table.rows.select(~rule.is_broken), f"{header!r} {rule.complaint}")
+def refuse_first_breach(table: Table, rules: Sequence[Rule]) -> None:
+    breaches = table.rows.select(rule.is_broken.alias(str(n)) for n, rule in enumerate(rules))
+    for rule, is_broken in zip(rules, breaches, strict=True):
+        if is_broken.any():
+            table.require(~is_broken, f"{table.headers[rule.column]!r} {rule.complaint}")
 
 
 def at_least_zero(column: str) -> Rule:

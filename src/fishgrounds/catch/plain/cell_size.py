@@ -1,5 +1,8 @@
 """Tell a table of cells from a table of single sets, by whether its positions lie on a grid."""
 
+from collections.abc import Sequence
+from itertools import compress
+
 import numpy as np
 import polars as pl
 
@@ -25,7 +28,7 @@ _SMALLEST_CORNER_STEP_DEGREES = 0.1
 _SMALLEST_CORNER_STEP_OF_FEW_DEGREES = 0.25
 _FLOAT_ERROR_DEGREES = 2e-5
 _LARGEST_ERROR_IN_CELLS = 1 / 40
-_FIRST_LOOK_COUNT = 100
+_FIRST_LOOK_COUNT = 10
 
 
 class Positions:
@@ -51,7 +54,7 @@ class Positions:
     def size_as_centres(self) -> float | None:
         """The largest cells with these centres. Cells a third or a fifth as wide always fit too."""
         sizes = _ALL_SIZES if self.are_many else _USUAL_SIZES
-        return next(filter(self.are_centres_of, sizes), None)
+        return next(filter(self.are_centres_of, self._likely_centred(sizes)), None)
 
     def size_as_corners(self) -> float | None:
         """The largest cells with these corners, unless rounded positions would look the same."""
@@ -65,14 +68,17 @@ class Positions:
         """The probability that so many centres of smaller cells are all centres of larger ones."""
         return float((true_size / size) ** (2 * self.count))
 
+    def _likely_centred(self, sizes: Sequence[float]) -> list[float]:
+        """Most sizes fail on the first few values, which spares a look at the rest."""
+        size = np.array(sizes)[:, np.newaxis]
+        error = abs(self._degrees[:_FIRST_LOOK_COUNT] % size - size / 2)
+        fits = (error <= self._rounding_degrees).all(axis=1)
+        return list(compress(sizes, fits))
+
     def _are_multiples(self, size: float, offset: float) -> bool:
         tolerance = min(self._rounding_degrees, size * _LARGEST_ERROR_IN_CELLS)
-        # Most sizes fail on the first few values, which spares a look at the rest.
-        for degrees in (self._degrees[:_FIRST_LOOK_COUNT], self._degrees):
-            error = (degrees - offset + size / 2) % size - size / 2
-            if (abs(error) > tolerance).any():
-                return False
-        return True
+        error = (self._degrees - offset + size / 2) % size - size / 2
+        return bool((abs(error) <= tolerance).all())
 
 
 def _rounding_error(degrees: np.ndarray) -> float:

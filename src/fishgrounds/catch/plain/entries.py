@@ -12,11 +12,23 @@ from fishgrounds.catch.records import KEPT, LABELS
 from fishgrounds.catch.request import Request, spellings_of
 from fishgrounds.catch.units import UNSTATED, effort_unit_name
 from fishgrounds.errors import InputError
+from fishgrounds.months import MONTHS_PER_YEAR
 from fishgrounds.tables import Table, header_key
+from fishgrounds.tables.coordinates import is_missing_mark
 
 SET_LABELS = (*LABELS, "trip", "day", "clock")
 """With the time and the position, these say which lines belong to one set."""
 IS_PLACED = pl.all_horizontal(pl.col("time", "lon", "lat").is_not_null())
+IS_MISSING_MARK = is_missing_mark(pl.col("lon"), pl.col("lat")).fill_null(False)
+
+_SPLITTING_COLUMNS = ("species", *(column.name for column in PARTS))
+_RULES = (
+    *(replace(rule, holds=rule.holds | IS_MISSING_MARK) for rule in rules.are_degrees()),
+    rules.at_least_zero("catch"),
+    rules.at_least_zero("effort"),
+    rules.whole_between("period_months", 0, MONTHS_PER_YEAR, "a number of months"),
+    rules.Rule("cell_size", pl.col("cell_size").is_between(0, 30), "is not 0 to 30 degrees"),
+)
 
 
 def read_entries(table: Table, file_number: int, species: str, request: Request) -> pl.DataFrame:
@@ -24,11 +36,11 @@ def read_entries(table: Table, file_number: int, species: str, request: Request)
 
     Its columns are `file, line, time, period_months, lon, lat, cell_size, species, part, catch,
     catch_unit, effort, effort_unit`, those of `SET_LABELS` that the file has, and the kept ones.
-    `period_months` and `cell_size` are null unless the file states them.
+    `period_months` and `cell_size` are null unless the file states them. `has_several_lines` says
+    whether the file may give one set several lines.
     """
     table = _with_species_own_column(table, species)
-    checks = [*rules.are_degrees(), rules.at_least_zero("catch"), rules.at_least_zero("effort")]
-    rules.refuse_first_breach(table, [*checks, *_rules_for_stated_extent(table)])
+    rules.refuse_first_breach(table, [rule for rule in _RULES if rule.column in table.rows.columns])
     times = read_times(table, request.options)
     columns = table.rows.columns
     stated_months = pl.col("period_months") if "period_months" in columns else pl.lit(None)
@@ -50,8 +62,9 @@ def read_entries(table: Table, file_number: int, species: str, request: Request)
         part=_part(table),
         catch_unit=_catch_unit(table),
         effort_unit=_effort_unit(table, request),
+        has_several_lines=pl.lit(any(name in columns for name in _SPLITTING_COLUMNS)),
     )
-    if not entries.select(IS_PLACED.any()).item():
+    if entries["time", "lon", "lat"].drop_nulls().is_empty():
         raise InputError(
             f"{table.name}: every row has no date or position. Fill them in, or name other "
             f"columns as in {Argument('columns', {'date': 'HEADER'})}."
@@ -68,14 +81,6 @@ def _with_species_own_column(table: Table, species: str) -> Table:
     rows = table.rows.with_columns(catch="species_catch", catch_unit="species_catch_unit")
     headers = table.headers | {"catch": table.headers["species_catch"]}
     return replace(table, rows=rows, headers=headers)
-
-
-def _rules_for_stated_extent(table: Table) -> list[rules.Rule]:
-    possible = [
-        rules.whole_between("period_months", 0, 12, "a number of months"),
-        rules.Rule("cell_size", pl.col("cell_size").is_between(0, 30), "is not 0 to 30 degrees"),
-    ]
-    return [rule for rule in possible if rule.column in table.rows.columns]
 
 
 def _species(table: Table, species: str) -> pl.Expr:

@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fishgrounds.arguments import Argument
+from fishgrounds.catch.flaws import IS_USABLE
 from fishgrounds.catch.records import CatchFile
 from fishgrounds.errors import InputError
 from fishgrounds.geo.sphere import Floats, wrap_longitude
@@ -58,8 +59,10 @@ def check_at_sea(entries: pl.DataFrame, files: Sequence[CatchFile]) -> list[Note
 def _sample_of_each_file(entries: pl.DataFrame) -> pl.DataFrame:
     """Distinct positions from lines that are spread evenly through each file."""
     step = (pl.col("line").max().over("file") + 1) // _SAMPLE_COUNT + 1
-    positions = entries.select("file", "line", "lon", "lat", "cell_size")
-    sample = positions.filter(pl.col("line") % step == 0).drop("line").drop_nulls()
+    positions = entries.select("file", "line", "lon", "lat", "cell_size", "flaw")
+    sample = (
+        positions.filter(pl.col("line") % step == 0, IS_USABLE).drop("line", "flaw").drop_nulls()
+    )
     distinct = sample.unique(maintain_order=True)
     return distinct.filter(pl.len().over("file") >= _FEWEST_POSITIONS)
 

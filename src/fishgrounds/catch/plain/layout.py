@@ -4,6 +4,7 @@ from fishgrounds.arguments import Argument
 from fishgrounds.catch.request import Request
 from fishgrounds.catch.units import CATCH_UNITS
 from fishgrounds.tables import Column, Schema, vocabulary
+from fishgrounds.tables.schema import Kind
 from fishgrounds.tables.units import EFFORTS
 
 _EFFORT_HEADERS = (
@@ -49,7 +50,7 @@ def plain_schemas(request: Request) -> tuple[Schema, ...]:
         f"{Argument('columns', {'catch': 'HEADER'})}."
     )
     shared = _columns_besides_time(request)
-    others = "text" if request.keep else None
+    others: Kind | None = "text" if request.keep else None
     return tuple(Schema("catch table", (*time, *shared), others, advice=advice) for time in times)
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from fishgrounds.arguments import Argument
 from fishgrounds.catch import units
-from fishgrounds.catch.flaws import FLAW, LACKS_MEASURE, Flaw, with_flaws
+from fishgrounds.catch.flaws import LACKS_MEASURE, with_flaws
 from fishgrounds.catch.plain.entries import read_entries
 from fishgrounds.catch.plain.extent import with_extent
 from fishgrounds.catch.plain.land import check_at_sea
@@ -19,6 +19,7 @@ from fishgrounds.errors import InputError
 from fishgrounds.months import MONTHS_PER_YEAR
 from fishgrounds.notes import Note, detail, warning
 from fishgrounds.tables import Table, header_key
+from fishgrounds.tables.coordinates import check_coordinates
 
 
 def species_in(table: Table, request: Request) -> list[str]:
@@ -31,10 +32,8 @@ def species_in(table: Table, request: Request) -> list[str]:
 def plain_batch(tables: Sequence[Table], species: str, request: Request) -> Batch:
     files = tuple(CatchFile(table.name, None, _monthly_advice(table)) for table in tables)
     entries, extent_notes = _join_entries(tables, species, request)
-    entries = entries.with_columns(flaw=pl.lit(None, FLAW))
-    is_unknown_position = (pl.col("lon") == 0) & (pl.col("lat") == 0) & (pl.col("cell_size") == 0)
-    entries = with_flaws(entries, Flaw.MISSING_MARK.where(is_unknown_position))
-    land_notes = [] if request.inland else check_at_sea(entries.filter(~is_unknown_position), files)
+    _check_positions_of_sets(entries, tables)
+    land_notes = [] if request.inland else check_at_sea(entries, files)
 
     entries, catch_unit, unit_notes = _in_one_catch_unit(entries, files, species, request)
     entries, repeat_notes = without_repeats(entries, files)
@@ -70,18 +69,23 @@ def _join_entries(
     by_kind_of_time: dict[str, list[pl.DataFrame]] = {}
     for number, table in enumerate(tables):
         entries = read_entries(table, number, species, request)
-        has_several_lines = "species" in table.rows.columns or not entries["part"].has_nulls()
-        entries = entries.with_columns(has_several_lines=has_several_lines)
-        by_kind_of_time.setdefault(table.schema.columns[0].name, []).append(entries)
+        kind_of_time = table.schema.columns[0].name
+        by_kind_of_time.setdefault(kind_of_time, []).append(entries)
 
-    files = []
+    groups = []
     notes = []
-    for group in by_kind_of_time.values():
-        finished, group_notes = with_extent(group, request)
-        files += finished
+    for files in by_kind_of_time.values():
+        group, group_notes = with_extent(pl.concat(files, how="diagonal_relaxed"), request)
+        groups.append(group)
         notes += [note for note in group_notes if note not in notes]
-    files.sort(key=lambda entries: entries["file"][0])
-    return pl.concat(files, how="diagonal_relaxed"), notes
+    return pl.concat(groups, how="diagonal_relaxed").sort("file", maintain_order=True), notes
+
+
+def _check_positions_of_sets(entries: pl.DataFrame, tables: Sequence[Table]) -> None:
+    """Centres of cells, such as x.25 and x.5, could be mistaken for degrees and minutes."""
+    with_sets = entries["file"].filter(entries["cell_size"] == 0).unique().sort()
+    for number in with_sets:
+        check_coordinates(tables[number])
 
 
 def _in_one_catch_unit(

@@ -93,7 +93,7 @@ def _repeats_by_agreement(shared: pl.DataFrame) -> list[pl.DataFrame]:
         newer_lines = by_file[newer,]
         is_shared = older_lines["identity"].is_in(newer_lines["identity"].implode())
         agrees = older_lines["content"].is_in(newer_lines["content"].implode())
-        if agrees.sum() >= _LEAST_AGREEING_SHARE * is_shared.sum():
+        if int(agrees.sum()) >= _LEAST_AGREEING_SHARE * int(is_shared.sum()):
             newest = pl.lit(newer, pl.Int32)
             repeats.append(older_lines.filter(is_shared).select("index", "file", newest=newest))
     return repeats
