@@ -8,23 +8,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from loads import SHAPES
-from measure import FISHGROUNDS, measure
+from measure import FISHGROUNDS, Cost, measure
 
 
-def main(pings: str = "4800000", *names: str) -> None:
-    print(
-        f"| shape | {int(pings):,} pings | ten times as many | ratio of times |\n|---|---|---|---|"
-    )
-    for name in names or SHAPES:
-        results = []
-        for size in (int(pings), 10 * int(pings)):
-            with TemporaryDirectory() as scratch:
-                arguments = SHAPES[name](Path(scratch), size)
-                results.append(
-                    measure([*FISHGROUNDS, "effort", *arguments, "--out", Path(scratch) / "out"])
-                )
-        cells = " | ".join(f"{seconds:.1f} s, {gigabytes:.2f} GB" for seconds, gigabytes in results)
-        print(f"| {name} | {cells} | {results[1][0] / results[0][0]:.1f} |", flush=True)
+def measure_shape(shape: str, pings: int) -> Cost:
+    with TemporaryDirectory() as scratch:
+        arguments = SHAPES[shape](Path(scratch), pings)
+        return measure([*FISHGROUNDS, "effort", *arguments, "--out", Path(scratch) / "out"])
+
+
+def describe(cost: Cost) -> str:
+    return f"{cost.seconds:.1f} s, {cost.gigabytes:.2f} GB"
+
+
+def main(pings: str = "4800000", *shapes: str) -> None:
+    print(f"| shape | {int(pings):,} pings | ten times as many | ratio of times |")
+    print("|---|---|---|---|")
+    for shape in shapes or SHAPES:
+        small = measure_shape(shape, int(pings))
+        large = measure_shape(shape, 10 * int(pings))
+        ratio = large.seconds / small.seconds
+        print(f"| {shape} | {describe(small)} | {describe(large)} | {ratio:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Simulated loads of any size and shape, for timing only."""
+"""Simulated loads of any size and shape, for timing only.
+
+Each shape writes its files into a folder, and returns the arguments for `fishgrounds effort`.
+"""
 
 import gzip
 import json
@@ -14,24 +17,26 @@ import shapely
 from fishgrounds.simulate.fleet import simulate_fleet
 
 _TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
+_MIDDLE_OF_FLEET = (122, 38)
+
+Arguments = list[str | Path]
 Change = Callable[[pl.DataFrame, int], pl.DataFrame]
+"""Alters one copy of the fleet, given its rows and its number."""
 
 
 @cache
-def _pattern() -> pl.DataFrame:
+def _fleet() -> pl.DataFrame:
     return simulate_fleet(vessels=24, days=46, ping_minutes=3, seed=1).positions.drop("fishing")
 
 
 def _copies(pings: int) -> Iterator[tuple[pl.DataFrame, int]]:
     """One fleet of about half a million pings, again and again under other names."""
-    for number, start in enumerate(range(0, pings, len(_pattern()))):
-        yield (
-            _pattern().head(pings - start).with_columns(vessel=pl.col("vessel") + f"-{number}"),
-            number,
-        )
+    for number, start in enumerate(range(0, pings, len(_fleet()))):
+        rows = _fleet().head(pings - start)
+        yield rows.with_columns(vessel=pl.col("vessel") + f"-{number}"), number
 
 
-def _csv(
+def _write_pings(
     folder: Path, pings: int, change: Change = lambda rows, _: rows, encoding: str = "utf-8"
 ) -> Path:
     with (folder / "pings.csv").open("wb") as file:
@@ -43,21 +48,22 @@ def _csv(
     return folder / "pings.csv"
 
 
-def plain(folder: Path, pings: int) -> list[str | Path]:
-    return [_csv(folder, pings)]
+def plain(folder: Path, pings: int) -> Arguments:
+    return [_write_pings(folder, pings)]
 
 
-def shuffled(folder: Path, pings: int) -> list[str | Path]:
-    return [
-        _csv(folder, pings, lambda rows, number: rows.sample(fraction=1, shuffle=True, seed=number))
-    ]
+def shuffled(folder: Path, pings: int) -> Arguments:
+    def shuffle(rows: pl.DataFrame, number: int) -> pl.DataFrame:
+        return rows.sample(fraction=1, shuffle=True, seed=number)
+
+    return [_write_pings(folder, pings, shuffle)]
 
 
-def keep_pings(folder: Path, pings: int) -> list[str | Path]:
-    return [_csv(folder, pings), "--keep-pings"]
+def keep_pings(folder: Path, pings: int) -> Arguments:
+    return [_write_pings(folder, pings), "--keep-pings"]
 
 
-def small_files(folder: Path, pings: int) -> list[str | Path]:
+def small_files(folder: Path, pings: int) -> Arguments:
     """2,000 pings in each."""
     (folder / "files").mkdir()
     for rows, number in _copies(pings):
@@ -66,21 +72,23 @@ def small_files(folder: Path, pings: int) -> list[str | Path]:
     return [folder / "files"]
 
 
-def parquet(folder: Path, pings: int) -> list[str | Path]:
-    pl.scan_csv(_csv(folder, pings), try_parse_dates=True).sink_parquet(folder / "pings.parquet")
+def parquet(folder: Path, pings: int) -> Arguments:
+    pl.scan_csv(_write_pings(folder, pings), try_parse_dates=True).sink_parquet(
+        folder / "pings.parquet"
+    )
     return [folder / "pings.parquet"]
 
 
-def gzipped(folder: Path, pings: int) -> list[str | Path]:
+def gzipped(folder: Path, pings: int) -> Arguments:
     with (
-        _csv(folder, pings).open("rb") as source,
+        _write_pings(folder, pings).open("rb") as source,
         gzip.open(folder / "pings.csv.gz", "wb", compresslevel=1) as target,
     ):
         shutil.copyfileobj(source, target)
     return [folder / "pings.csv.gz"]
 
 
-def chinese(folder: Path, pings: int) -> list[str | Path]:
+def chinese(folder: Path, pings: int) -> Arguments:
     """GBK, with Chinese headers and names, and times in Beijing."""
 
     def change(rows: pl.DataFrame, _: int) -> pl.DataFrame:
@@ -94,69 +102,66 @@ def chinese(folder: Path, pings: int) -> list[str | Path]:
             作业类型=pl.lit("拖网"),
         )
 
-    return [_csv(folder, pings, change, "gbk")]
+    return [_write_pings(folder, pings, change, "gbk")]
 
 
-def one_vessel(folder: Path, pings: int) -> list[str | Path]:
+def one_vessel(folder: Path, pings: int) -> Arguments:
     """A tenth of the pings, every 15 seconds."""
     track = simulate_fleet(vessels=1, days=pings // 57_600 + 6, ping_minutes=0.25).positions
     track.write_csv(folder / "pings.csv", datetime_format=_TIME_FORMAT)
     return [folder / "pings.csv"]
 
 
-def many_vessels(folder: Path, pings: int) -> list[str | Path]:
+def many_vessels(folder: Path, pings: int) -> Arguments:
     """100,000 of them."""
-    stretch = pl.int_range(pl.len()).over("vessel") // max(pings // 100_000, 1)
-    return [
-        _csv(
-            folder,
-            pings,
-            lambda rows, _: rows.with_columns(vessel=pl.format("{}-{}", "vessel", stretch)),
-        )
-    ]
+    pings_per_vessel = max(pings // 100_000, 1)
+
+    def split_vessels(rows: pl.DataFrame, _number: int) -> pl.DataFrame:
+        piece = pl.int_range(pl.len()).over("vessel") // pings_per_vessel
+        return rows.with_columns(vessel=pl.format("{}-{}", "vessel", piece))
+
+    return [_write_pings(folder, pings, split_vessels)]
 
 
-def worldwide(folder: Path, pings: int) -> list[str | Path]:
+def worldwide(folder: Path, pings: int) -> Arguments:
     """Each vessel in a sea of its own, mapped at 0.01 degrees."""
-    seas = np.array(
+    open_seas = np.array(
         [(-170, -110, -50, 45), (-30, -18, -50, 5), (55, 95, -50, 0), (150, 179, 12, 40)]
     )
+    home_lon, home_lat = _MIDDLE_OF_FLEET
 
-    def change(rows: pl.DataFrame, number: int) -> pl.DataFrame:
-        random, vessel = np.random.default_rng(number), rows["vessel"].rank("dense").to_numpy() - 1
-        west, east, south, north = seas[random.integers(len(seas), size=vessel.max() + 1)].T
-        lon, lat = (
-            random.uniform(west, east)[vessel] - 122,
-            random.uniform(south, north)[vessel] - 38,
-        )
-        return rows.with_columns(pl.col("lon") + lon, pl.col("lat") + lat)
+    def scatter(rows: pl.DataFrame, number: int) -> pl.DataFrame:
+        random = np.random.default_rng(number)
+        vessel = rows["vessel"].rank("dense").to_numpy() - 1
+        sea_of_vessel = random.integers(len(open_seas), size=vessel.max() + 1)
+        west, east, south, north = open_seas[sea_of_vessel].T
+        lon_shift = random.uniform(west, east)[vessel] - home_lon
+        lat_shift = random.uniform(south, north)[vessel] - home_lat
+        return rows.with_columns(pl.col("lon") + lon_shift, pl.col("lat") + lat_shift)
 
-    return [_csv(folder, pings, change), "--cell", "0.01"]
+    return [_write_pings(folder, pings, scatter), "--cell", "0.01"]
 
 
-def zones(folder: Path, pings: int) -> list[str | Path]:
-    return [_csv(folder, pings), "--zones", write_zones(folder / "zones.geojson")]
+def zones(folder: Path, pings: int) -> Arguments:
+    return [_write_pings(folder, pings), "--zones", write_zones(folder / "zones.geojson")]
 
 
 def write_zones(path: Path) -> Path:
-    """200 zones of about 2,000 vertices that tile the northern Yellow Sea. Every fifth closes each year."""
+    """200 zones of about 2,000 vertices that tile the fleet's sea. Every fifth closes each year."""
     sea = shapely.box(120.5, 37.4, 124.2, 39.3)
-    seeds = shapely.multipoints(
-        np.random.default_rng(0).uniform(sea.bounds[:2], sea.bounds[2:], (200, 2))
+    centres = np.random.default_rng(0).uniform(sea.bounds[:2], sea.bounds[2:], (200, 2))
+    voronoi = shapely.voronoi_polygons(shapely.multipoints(centres), extend_to=sea)
+    straight_tiles = shapely.segmentize(shapely.get_parts(voronoi) & sea, 0.0004)
+    wavy_tiles = shapely.transform(
+        straight_tiles, lambda points: points + 0.004 * np.sin(150 * points[:, ::-1])
     )
-    tiles = shapely.segmentize(
-        shapely.get_parts(shapely.voronoi_polygons(seeds, extend_to=sea)) & sea, 0.0004
-    )
-    tiles = shapely.transform(tiles, lambda points: points + 0.004 * np.sin(150 * points[:, ::-1]))
-    features = [
-        {
-            "type": "Feature",
-            "geometry": tile.__geo_interface__,
-            "properties": {"name": f"zone {number}"}
-            | ({} if number % 5 else {"closed_from": "09-15", "closed_to": "01-31"}),
-        }
-        for number, tile in enumerate(tiles)
-    ]
+    features = []
+    for number, tile in enumerate(wavy_tiles):
+        properties = {"name": f"zone {number}"}
+        if number % 5 == 0:
+            properties |= {"closed_from": "09-15", "closed_to": "01-31"}
+        geometry = tile.__geo_interface__
+        features.append({"type": "Feature", "geometry": geometry, "properties": properties})
     path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
     return path
 

@@ -5,21 +5,30 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
 FISHGROUNDS = [sys.executable, "-c", "from fishgrounds.cli.app import main; main()"]
 
+_SECONDS_BETWEEN_SAMPLES = 0.02
 
-def measure(command: Sequence[str | Path]) -> tuple[float, float]:
-    """Seconds and gigabytes."""
-    started, peak = time.perf_counter(), 0
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    gigabytes: float
+
+
+def measure(command: Sequence[str | Path]) -> Cost:
+    started = time.perf_counter()
     process = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
+    peak_bytes = 0
     while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, process.memory_info().rss)
-        time.sleep(0.02)
+        with suppress(psutil.Error):  # it may have just ended
+            peak_bytes = max(peak_bytes, process.memory_info().rss)
+        time.sleep(_SECONDS_BETWEEN_SAMPLES)
     if process.returncode:
         raise SystemExit(f"This failed: {command}")
-    return time.perf_counter() - started, peak / 1e9
+    return Cost(seconds=time.perf_counter() - started, gigabytes=peak_bytes / 1e9)

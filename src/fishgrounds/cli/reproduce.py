@@ -10,7 +10,8 @@ from fishgrounds.cli.catch_options import CatchChoices, OceanChoices
 from fishgrounds.cli.console import progress_bars, say, say_where_the_report_is, table_lines
 from fishgrounds.cli.reading import Reading
 
-_CPUE_STUDIES = Group("The CPUE studies", sort_key=1)
+_CPUE_STUDIES = Group("The CPUE studies", sort_key=1, help="The default region is 110,-130,-40,0.")
+_TRAWL_STUDY = Group("The trawl study", sort_key=2, help="It also takes --cell, by default 0.1.")
 _SCORES_SHOWN = ("model", "order", "rmse", "mae", "r", "accuracy", "mcc", "effort_error")
 
 
@@ -27,7 +28,7 @@ class CpueSettings:
     """Count every cell-month without a report as a CPUE of zero, as the papers seem to."""
 
 
-@Parameter(name="*", group=Group("The trawl study", sort_key=2))
+@Parameter(name="*", group=_TRAWL_STUDY)
 @dataclass(kw_only=True)
 class TrawlSettings:
     labels: Path | None = None
@@ -53,9 +54,6 @@ def reproduce(
     reading: Reading | None = None,
 ) -> None:
     """Run a published study's own protocol, and set the results beside the paper's.
-
-    The CPUE studies' region is 110,-130,-40,0 by default. The trawl study also takes --cell, and
-    by default maps effort at 0.1 degrees.
 
     Args:
         study: Which one.

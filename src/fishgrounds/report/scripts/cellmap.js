@@ -1,40 +1,28 @@
 // The reports' map: coloured cells, a month slider, and values on hover.
+// A frame is one place of the slider. A cell's place is its index in the lists of a frame.
+
+const SMALL_CELL_DEGREES = 1;
+const LEAST_PIXELS_PER_SQUARE = 1.5;
+const LEAST_PIXELS_FOR_A_DOT = 6;
+const NO_PLACE = -1;
 
 class CellMap {
-  /** `root` is what the macro `interactive_map` writes, and `data` comes from `cell_map` in Python. */
+  /** `root` is what the macro `interactive_map` writes. `data` comes from Python's `cell_map`. */
   constructor(root, data) {
-    Object.assign(this, {root, data, onSelect: null});
-    this.slider = root.querySelector("input[type=range]");
-    this.frames = data.total ? [this.#summed(), ...data.months] : data.months;
+    this.root = root;
+    this.data = data;
+    this.onSelect = null;
+    this.hasSmallCells = data.size < SMALL_CELL_DEGREES;
+    this.frames = data.total ? [this.#sumOfMonths(), ...data.months] : data.months;
     this.map = new BaseMap(root.querySelector(".map"));
-    const {plot} = this.map;
+    this.#addCells();
+    this.#addMarkers();
+    this.#listen();
 
-    const {palette, low, high, isLog} = data.shading, Mapper = isLog ? Bokeh.LogColorMapper : Bokeh.LinearColorMapper;
-    this.mapper = new Mapper({palette, low, high, nan_color: "transparent"});
-    // Land covers the corners of large cells, but a coarse shoreline must not hide small ones.
-    this.image = plot.image({
-      image: field("image"), x: field("x"), y: field("y"), dw: field("dw"), dh: field("dh"),
-      source: new Bokeh.ColumnDataSource({data: {image: [], x: [], y: [], dw: [], dh: []}}),
-      color_mapper: this.mapper, level: data.size >= 1 ? "image" : "glyph",
-    });
-    if (data.size < 1) plot.line({x: field("x"), y: field("y"), source: this.map.land.data_source, color: data.base.colours.shore, line_width: 0.5});
-    this.dots = plot.scatter({x: [], y: [], size: 4, fill_color: "#333", line_color: "white", line_width: 0.7});
-    this.outline = plot.rect({x: [], y: [], width: data.size, height: data.size, fill_color: null, line_color: "#c0392b", line_width: 2.5});
-    this.markers = new Bokeh.ColumnDataSource({data: {x: [], y: [], text: []}});
-    const at = {x: field("x"), y: field("y"), source: this.markers};
-    const isSmall = data.size < 1;  // a number would hide such a cell, so it stands beside a ring
-    if (isSmall) plot.scatter({...at, size: 7, fill_color: null, line_color: "white", line_width: 1.5});
-    plot.text({
-      ...at, text: field("text"), text_font: FONT, text_font_size: "11px", text_color: INK,
-      background_fill_color: "white", border_line_color: INK, padding: [4, 2],
-      ...(isSmall ? {anchor: "top_left", x_offset: 3, y_offset: 3, border_radius: [0, 7, 7, 7]} : {anchor: "center", border_radius: 7}),
-    });
-
-    this.map.onMove = () => this.#paint();
-    plot.on_event("mousemove", (event) => this.#describe(event));
-    plot.on_event("mouseleave", () => this.map.tell(null));
-    plot.on_event("tap", (event) => this.#tap(event));
-    Object.assign(this.slider, {max: this.frames.length - 1, value: data.opening, hidden: this.frames.length === 1});
+    this.slider = root.querySelector("input[type=range]");
+    this.slider.max = this.frames.length - 1;
+    this.slider.value = data.opening;
+    this.slider.hidden = this.frames.length === 1;
     this.slider.addEventListener("input", () => this.#showFrame());
   }
 
@@ -53,86 +41,210 @@ class CellMap {
     return [(columns[cell] + 0.5) * size, (rows[cell] + 0.5) * size];
   }
 
+  /** The place of the cell that is drawn at a longitude `x` and latitude `y`, or NO_PLACE. */
+  placeAt({x, y}) { return this.raster?.placeAt(x, y) ?? NO_PLACE; }
+
   select(cell) {
     const [x, y] = this.centre(cell);
     this.outline.data_source.data = {x: [x], y: [y]};
     this.onSelect(cell);
   }
 
-  #summed() {
+  #addCells() {
+    const {plot, land} = this.map;
+    const {size, base, shading: {palette, low, high, isLog}} = this.data;
+    const Mapper = isLog ? Bokeh.LogColorMapper : Bokeh.LinearColorMapper;
+    this.mapper = new Mapper({palette, low, high, nan_color: "transparent"});
+    this.image = plot.image({
+      image: field("image"), x: field("x"), y: field("y"), dw: field("dw"), dh: field("dh"),
+      source: new Bokeh.ColumnDataSource({data: {image: [], x: [], y: [], dw: [], dh: []}}),
+      color_mapper: this.mapper,
+      // Land covers the corners of large cells, but a coarse shoreline must not hide small ones.
+      level: this.hasSmallCells ? "glyph" : "image",
+    });
+    if (this.hasSmallCells) {
+      const shore = {source: land.data_source, color: base.colours.shore, line_width: 0.5};
+      plot.line({x: field("x"), y: field("y"), ...shore});
+    }
+    this.dots = plot.scatter({
+      x: [], y: [], size: 4, fill_color: "#333", line_color: "white", line_width: 0.7,
+    });
+    this.outline = plot.rect({
+      x: [], y: [], width: size, height: size,
+      fill_color: null, line_color: "#c0392b", line_width: 2.5,
+    });
+  }
+
+  #addMarkers() {
+    const {plot} = this.map;
+    this.markers = new Bokeh.ColumnDataSource({data: {x: [], y: [], text: []}});
+    const position = {x: field("x"), y: field("y"), source: this.markers};
+    let anchoring = {anchor: "center", border_radius: 7};
+    if (this.hasSmallCells) {  // a number would hide such a cell, so it stands beside a ring
+      plot.scatter({...position, size: 7, fill_color: null, line_color: "white", line_width: 1.5});
+      anchoring = {anchor: "top_left", x_offset: 3, y_offset: 3, border_radius: [0, 7, 7, 7]};
+    }
+    plot.text({
+      ...position,
+      ...anchoring,
+      text: field("text"),
+      text_font: FONT,
+      text_font_size: "11px",
+      text_color: INK,
+      background_fill_color: "white",
+      border_line_color: INK,
+      padding: [4, 2],
+    });
+  }
+
+  #listen() {
+    this.map.onMove = () => this.#paint();
+    this.map.plot.on_event("mousemove", (event) => this.#describe(event));
+    this.map.plot.on_event("mouseleave", () => this.map.tell(null));
+    this.map.plot.on_event("tap", (event) => this.#tap(event));
+  }
+
+  #sumOfMonths() {
     const {columns, labels, months} = this.data;
-    const values = labels.map((_, kind) => {
+    const values = labels.map((_, column) => {
       const sums = new Float64Array(columns.length);
-      for (const month of months) month.cells.forEach((cell, place) => { sums[cell] += month.values[kind][place]; });
+      for (const month of months) {
+        month.cells.forEach((cell, place) => { sums[cell] += month.values[column][place]; });
+      }
       return sums;
     });
-    return {name: null, cells: columns.map((_, cell) => cell), dotted: [], values};
+    return {name: null, cells: [...columns.keys()], dotted: [], values};
   }
 
   #showFrame() {
-    const {name} = this.frame, shading = name ? this.data.shading : this.data.total;
-    const output = this.root.querySelector("output"), markers = this.data.markers.filter(([month]) => month === name).reverse();
+    const {name} = this.frame;
+    const output = this.root.querySelector("output");
     output.textContent = name ?? output.dataset.total;
     this.slider.setAttribute("aria-valuetext", output.textContent);
-    this.markers.data = {text: markers.map((row) => row[1]), x: markers.map((row) => row[2]), y: markers.map((row) => row[3])};
+
+    const bestDrawnLast = this.data.markers.filter(([month]) => month === name).reverse();
+    this.markers.data = {
+      text: bestDrawnLast.map(([, number]) => number),
+      x: bestDrawnLast.map(([, , lon]) => lon),
+      y: bestDrawnLast.map(([, , , lat]) => lat),
+    };
+
+    const shading = name ? this.data.shading : this.data.total;
     this.mapper.setv({palette: shading.palette, low: shading.low, high: shading.high});
     drawLegend(this.root.querySelector(".legend"), shading);
     this.map.tell(null);
     this.#paint();
   }
 
-  /** Only what is in view becomes an image, so any grid draws as fast. A pixel shows the largest of its cells. */
+  /** Only what is in view becomes an image, so any grid draws as fast. */
   #paint() {
-    const {size, columns, rows} = this.data, {cells, values: [values]} = this.frame;
-    const [west, east, south, north] = this.map.bounds;
-    const merged = Math.ceil(1.5 * (east - west) / size / this.map.plot.inner_width), step = merged * size;
-    if (!Number.isFinite(step)) return;
-    const left = Math.floor(west / step), bottom = Math.floor(south / step);
-    const width = Math.floor(east / step) - left + 1, height = Math.floor(north / step) - bottom + 1;
-    const pixels = new Float64Array(width * height).fill(NaN), owners = new Int32Array(width * height).fill(-1);
-    const pixelAt = (column, row) => (column < left || column >= left + width || row < bottom || row >= bottom + height
-      ? -1 : (row - bottom) * width + column - left);
-    cells.forEach((cell, place) => {
-      const pixel = pixelAt(Math.floor(columns[cell] / merged), Math.floor(rows[cell] / merged));
-      if (pixel < 0 || values[place] === null || pixels[pixel] >= values[place]) return;
-      pixels[pixel] = values[place];
-      owners[pixel] = place;
-    });
-    this.placeAt = ({x, y}) => owners[pixelAt(Math.floor(x / step), Math.floor(y / step))] ?? -1;
-    const image = new (Bokeh.require("core/util/ndarray").Float64NDArray)(pixels, [height, width]);
-    this.image.data_source.data = {image: [image], x: [left * step], y: [bottom * step], dw: [width * step], dh: [height * step]};
+    const {size, columns, rows} = this.data;
+    const [west, east] = this.map.bounds;
+    const cellPixels = size * this.map.plot.inner_width / (east - west);
+    const cellsPerSquare = Math.ceil(LEAST_PIXELS_PER_SQUARE / cellPixels);
+    if (!Number.isFinite(cellsPerSquare)) return;  // hidden, as it is in print
 
-    const hasRoom = size * this.map.plot.inner_width / (east - west) > 6;
-    const dots = hasRoom ? this.frame.dotted.map((cell) => this.centre(cell)) : [];
+    const {cells, dotted, values: [values]} = this.frame;
+    this.raster = new CellRaster(this.map.bounds, size, cellsPerSquare);
+    cells.forEach((cell, place) => {
+      this.raster.add(columns[cell], rows[cell], values[place], place);
+    });
+    this.image.data_source.data = this.raster.asImage();
+
+    const hasRoomForDots = cellPixels > LEAST_PIXELS_FOR_A_DOT;
+    const dots = hasRoomForDots ? dotted.map((cell) => this.centre(cell)) : [];
     this.dots.data_source.data = {x: dots.map(([lon]) => lon), y: dots.map(([, lat]) => lat)};
   }
 
   #describe(event) {
-    const place = this.placeAt?.(event) ?? -1;
-    if (place < 0) return this.map.tell(null);
-    const lines = this.data.labels.map((label, kind) => [label, this.frame.values[kind][place]])
-      .filter(([, value]) => value !== "")
-      .map(([label, value]) => [label, typeof value === "string" ? value : showNumber(value)]);
-    this.map.tell(event, showPosition(...this.centre(this.frame.cells[place])), lines);
+    const place = this.placeAt(event);
+    if (place === NO_PLACE) return this.map.tell(null);
+    const lines = [];
+    this.data.labels.forEach((label, column) => {
+      const value = this.frame.values[column][place];
+      if (value === "") return;
+      lines.push([label, typeof value === "string" ? value : showNumber(value)]);
+    });
+    const centre = this.centre(this.frame.cells[place]);
+    this.map.tell(event, showPosition(...centre), lines);
   }
 
   #tap(event) {
     this.#describe(event);  // a touch screen has no hover
     const place = this.placeAt(event);
-    if (place >= 0 && this.onSelect) this.select(this.frame.cells[place]);
+    if (place !== NO_PLACE && this.onSelect) this.select(this.frame.cells[place]);
   }
 }
 
-function drawLegend(legend, {label, palette, low, high, isLog}) {
+/** An image of a box, in squares of one or more cells. A square shows the largest of its cells. */
+class CellRaster {
+  constructor([west, east, south, north], cellDegrees, cellsPerSquare) {
+    this.cellsPerSquare = cellsPerSquare;
+    this.squareDegrees = cellsPerSquare * cellDegrees;
+    this.left = Math.floor(west / this.squareDegrees);
+    this.bottom = Math.floor(south / this.squareDegrees);
+    this.width = Math.floor(east / this.squareDegrees) - this.left + 1;
+    this.height = Math.floor(north / this.squareDegrees) - this.bottom + 1;
+    this.values = new Float64Array(this.width * this.height).fill(NaN);
+    this.places = new Int32Array(this.width * this.height).fill(NO_PLACE);
+  }
+
+  add(cellColumn, cellRow, value, place) {
+    const square = this.#squareAt(cellColumn / this.cellsPerSquare, cellRow / this.cellsPerSquare);
+    if (square === null || value === null || this.values[square] >= value) return;
+    this.values[square] = value;
+    this.places[square] = place;
+  }
+
+  placeAt(lon, lat) {
+    const square = this.#squareAt(lon / this.squareDegrees, lat / this.squareDegrees);
+    return this.places[square] ?? NO_PLACE;
+  }
+
+  /** The data of a BokehJS image. */
+  asImage() {
+    const {Float64NDArray} = Bokeh.require("core/util/ndarray");
+    return {
+      image: [new Float64NDArray(this.values, [this.height, this.width])],
+      x: [this.left * this.squareDegrees],
+      y: [this.bottom * this.squareDegrees],
+      dw: [this.width * this.squareDegrees],
+      dh: [this.height * this.squareDegrees],
+    };
+  }
+
+  /** The index of the square that holds a point, or null. Both are counted in squares from 0°. */
+  #squareAt(x, y) {
+    const column = Math.floor(x) - this.left;
+    const row = Math.floor(y) - this.bottom;
+    const isInside = column >= 0 && column < this.width && row >= 0 && row < this.height;
+    return isInside ? row * this.width + column : null;
+  }
+}
+
+function drawLegend(legend, shading) {
+  const {label, palette, low, high, isLog} = shading;
   const scale = isLog ? Math.log : (value) => value;
-  const ticks = isLog
-    ? Array.from({length: 24}, (_, power) => [1, 3].map((step) => step * 10 ** (power - 8))).flat()
-    : new Bokeh.BasicTicker({desired_num_ticks: 5}).get_ticks_no_defaults(low, high, NaN, 5).major;
-  const bar = element("div", "bar", ...ticks.filter((tick) => tick >= low && tick <= high).map((tick) => {
-    const mark = element("span", "", tick.toLocaleString("en", {maximumSignificantDigits: 3, notation: high >= 1e4 ? "compact" : "standard"}));
-    mark.style.left = `${100 * (scale(tick) - scale(low)) / (scale(high) - scale(low))}%`;
+  const format = {maximumSignificantDigits: 3, notation: high >= 1e4 ? "compact" : "standard"};
+  const marks = legendTicks(shading).map((tick) => {
+    const mark = element("span", "", tick.toLocaleString("en", format));
+    const share = (scale(tick) - scale(low)) / (scale(high) - scale(low));
+    mark.style.left = `${100 * share}%`;
     return mark;
-  }));
+  });
+  const bar = element("div", "bar", ...marks);
   bar.style.background = `linear-gradient(to right, ${palette})`;
   legend.replaceChildren(element("span", "", label), bar);
+}
+
+function legendTicks({low, high, isLog}) {
+  let ticks;
+  if (isLog) {
+    const powersOfTen = Array.from({length: 24}, (_, step) => 10 ** (step - 8));
+    ticks = powersOfTen.flatMap((power) => [power, 3 * power]);
+  } else {
+    const ticker = new Bokeh.BasicTicker({desired_num_ticks: 5});
+    ticks = ticker.get_ticks_no_defaults(low, high, NaN, 5).major;
+  }
+  return ticks.filter((tick) => tick >= low && tick <= high);
 }
