@@ -1,5 +1,6 @@
 import pickle
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -9,8 +10,11 @@ import shapely
 from voyages import sail
 
 from fishgrounds.errors import InputError
-from fishgrounds.tables import ReadOptions, text
+from fishgrounds.tables import ReadOptions, read_table, text
+from fishgrounds.tables.coordinates import check_coordinates
 from fishgrounds.tables.spill import Spill
+from fishgrounds.tables.table import Origin
+from fishgrounds.tracks.layouts import POSITION_LAYOUTS
 from fishgrounds.tracks.read import PING, UNITS_PER_DEGREE, read_positions
 
 TRACK = sail((24, 3)).drop("fishing")
@@ -153,10 +157,11 @@ def test_a_track_that_stays_below_six_tenths_raises_no_alarm_even_with_a_wild_pi
 
 
 def test_no_real_track_looks_like_degrees_and_minutes(real_data):
-    from fishgrounds.tables.coordinates import _is_in_minutes
-
-    tracks = pl.read_parquet(real_data / "tracks/beidou_mixed.parquet").partition_by("vessel")
-    assert not any(map(_is_in_minutes, tracks))
+    table = read_table(real_data / "tracks/beidou_mixed.parquet", POSITION_LAYOUTS[-1])
+    first_rows = table.rows["vessel"].is_first_distinct().arg_true()
+    assert len(first_rows) == 2722
+    one_file_each = tuple(Origin("a file", row, 0, "") for row in first_rows)
+    check_coordinates(replace(table, origins=one_file_each))
 
 
 def test_marinecadastre_as_served_since_2025(tmp_path):

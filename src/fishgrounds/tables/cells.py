@@ -11,7 +11,7 @@ from fishgrounds.tables.matching import Match
 from fishgrounds.tables.pieces import Piece
 from fishgrounds.tables.schema import ANGLES
 from fishgrounds.tables.table import SURPLUS, Origin
-from fishgrounds.tables.text import count_lines, is_quoted
+from fishgrounds.tables.text import is_quoted
 
 _ROW_NUMBER = "row number"
 _PADDING = " \t\u3000\xa0\x1a"
@@ -35,7 +35,7 @@ def cells_of(pieces: Sequence[Piece]) -> Cells:
     match = pieces[0].match
     rows = _without_empty_rows(_split(pieces).with_row_index(_ROW_NUMBER), match)
     row_numbers = rows[_ROW_NUMBER]
-    first_numbers = list(accumulate((count_lines(piece.text) for piece in pieces[:-1]), initial=0))
+    first_numbers = list(accumulate((piece.line_count for piece in pieces[:-1]), initial=0))
     first_rows = row_numbers.search_sorted(pl.Series(first_numbers, dtype=row_numbers.dtype))
     origins = tuple(
         Origin(piece.name, first_row, piece.first_line - first_number, piece.separator)

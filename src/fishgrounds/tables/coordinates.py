@@ -9,6 +9,7 @@ from fishgrounds.tables.table import Table
 
 _MISSING_MARKS = (0, -1, -9, -9.9, -99, -99.9, -99.99, -999, -999.9, -9999, 999, 999.9, 9999)
 _AIS_NO_LATITUDE = 91
+_SAMPLE_ROWS = 100
 
 # Written as degrees.minutes, 30°45' is 30.45, so no fraction passes this.
 _LARGEST_MINUTES = 0.6 + 1e-5
@@ -30,10 +31,10 @@ def is_missing_mark(lon: pl.Expr, lat: pl.Expr) -> pl.Expr:
 def check_coordinates(table: Table) -> None:
     """Refuse a table whose `lon` and `lat` are projected, swapped, or degrees and minutes."""
     columns = f"the columns {table.headers['lon']!r} and {table.headers['lat']!r}"
-    lon = pl.col("lon").abs()
-    lat = pl.col("lat").abs()
-    is_huge = (lon > 360) | (lat > 360)
-    is_swapped = (lat > 90) & (lat != _AIS_NO_LATITUDE) & (lon <= 90)
+    lon_sizes = np.abs(table.rows["lon"].to_numpy())
+    lat_sizes = np.abs(table.rows["lat"].to_numpy())
+    is_huge = (lon_sizes > 360) | (lat_sizes > 360)
+    is_swapped = (lat_sizes > 90) & (lat_sizes != _AIS_NO_LATITUDE) & (lon_sizes <= 90)
     if _holds_for_most(table, is_huge):
         raise InputError(
             f"{table.place(0)}: {columns} are not degrees. They look projected, in metres, or "
@@ -45,7 +46,9 @@ def check_coordinates(table: Table) -> None:
             "Swap the headers."
         )
     for span in table.spans():
-        if _is_in_minutes(table.rows[span]):
+        if _may_be_in_minutes(lon_sizes[span], lat_sizes[span]) and _is_in_minutes(
+            table.rows[span]
+        ):
             raise InputError(
                 f"{table.file_of(span.start)}: {columns} look like degrees and minutes, as in "
                 "30.45 for 30°45', because no decimal part is above .60. "
@@ -53,20 +56,28 @@ def check_coordinates(table: Table) -> None:
             )
 
 
-def _holds_for_most(table: Table, condition: pl.Expr) -> bool:
+def _holds_for_most(table: Table, holds: NDArray[np.bool_]) -> bool:
     """Of the rows that have a position."""
-    count = table.rows.select(condition.sum()).item()
-    if not count:
+    if not holds.any():
         return False
-    placed = table.rows.filter(~is_missing_mark(pl.col("lon"), pl.col("lat")))
-    return bool((placed.select(condition.mean()).item() or 0) > 0.5)
+    is_marked = table.rows.select(is_missing_mark(pl.col("lon"), pl.col("lat"))).to_series()
+    is_placed = (~is_marked).fill_null(False).to_numpy()
+    return bool(np.count_nonzero(holds & is_placed) > np.count_nonzero(is_placed) / 2)
+
+
+def _may_be_in_minutes(lon_sizes: NDArray[np.float64], lat_sizes: NDArray[np.float64]) -> bool:
+    """Whether the positions span several degrees, and no fraction is past .60."""
+    # A few rows clear almost any file.
+    for step in (len(lon_sizes) // _SAMPLE_ROWS + 1, 1):
+        lon = lon_sizes[::step]
+        lat = lat_sizes[::step]
+        axes = (lon[lon <= 360], lat[lat <= 90])
+        if any(np.any(sizes - np.floor(sizes) > _LARGEST_MINUTES) for sizes in axes):
+            return False
+    return any(len(sizes) and int(sizes.min()) < int(sizes.max()) for sizes in axes)
 
 
 def _is_in_minutes(rows: pl.DataFrame) -> bool:
-    # A few hundred rows clear almost any file.
-    some_rows = rows.gather_every(len(rows) // 500 + 1)
-    if _has_large_fraction(some_rows) or _has_large_fraction(rows):
-        return False
     rows = rows.filter(pl.col("lon").abs() <= 360, pl.col("lat").abs() <= 90)
     sizes = [np.abs(rows[axis].to_numpy()) for axis in ("lon", "lat")]
     minutes = np.unique(np.concatenate([_hundredths(size) % 100 for size in sizes]))
@@ -76,14 +87,6 @@ def _is_in_minutes(rows: pl.DataFrame) -> bool:
         return _tracks_leap_gaps(rows)
     fills_all_tenths = len(np.unique(minutes // 10)) >= 6
     return fills_all_tenths and _points_avoid_gaps(sizes)
-
-
-def _has_large_fraction(rows: pl.DataFrame) -> bool:
-    for axis, limit in (("lon", 360), ("lat", 90)):
-        size = np.abs(rows[axis].to_numpy())
-        if np.any((size % 1 > _LARGEST_MINUTES) & (size <= limit)):
-            return True
-    return False
 
 
 def _hundredths(size: NDArray[np.float64]) -> NDArray[np.int64]:

@@ -27,6 +27,7 @@ class Piece:
     match: Match
     first_line: int = 1
     text: bytes = b""
+    line_count: int = 0
     separator: str = ""
     frame: pl.DataFrame | None = None
     """The columns that the match needs, each named by its index in the header."""
@@ -106,16 +107,18 @@ def _text_pieces(
         return
     first_line = header.last_line + 1
     for number, block in enumerate(file.blocks_under(header)):
+        line_count = count_lines(block)
         yield Piece(
             name,
             match,
             first_line,
             text=block,
+            line_count=line_count,
             separator=header.separator,
             continues=number > 0,
             bytes_read=bytes_read(),
         )
-        first_line += count_lines(block)
+        first_line += line_count
 
 
 def _workbook_pieces(name: str, data: bytes, matcher: Matcher) -> Iterator[Piece]:

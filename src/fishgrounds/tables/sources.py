@@ -1,5 +1,8 @@
 """From what a user names (files, folders, zips, data frames) to the single files inside."""
 
+# ruff: noqa: PTH110, PTH122
+# Path objects are slow for thousands of files, and fail on a long URL.
+
 import bz2
 import gzip
 import io
@@ -11,7 +14,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeAlias
 
@@ -61,17 +64,17 @@ class Part:
     is_named: bool = False
     """Whether the user gave this very file, and not its folder or zip."""
 
-    @property
+    @cached_property
     def format(self) -> str:
         """The extension, without that of any compression."""
-        path = PurePosixPath(self.name.lower())
-        return path.with_suffix("").suffix if self._decompressor else path.suffix
+        stem, extension = os.path.splitext(self.name.lower())
+        return os.path.splitext(stem)[1] if self._decompressor else extension
 
-    @property
+    @cached_property
     def is_document(self) -> bool:
         return bool(_DOCUMENT.fullmatch(self.name))
 
-    @property
+    @cached_property
     def may_be_table(self) -> bool:
         if self.is_named or self.is_document:
             return self.is_named
@@ -90,9 +93,9 @@ class Part:
             return stream.read(count)
         return b""
 
-    @property
+    @cached_property
     def _decompressor(self) -> Callable[..., Any] | None:
-        return _DECOMPRESSORS.get(PurePosixPath(self.name).suffix.lower())
+        return _DECOMPRESSORS.get(os.path.splitext(self.name.lower())[1])
 
 
 def is_frame(source: Source) -> bool:
@@ -133,7 +136,7 @@ def _describe_one(source: Source) -> str:
 def check_exists(sources: list[Source]) -> None:
     """Find a mistyped name before a long read, not after it."""
     for source in sources:
-        if is_frame(source) or os.path.exists(source):  # noqa: PTH110, which takes any length
+        if is_frame(source) or os.path.exists(source):
             continue
         if _URL.match(os.fspath(source)):
             raise InputError(
@@ -175,7 +178,7 @@ def _files_under(folder: Path, results: frozenset[Path] = frozenset()) -> Iterat
     with suppress(InputError):
         _command, result_names = recorded_outputs(folder)
         results |= {folder / name for name in result_names}
-    for path in sorted(folder.iterdir()):
+    for path in sorted(folder.iterdir(), key=lambda path: path.name):
         if _is_clutter(path.name) or path in results:
             continue
         if path.is_dir():

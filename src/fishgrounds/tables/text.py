@@ -40,6 +40,7 @@ class TextFile:
         self._name = name
         self._text = _as_utf8(stream)
         self._top = self._text.read(_SAMPLE_BYTES)
+        self._goes_past_top = len(self._top) >= _SAMPLE_BYTES
 
     def top_rows(self) -> Iterator[TopRow]:
         """Each of the first lines, split at each separator that it holds."""
@@ -70,8 +71,9 @@ class TextFile:
             yield block
 
     def _whole_rows(self, unread_top: IO[bytes], separator: str) -> bytes:
-        start = unread_top.read(BLOCK_CHARACTERS)
-        parts = [start, self._text.read(BLOCK_CHARACTERS - len(start))]
+        parts = [unread_top.read(BLOCK_CHARACTERS)]
+        if self._goes_past_top:
+            parts.append(self._text.read(BLOCK_CHARACTERS - len(parts[0])))
         has_quotes = any(is_quoted(part, separator) for part in parts)
         quotes = sum(part.count(b'"') for part in parts) if has_quotes else 0
         overrun = 0

@@ -5,7 +5,7 @@ What cannot be read becomes null, and what has two readings is an error.
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -18,6 +18,7 @@ from fishgrounds.tables.values import UnclearValueError, tidy
 UTC_TIME = pl.Datetime("us", "UTC")
 
 _MAX_SPELLINGS = 200
+_SAMPLE_STEP = 500
 _USUAL_TIMES = (datetime(1900, 1, 1, tzinfo=UTC), datetime(2101, 1, 1, tzinfo=UTC))
 _DISGUISED_TIMES = (datetime(1000, 1, 1, tzinfo=UTC), datetime(3000, 1, 1, tzinfo=UTC))
 # Numbers that stand for times, from about 1950 or 1980 to about 2100.
@@ -172,11 +173,13 @@ def _read(text: pl.Series, spelling: str, rules: _Rules) -> pl.Series:
         return _read_without_year(text, spelling, rules)
     if "%d" not in spelling:
         return _read("1 " + text, f"%d {spelling}", rules)
-    local = text.str.to_datetime(spelling, time_unit="us", strict=False, cache=False)
+    # Times without leading zeros parse slowly, so it pays to remember those already met.
+    is_unpadded = text.gather_every(_SAMPLE_STEP).str.len_bytes().n_unique() > 1
+    local = text.str.to_datetime(spelling, time_unit="us", strict=False, cache=is_unpadded)
     times = to_utc(local, "UTC" if spelling.endswith(("Z", "UTC", "GMT")) else rules.zone)
     if "%y" in spelling:  # a two-digit year in the future is a day in the wrong place
-        return _keep(times, times <= datetime.now(UTC) + timedelta(days=2))
-    return _keep(times, times.is_between(*_DISGUISED_TIMES))  # %Y also takes 19 for a year
+        return _keep_between(times, _USUAL_TIMES[0], datetime.now(UTC) + timedelta(days=2))
+    return _keep_between(times, *_DISGUISED_TIMES)  # %Y also takes 19 for a year
 
 
 def _read_without_year(text: pl.Series, spelling: str, rules: _Rules) -> pl.Series:
@@ -191,13 +194,19 @@ def _read_without_year(text: pl.Series, spelling: str, rules: _Rules) -> pl.Seri
 
 def _without_stray_years(times: pl.Series) -> pl.Series:
     """The year 1800 is a typing error in a few rows, but a disguise in most of them."""
-    is_usual = times.is_between(*_USUAL_TIMES)
-    is_disguised = is_usual.sum() < times.count() / 2
-    return times if is_disguised else _keep(times, is_usual)
+    usual = _keep_between(times, *_USUAL_TIMES)
+    is_disguised = usual.count() < times.count() / 2
+    return times if is_disguised else usual
 
 
-def _keep(times: pl.Series, is_credible: pl.Series) -> pl.Series:
-    return times if is_credible.all() else times.set(~is_credible.fill_null(False), None)
+def _keep_between(times: pl.Series, first: datetime, last: datetime) -> pl.Series:
+    microseconds = times.to_physical()
+    extremes: list[Any] = [microseconds.min(), microseconds.max()]
+    if not times.count() or all(
+        first.timestamp() <= us / 1e6 <= last.timestamp() for us in extremes
+    ):
+        return times
+    return times.set(~times.is_between(first, last).fill_null(False), None)
 
 
 def _from_numbers(text: pl.Series, zone: str) -> pl.Series:

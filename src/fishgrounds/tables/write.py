@@ -162,7 +162,8 @@ def recorded_outputs(folder: Path) -> tuple[str | None, list[str]]:
         return run["command"], [*map(str, run["outputs"]), RUN_FILE]
     except (ValueError, KeyError, TypeError):
         raise InputError(
-            f"{folder / RUN_FILE}: was not written by fishgrounds. Choose another {Argument('out')}."
+            f"{folder / RUN_FILE}: was not written by fishgrounds. "
+            f"Choose another {Argument('out')}."
         ) from None
 
 

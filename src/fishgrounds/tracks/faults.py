@@ -60,6 +60,8 @@ def find_faults(block: Table, stray_eras: Sequence[Era]) -> pl.Series:
         Fault.MISSING_MARK: is_missing_mark(lon, lat),
         Fault.OUT_OF_RANGE: (lat.abs() > 90) | (lon < -180) | (lon > 360),
     }
+    if not (block.rows["lon"] == block.rows["lat"]).any():  # as in most blocks, which saves time
+        del conditions[Fault.AT_ORIGIN], conditions[Fault.MISSING_MARK]
     if not block.rows.select(pl.any_horizontal(*conditions.values()).any()).item():
         return pl.repeat(None, len(block.rows), dtype=pl.Enum(Fault), eager=True)
     faults = [
