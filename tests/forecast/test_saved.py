@@ -63,6 +63,16 @@ def test_it_refuses_other_data(saved, catch, options, message):
         forecast_cpue(catch, model=saved[0], **{"species": "ALB"} | options)
 
 
+def test_a_unit_may_be_spelt_in_another_way(saved, tmp_path):
+    with np.load(saved[0]) as archive:
+        arrays = dict(archive)
+    header = json.loads(arrays["header"].item())
+    header["subject"]["cpue_unit"] = "no per thousand hooks"
+    np.savez(tmp_path / "spelt.npz", **arrays | {"header": json.dumps(header)})
+    table = forecast_cpue(EARLIER, "ALB", model=tmp_path / "spelt.npz").table
+    assert_frame_equal(table, saved[1].table)
+
+
 def test_it_cannot_be_backtested(saved):
     with pytest.raises(InputError, match="may have seen the test years"):
         backtest_cpue(CATCH, "ALB", 2020, models=str(saved[0]))

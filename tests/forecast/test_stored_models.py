@@ -7,17 +7,20 @@ All samples are simulated, and none is ever made again. In `samples/stored`:
 - `format_2` holds some of those files, read and saved again by the first code to write format 2.
 """
 
+import json
 import sys
 from dataclasses import fields, is_dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from fishgrounds.api.forecast import forecast_cpue
 from fishgrounds.forecast import MODELS, create_model
+from fishgrounds.forecast.migrations import from_format_1
 from fishgrounds.ocean import read_ocean
 
 SAMPLES = Path(__file__).parent / "samples" / "stored"
@@ -60,6 +63,17 @@ def test_an_old_model_that_is_saved_again_keeps_its_own_constants(
 ):
     forecast_with(SAMPLES / "format_1" / f"{sample}.model", ocean, save_model=tmp_path / "again")
     assert_as_released(forecast_with(tmp_path / "again", ocean), sample)
+
+
+@pytest.mark.parametrize("name", ["header", "state.setup", "state.correction.inputs"])
+def test_the_constants_of_format_1_stay_as_they_are(name):
+    """Some of them are limits that these samples never reach, so no forecast would show it."""
+    with (
+        np.load(SAMPLES / "format_1" / "auto.model") as old,
+        np.load(SAMPLES / "format_2" / "auto.model") as new,
+    ):
+        migrated = from_format_1.migrate(old)
+        assert json.loads(migrated[name].item()) == json.loads(new[name].item())
 
 
 def test_the_other_defaults_do_change_a_new_model(ocean, other_defaults):

@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -35,7 +35,7 @@ from fishgrounds.forecast.state import (
     unnested,
 )
 from fishgrounds.months import month_name
-from fishgrounds.tables import output_file, write
+from fishgrounds.tables import output_file, units, write
 
 FORMAT = "fishgrounds forecast model"
 FORMAT_VERSION = 2
@@ -190,6 +190,8 @@ def _restore(header: _Header, state: State) -> Forecaster:
 
 
 def _check_subject(path: Path, fitted: Subject, given: Subject) -> None:
+    if _units_of(fitted.cpue_unit) == _units_of(given.cpue_unit):
+        fitted = replace(fitted, cpue_unit=given.cpue_unit)
     for name, fitted_value in asdict(fitted).items():
         given_value = getattr(given, name)
         if given_value != fitted_value:
@@ -198,6 +200,18 @@ def _check_subject(path: Path, fitted: Subject, given: Subject) -> None:
                 f"this run has {_in_words(given_value)}. Give the same kind of data, or leave out "
                 f"{Argument('model')} to fit anew."
             )
+
+
+def _units_of(cpue_unit: str) -> tuple[units.Unit | str, units.Unit | str]:
+    """The units of catch and of effort. Older files have them as the user's table spelt them.
+
+    >>> _units_of("t per h") == _units_of("tonnes per hour")
+    True
+    """
+    catch, _, effort = cpue_unit.partition(" per ")
+    catch_unit = units.find_unit(catch, (units.FISH, *units.WEIGHTS))
+    effort_unit = units.find_unit(effort, units.EFFORTS)
+    return catch_unit or catch, effort_unit or effort
 
 
 def _check_history(path: Path, fitted_to: int, fitted_cells: Integers, history: History) -> None:
