@@ -28,7 +28,7 @@ def fishing(vessel, cell, month, hours):
 
 
 def write_effort(out, language="en"):
-    """Three vessels fish one cell in two months and another across 180 in a third. A fourth fishes alone."""
+    """Three vessels share one cell for two months, then one across 180. A fourth fishes alone."""
     rows = fishing("</script>鲁荣渔", LONE, 8, 7)
     for vessel in "ABC":
         rows += (
@@ -65,7 +65,8 @@ def on_screen(tab, cell):
     x, y = tab.evaluate(
         """([lon, lat]) => {
             const {frame} = Bokeh.index.get_one(cellMap.map.plot), west = cellMap.map.bounds[0];
-            return [frame.x_scale.compute(west + (lon - west + 720) % 360), frame.y_scale.compute(lat)];
+            const unwrapped = west + (lon - west + 720) % 360;
+            return [frame.x_scale.compute(unwrapped), frame.y_scale.compute(lat)];
         }""",
         list(cell),
     )
@@ -79,7 +80,7 @@ def hover(tab, cell):
 
 
 def place_on_legend(tab, cell):
-    """Where the colour that a cell has on the screen lies between the legend's ends, from 0 to 1."""
+    """Where a cell's colour on the screen lies between the legend's ends, from 0 to 1."""
     tab.mouse.move(0, 0)
     settle(tab)
     x, y = on_screen(tab, cell)
@@ -176,7 +177,8 @@ def test_the_forecast_map_gives_a_cells_history_and_interval(forecast, tmp_path)
         drawn = tab.evaluate(
             """() => {
                 const {month, cpue} = cellHistory.reported.data;
-                return month.map((number, place) => [monthName(number), cpue[place]]).filter((pair) => pair[1] >= 0);
+                const pairs = month.map((number, place) => [monthName(number), cpue[place]]);
+                return pairs.filter((pair) => pair[1] >= 0);
             }"""
         )
     assert [month for month, _ in drawn] == reported["month"].dt.strftime("%Y-%m").to_list()

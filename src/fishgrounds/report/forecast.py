@@ -50,8 +50,17 @@ def write_forecast_report(forecast: ForecastOutcome, path: Path) -> None:
 def opening_map(forecast: ForecastOutcome) -> Markup:
     """The map of the month that is shown first."""
     rows = forecast.table.filter(month=forecast.opening_month)
-    title = _("Forecast CPUE in {month}", month=show(forecast.opening_month))
+    title = _opening_title(forecast)
     return large_map(rows, forecast.basis.table.grid, _cpue_scale(forecast), title)
+
+
+def captioned_map(forecast: ForecastOutcome) -> Markup:
+    """For a notebook, where nothing else says which month the map shows."""
+    return Markup("{}<p>{}</p>").format(opening_map(forecast), _opening_title(forecast))
+
+
+def _opening_title(forecast: ForecastOutcome) -> str:
+    return _("Forecast CPUE in {month}", month=show(forecast.opening_month))
 
 
 def _cpue_scale(forecast: ForecastOutcome) -> Scale:

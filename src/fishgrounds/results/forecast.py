@@ -45,9 +45,9 @@ class Forecast(ForecastOutcome, Result):
         write_forecast_report(self, folder / "report.html")
 
     def picture(self) -> Markup:
-        from fishgrounds.report.forecast import opening_map
+        from fishgrounds.report.forecast import captioned_map
 
-        return opening_map(self)
+        return captioned_map(self)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
