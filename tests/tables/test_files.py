@@ -130,7 +130,7 @@ def test_the_secrets_of_a_url_reach_no_message(url):
 
 
 NAMES = {
-    "utf-8": ["Leë", "Guðrún Þorkelsdóttir", "São João", "鲁荣渔007", "38°30′"],
+    "utf-8": ["Leë", "Ruë Gäsô-Saçgémä", "Guðrún Þorkelsdóttir", "São João", "鲁荣渔007", "38°30′"],
     "utf-16": ["Søren Ærø", "鲁荣渔007"],
     "utf-16-le": ["Søren Ærø", "鲁荣渔007"],
     "gbk": ["鲁荣渔007", "拖网"],

@@ -205,6 +205,12 @@ def test_accented_utf8_is_never_taken_for_chinese(rows_of):
     assert rows_of("vessel,time,lon\nLeë,2021-01-01,1\n")[0][0] == "Leë"
 
 
+def test_what_cannot_be_seen_does_not_make_two_ids(rows_of):
+    names = ["Guðrún 7", "Guðrún\xa07", "Guðru\u0301n 7\0"]
+    rows = rows_of("vessel,time,lon\n" + "".join(f"{name},2021-01-01,1\n" for name in names))
+    assert {row[0] for row in rows} == {"Guðrún 7"}
+
+
 def test_our_own_results_in_an_input_folder_are_not_read(tmp_path):
     for name in ("mine.csv", "result.csv"):
         (tmp_path / name).write_text(CLEAN, encoding="utf-8")

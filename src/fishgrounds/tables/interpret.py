@@ -128,7 +128,7 @@ class _Interpreter:
             case "id":
                 return values.parse_ids(cells)
             case "text":
-                return cells.cast(pl.String).str.strip_chars().replace("", None)
+                return values.parse_text(cells)
             case "flag":
                 flags, is_unknown = values.parse_flags(cells.cast(pl.String))
                 self._record_unreadable(placed, is_unknown.arg_true(), [cells])

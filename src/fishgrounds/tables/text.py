@@ -136,11 +136,12 @@ class _Recoded:
 def _as_utf8(stream: IO[bytes]) -> IO[bytes] | _Recoded:
     buffered = io.BufferedReader(stream, _SAMPLE_BYTES)  # type: ignore[type-var]
     sample = _whole_characters(buffered.peek())
-    reading = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1).best()
-    if reading is None:
-        raise UnicodeError
-    needs_no_recoding = reading.encoding == "utf_8" and b"\n" in sample
-    return buffered if needs_no_recoding else _Recoded(buffered, reading.encoding)
+    readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, steps=1)
+    # They come best first, but bytes are not valid UTF-8 by chance.
+    encodings = [reading.encoding for reading in readings]
+    encoding = min(encodings, key=lambda name: name != "utf_8", default="utf_8")
+    needs_no_recoding = encoding == "utf_8" and b"\n" in sample
+    return buffered if needs_no_recoding else _Recoded(buffered, encoding)
 
 
 def _whole_characters(sample: bytes) -> bytes:

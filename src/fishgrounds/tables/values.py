@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 _BLANKS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "#n/a", "\\n", "nat", "无", "未知"]
-_BLANK_IDS = ["", "NaN", "NA", "NULL", "null", "#N/A"]
+_BLANK_IDS = ["NaN", "NA", "NULL", "null", "#N/A"]
 _FLAG_WORDS = {
     **dict.fromkeys(["true", "t", "yes", "y", "fishing", "是"], "1"),
     **dict.fromkeys(["false", "f", "no", "n", "not fishing", "否"], "0"),
@@ -126,6 +126,21 @@ def parse_flags(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     return flags, cells.is_in(unknown.implode()).fill_null(False)
 
 
+def parse_text(cells: pl.Series) -> pl.Series:
+    """Text without what cannot be seen: padding, no-break spaces and accents stored apart."""
+    cells = cells.cast(pl.String)
+    distinct = cells.unique().drop_nulls()
+    text = distinct.str.strip_chars("\0").str.strip_chars().str.normalize("NFC")
+    text = text.str.replace_all("\xa0", " ", literal=True).replace("", None)
+    return _with_replacements(cells, distinct, text)
+
+
+def _with_replacements(cells: pl.Series, distinct: pl.Series, text: pl.Series) -> pl.Series:
+    if cells.dtype == pl.String and text.equals(distinct):
+        return cells
+    return cells.replace_strict(distinct, text, default=None, return_dtype=pl.String)
+
+
 def parse_ids(cells: pl.Series) -> pl.Series:
     """Ids stay text, so 007 is not 7. Only what software adds is taken off.
 
@@ -133,7 +148,7 @@ def parse_ids(cells: pl.Series) -> pl.Series:
     ['007', '7', '=1+1']
     """
     distinct = cells.unique(maintain_order=True).drop_nulls()
-    text = distinct.cast(pl.String).str.strip_chars("\0").str.strip_chars().str.normalize("NFC")
+    text = parse_text(distinct)
     rounded = text.str.contains(r"^\d[.,]\d+[eE]\+\d+$").arg_true()
     if len(rounded):
         raise UnclearValueError(
@@ -144,6 +159,4 @@ def parse_ids(cells: pl.Series) -> pl.Series:
     text = text.str.replace(r"^(\d+)\.0$", "${1}")
     text = text.str.replace(r"^'([=+\-@])", "${1}")  # a spreadsheet's guard against formulas
     text = text.set(text.is_in(_BLANK_IDS), None)
-    if cells.dtype == pl.String and text.equals(distinct):
-        return cells
-    return cells.replace_strict(distinct, text, default=None, return_dtype=pl.String)
+    return _with_replacements(cells, distinct, text)
