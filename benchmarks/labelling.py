@@ -16,14 +16,13 @@ import numpy as np
 import polars as pl
 from cyclopts import App
 
-from fishgrounds.activity.folds import assign_folds, only_labels
-from fishgrounds.activity.scores import score_calls
+from fishgrounds.activity.evaluation.folds import assign_folds, only_labels
+from fishgrounds.activity.evaluation.scores import score_calls
 from fishgrounds.api.label import label_activity
 from fishgrounds.errors import InputError
 from fishgrounds.labeller.guess import Guess
 from fishgrounds.labeller.trips import Trips
-from fishgrounds.tables import ReadOptions
-from fishgrounds.tracks.fleet import open_fleet
+from fishgrounds.tracks.fleet import FleetInputs, open_fleet
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.runs import mark_runs
 from fishgrounds.tracks.steps import Flags
@@ -34,7 +33,7 @@ app = App()
 @app.command
 def curve(positions: Path, most: int = 16, draws: int = 10) -> None:
     """Hold out each third of the vessels in turn, and label the others' trips, retraining at 1, 2, 4 and so on."""
-    with open_fleet(positions, ReadOptions()) as fleet:
+    with open_fleet(FleetInputs(positions)) as fleet:
         tracks = fleet.all_tracks()
     trips, fold, first_guess = (
         Trips.of(tracks),

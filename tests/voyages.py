@@ -5,6 +5,10 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 
+from fishgrounds import TrackRules
+from fishgrounds.activity.labels import read_labelled_tracks
+from fishgrounds.tracks.fleet import FleetInputs
+
 OPEN_SEA = (123.0, 36.0)  # the middle of the Yellow Sea
 YANTAI = (121.42, 37.57)
 
@@ -44,3 +48,9 @@ def trawl_day(knots=3.0, **options):
 
 def total(result, column="fishing_hours"):
     return result.hours[column].sum()
+
+
+def tracks_of(positions, labels=None, ports=None, **rules):
+    """The labelled vessels, as the activity models see them."""
+    inputs = FleetInputs.of(positions, None, ports, None, TrackRules(**rules))
+    return read_labelled_tracks(inputs, labels)[0]

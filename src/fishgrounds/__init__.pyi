@@ -1,5 +1,4 @@
-from .activity.evaluation import Evaluation as Evaluation
-from .activity.saved import load_model as load_model
+from .activity.trained.stored import load_model as load_model
 from .api.activity import evaluate_activity as evaluate_activity
 from .api.activity import train_activity as train_activity
 from .api.demo import run_demo as run_demo
@@ -15,12 +14,14 @@ from .catch import CatchTable as CatchTable
 from .catch import pool_records as pool_records
 from .catch import read_catch as read_catch
 from .catch import read_catch_records as read_catch_records
-from .effort.result import Effort as Effort
 from .errors import FishgroundsError as FishgroundsError
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
+from .notes import Note as Note
 from .ocean import read_ocean as read_ocean
+from .results.activity import Evaluation as Evaluation
+from .results.effort import Effort as Effort
 from .results.forecast import Backtest as Backtest
 from .results.forecast import Forecast as Forecast
 from .tables import ReadOptions as ReadOptions
-from .tracks.fleet import TrackRules as TrackRules
+from .tracks.rules import TrackRules as TrackRules

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from voyages import sail, total, trawl_day
 
 from fishgrounds import map_effort
-from fishgrounds.activity.hauls import best_segments
-from fishgrounds.tracks.gears import OTHER, TRAWL, UNNAMED, gear_kinds
+from fishgrounds.activity.segments import best_segments
 
 
 @given(st.lists(st.tuples(st.floats(-3, 3), st.floats(0, 4)), min_size=1, max_size=8))
@@ -68,17 +67,6 @@ def test_a_boat_that_hauls_pots_is_left_unjudged():
     string = (2 / 3, 0.8, 0), (1 / 6, 3.5, 90), (1 / 6, 7, 180)
     result = map_effort(sail(*string * 12, minutes=2, seed=1))
     assert (total(result), total(result, "of_which_unjudged")) == (0, 12)
-
-
-def test_gear_names():
-    kinds = {
-        TRAWL: ["拖网", "单拖", "OTB", "otb_cru", "Bottom trawl", "TBB", "arrastre"],
-        OTHER: ["围网", "拖钓", "GNS", "longline", "troll", "Cargo", "70"],
-        UNNAMED: ["", "30", "30.0", "Fishing", "unknown"],
-    }
-    assert {kind: set(gear_kinds(pl.Series(names))) for kind, names in kinds.items()} == {
-        kind: {kind} for kind in kinds
-    }
 
 
 @pytest.mark.parametrize(

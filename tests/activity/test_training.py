@@ -1,4 +1,6 @@
 import json
+import pickle
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -6,26 +8,23 @@ import polars as pl
 import pytest
 import xgboost
 from sklearn.metrics import matthews_corrcoef
-from voyages import sail, total
+from voyages import sail, total, tracks_of, trawl_day
 
 from fishgrounds import (
     InputError,
-    ReadOptions,
     evaluate_activity,
     load_model,
     map_effort,
     train_activity,
 )
-from fishgrounds.activity.auto import AutoTrawl
-from fishgrounds.activity.features import FEATURES, feature_chunks
-from fishgrounds.activity.folds import assign_folds, only_labels
-from fishgrounds.activity.methods import fit_folds
-from fishgrounds.activity.scores import score_calls
-from fishgrounds.activity.study import study_features
-from fishgrounds.activity.training import train_model
-from fishgrounds.activity.trees import Trees
-from fishgrounds.api.activity import labelled_tracks
-from fishgrounds.progress import silent
+from fishgrounds.activity.evaluation.folds import assign_folds, only_labels
+from fishgrounds.activity.evaluation.methods import fit_folds
+from fishgrounds.activity.evaluation.scores import score_calls
+from fishgrounds.activity.published.model import study_features
+from fishgrounds.activity.trained.features import feature_chunks, feature_names
+from fishgrounds.activity.trained.training import train_model
+from fishgrounds.activity.trained.trees import Trees
+from fishgrounds.cli.app import run
 
 # Twelve hours of hauling pots at 1 kn, which no trawl rule would call fishing.
 DAY = (2, 8, 90), (3, 1, 0, 1), (1, 3.5, 90), (3, 1, 180, 1), (3, 8, 270)
@@ -33,10 +32,6 @@ DAY = (2, 8, 90), (3, 1, 0, 1), (1, 3.5, 90), (3, 1, 180, 1), (3, 8, 270)
 
 def potter(name, **options):
     return sail(*DAY * 2, vessel=name, seed=ord(name), **options)
-
-
-def tracks_of(positions, labels=None, **options):
-    return labelled_tracks(positions, labels, None, ReadOptions(**options), silent)
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +78,7 @@ def test_the_studys_models_survive_saving(fleet, tmp_path, method):
 
 def test_a_model_of_format_1_still_opens():
     assert total(
-        map_effort(potter("Z"), model=Path(__file__).with_name("format_1.json"))
+        map_effort(potter("Z"), model=Path(__file__).parent / "samples/format_1_pots.json")
     ) == pytest.approx(12, rel=0.09)
 
 
@@ -93,7 +88,7 @@ def test_a_model_of_format_1_still_opens():
         (lambda text: text[: len(text) // 2], "damaged"),
         (lambda text: "[1]", "damaged"),
         (lambda text: text.replace('"left": [1,', '"left": [900,'), "damaged"),
-        (lambda text: json.dumps(json.loads(text) | {"format_version": 2}), "newer"),
+        (lambda text: json.dumps(json.loads(text) | {"format_version": 3}), "newer"),
     ],
 )
 def test_damaged_and_newer_model_files(model_file, tmp_path, damage, message):
@@ -120,19 +115,20 @@ def test_our_tree_evaluation_equals_xgboosts():
     )
 
 
-def test_window_features_against_a_plain_loop():
+def test_window_features_against_a_plain_loop(model_file):
+    recipe = load_model(model_file).recipe
     track = potter("A", minutes=3).sample(fraction=0.7, seed=0).sort("time")
     tracks, chosen = tracks_of(track), np.arange(len(track)) % 7 == 1
-    ((pings, matrix),) = feature_chunks(tracks, AutoTrawl.adapted_to(tracks), 3, chosen)
+    ((pings, matrix),) = feature_chunks(tracks, recipe, 3, chosen)
     minutes, speed = tracks.time / 60_000, track["speed"].to_numpy()
     for place, ping in enumerate(pings):
         steps = [
             step for step in range(1, ping + 1) if minutes[ping] - minutes[step - 1] <= 40
         ] or [ping]
         mean = np.average(speed[steps], weights=tracks.hours[steps])
-        assert matrix[FEATURES.index("mean speed before (40 min)"), place] == pytest.approx(
-            mean, abs=1e-3
-        )
+        assert matrix[
+            feature_names(recipe).index("mean speed before (40 min)"), place
+        ] == pytest.approx(mean, abs=1e-3)
 
 
 def test_the_studys_seven_features():
@@ -195,9 +191,7 @@ def test_time_that_no_label_covers_is_unlabelled():
 def test_a_haul_log_labels_only_the_trips_that_have_a_haul():
     trip = (2, 9), (2, 9, 270), (1, 0)
     ports = pl.DataFrame({"name": ["Home"], "lon": [123.0], "lat": [36.0]})
-    tracks = labelled_tracks(
-        sail(*trip * 2, minutes=60), labels(("01:30", "02:30")), ports, None, silent
-    )
+    tracks = tracks_of(sail(*trip * 2, minutes=60), labels(("01:30", "02:30")), ports)
     assert tracks.label.tolist() == [-1, 0, 1, 0, 0, -1, -1, -1, -1, -1, -1]
 
 
@@ -225,3 +219,56 @@ def test_labels_under_another_name_are_not_taken_for_a_haul_log():
             potter("A"),
             labels(("01:00", "03:00", 1), ("04:00", "05:00", 0)).rename({"fishing": "mode"}),
         )
+
+
+def test_each_family_is_judged_by_its_own_model(fleet, tmp_path):
+    fleet.write_csv(tmp_path / "potters.csv")
+    mixed = [potter("P"), potter("N"), trawl_day(vessel="T")]
+    pl.concat(mixed).drop("fishing").write_csv(tmp_path / "mixed.csv")
+    (tmp_path / "gears.csv").write_text("vessel,gear\nA,FPO\nB,FPO\nC,FPO\nP,FPO\nN,Cargo\nT,OTB\n")
+    commands = [
+        "activity train potters.csv --vessels gears.csv --max-gap 2 --out pots.json",
+        "effort mixed.csv --vessels gears.csv --model trawl=auto --model pot=pots.json --keep-pings"
+        " --out out",
+    ]
+    with chdir(tmp_path):
+        assert [run(command.split()) for command in commands] == [0, 0]
+        hours = dict(pl.read_csv("out/hours.csv").select("vessel", "fishing_hours").rows())
+        assert hours == pytest.approx({"N": 0, "P": 12, "T": 8}, rel=0.05)
+        judged_as = pl.read_parquet("out/pings.parquet").select("vessel", "gear").unique()
+        assert dict(judged_as.rows()) == {"N": "none", "P": "pot", "T": "trawl"}
+
+        alone = map_effort("mixed.csv", vessels="gears.csv", model="pots.json").hours
+        assert alone["of_which_unjudged"].to_list() == [24, 0, 12]
+        with pytest.raises(InputError, match="for the family net was trained on pot"):
+            map_effort("mixed.csv", model={"net": "pots.json"})
+
+
+def test_a_vessel_that_changes_gear_changes_model():
+    trips = [
+        trawl_day().with_columns(gear=pl.lit("OTB")),
+        potter("A", start="2021-09-10").with_columns(gear=pl.lit("FPO")),
+    ]
+    assert total(map_effort(trips, model=["pot=speed:0.5-1.5", "speed:2-4"])) == 8 + 12
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [("boat=auto", "not a family"), (["pot=auto", "POT=trawl"], "two models for the family pot")],
+)
+def test_a_bad_choice_of_models(model, message):
+    with pytest.raises(InputError, match=message):
+        map_effort(trawl_day(), model=model)
+
+
+def test_one_boat_is_scored_on_its_own_trips():
+    trips = sail(*(*DAY[:4], (2.4375, 8, 270), (3, 0)) * 3, seed=None)
+    ports = pl.DataFrame({"name": ["Home"], "lon": [123.0], "lat": [36.0], "radius_km": [6]})
+    result = evaluate_activity(trips, ports=ports, methods=["elm"])
+    assert result.summary[0] == "In 3 folds by trip:"
+    assert pickle.loads(pickle.dumps(result)).scores["accuracy"][0] > 0.95
+
+
+def test_thinned_tracks_keep_the_users_gap_limit():
+    tracks = tracks_of(sail((12, 3, 90, 1), minutes=60), max_gap_hours=1.5)
+    assert not tracks.as_if_only(np.arange(13) % 2 == 0).observed.any()

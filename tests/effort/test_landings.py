@@ -66,7 +66,8 @@ def test_a_region_keeps_only_its_share_of_the_catch():
     rows, result = catch(
         trip(1, 123.25), land(("A", "2021-09-01", "cod", 40)), region="123,124,36.1,37"
     )
-    assert (rows, result.facts["matched_kg"]) == ([(123.25, 36.15, "cod", 30, 3)], 40)
+    assert rows == [(123.25, 36.15, "cod", 30, 3)]
+    assert any("10 kg were caught outside" in line for line in result.summary)
 
 
 def test_a_landing_without_weight_is_refused():

@@ -23,7 +23,10 @@ spill._IN_MEMORY_BYTES = 1
 sys.argv = ["fishgrounds", "effort", sys.argv[1], "--out", sys.argv[2], "--keep-pings"]
 app.main()
 """
-STALL = "import fishgrounds.api.effort as api; api._write = lambda *_: (print('stalled', flush=True), time.sleep(60))"
+STALL = (
+    "from fishgrounds import Effort;"
+    "Effort.write_files = lambda *_: (print('stalled', flush=True), time.sleep(60))"
+)
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 from voyages import pings, sail, total, trawl_day
 
 from fishgrounds import InputError, ReadOptions, map_effort
-from fishgrounds.effort import cells
+from fishgrounds.effort import cell_totals
 from fishgrounds.geo import Grid
 from fishgrounds.simulate.fleet import simulate_fleet
 from fishgrounds.tracks import fleet
@@ -227,7 +227,7 @@ def test_order_splitting_repeats_and_batch_size_change_nothing(
     rows = positions.sample(fraction=1, shuffle=True, seed=seed) if seed else positions.reverse()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fleet, "BATCH_PINGS", batch)
-        patch.setattr(cells, "_CHUNK_ROWS", max(batch // 40, 50))
+        patch.setattr(cell_totals, "_CHUNK_ROWS", max(batch // 40, 50))
         result = map_effort(
             [rows[first::files] for first in range(files)] * (1 + twice), vessels=vessels
         )

@@ -165,7 +165,7 @@ def test_a_closure_over_new_year(tmp_path, closed, start, hours):
 @pytest.mark.parametrize(
     ("zone", "message"),
     [
-        ((box(122, 35, 124, 37), "z", "01/05/2021", "01/09/2021"), "--date-order"),
+        ((box(122, 35, 124, 37), "z", "01/05/2021", "01/09/2021"), "date_order"),
         ((box(122, 35, 124, 37), "z", "05-01", None), "cannot use the closure"),
         ((box(122, 35, 124, 37), "z", "2021-09-01", "2021-05-01"), "cannot use the closure"),
         ((box(5e5, 4e6, 6e5, 5e6), "z"), "not longitude and latitude"),

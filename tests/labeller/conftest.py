@@ -7,7 +7,7 @@ import pytest
 from fishgrounds.labeller.session import Session
 from fishgrounds.labeller.store import LabelFile
 from fishgrounds.tables import ReadOptions
-from fishgrounds.tracks.fleet import open_fleet
+from fishgrounds.tracks.fleet import FleetInputs, open_fleet
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +29,7 @@ def positions():
 
 @pytest.fixture(scope="session")
 def tracks(positions):
-    with open_fleet(positions, ReadOptions()) as fleet:
+    with open_fleet(FleetInputs(positions)) as fleet:
         return fleet.all_tracks()
 
 

@@ -14,6 +14,7 @@ from fishgrounds.language import _, catalogue, use_language
 from fishgrounds.ocean.months import Timing
 from fishgrounds.tracks import clean
 from fishgrounds.tracks.faults import Fault
+from fishgrounds.tracks.gear_table import FAMILY_NAMES
 from fishgrounds.tracks.layouts import POSITION_LAYOUTS
 
 SOURCE = Path(fishgrounds.__file__).parent
@@ -36,16 +37,6 @@ def texts_in_source():
     return found
 
 
-def rejection_reasons():
-    reasons = [*clean._REASONS, *Fault]
-    for path in (SOURCE / "tracks").glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            match node:
-                case ast.Call(ast.Name("count_rejected"), [*_rest, ast.Constant(reason)]):
-                    reasons.append(reason)
-    return reasons
-
-
 def fields(text):
     return {
         (name, spec)
@@ -61,11 +52,12 @@ def test_every_text_has_chinese():
 
 
 def test_every_text_that_is_passed_as_a_variable_has_chinese():
-    reasons = rejection_reasons()
+    reasons = [*clean.REASONS, *Fault]
     assert {"duplicate", "no time", "short segment"} <= set(reasons)
     texts = [
         *reasons,
         *FLAGS,
+        *FAMILY_NAMES,
         *(layout.name for layout in POSITION_LAYOUTS),
         *(timing.words for timing in Timing),
     ]

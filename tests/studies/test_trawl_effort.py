@@ -7,7 +7,7 @@ import pytest
 from folders import files_in
 from sklearn.metrics import accuracy_score, matthews_corrcoef
 
-from fishgrounds.activity.study import GRIDS
+from fishgrounds.activity.published.training import GRIDS
 from fishgrounds.api.reproduce import reproduce
 from fishgrounds.cli.app import run
 from fishgrounds.errors import InputError

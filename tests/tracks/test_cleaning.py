@@ -27,7 +27,7 @@ def test_marks_for_no_speed_and_no_course_keep_the_position():
     )
     result = map_effort(track, model="speed:2.5-5.5", keep_pings=True)
     assert result.pings.collect()["speed"][2] == pytest.approx(3, abs=0.01)
-    assert (+result.positions.blanked, rejected(result), total(result)) == (
+    assert (result.record["rows"]["values_left_empty"], rejected(result), total(result)) == (
         {"speed": 1, "course": 2},
         {},
         1,
@@ -47,7 +47,7 @@ def test_unusable_rows_are_counted_by_reason():
         "no time": 1,
         "no vessel id": 1,
     }
-    assert (result.facts["pings"], total(result)) == (8, 2)
+    assert (result.record["rows"]["kept"], total(result)) == (8, 2)
 
 
 def test_longitudes_from_0_to_360():
@@ -112,7 +112,8 @@ def test_short_segments_are_kept_unless_the_studys_rule_is_asked_for():
 
 def test_speeds_in_another_unit_are_not_taken_for_knots():
     result = map_effort(trawl_day(4).with_columns(pl.col("speed") * 1.852), model="speed:2.5-5.5")
-    assert (total(result), result.facts["misreporting_vessels"]) == (8, 1)
+    assert total(result) == 8
+    assert any("speeds of 1 vessels contradict" in line for line in result.summary)
 
 
 @pytest.mark.parametrize("model", ["auto", "speed:2.5-5.5"])

@@ -54,8 +54,8 @@ def test_unlabelled_time_is_not_taken_for_not_fishing(tmp_path):
 def test_the_beidou_fleet_fishes_at_sea(real_data):
     options = ReadOptions(assume_year=2019)
     result = map_effort(real_data / "tracks/beidou_trawlers.zip", options=options, keep_pings=True)
-    assert (result.positions.rows, len(result.hours)) == (234_748, 400)
-    assert result.facts["pings"] + result.rejected["rows"].sum() == 234_748
+    assert (result.record["rows"]["read"], len(result.hours)) == (234_748, 400)
+    assert result.record["rows"]["kept"] + result.rejected["rows"].sum() == 234_748
     fishing = result.pings.filter("fishing").collect()
     assert fishing["coast_km"].min() > -0.35
     assert (fishing["coast_km"] < 2).mean() < 0.002

@@ -6,8 +6,11 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.errors import InputError
-from fishgrounds.tables import Column, ReadOptions, Schema, Source, read_table
-from fishgrounds.tracks.fleet import Fleet
+from fishgrounds.notes import Note
+from fishgrounds.progress import Progress, silent
+from fishgrounds.tables import Column, ReadOptions, Schema, Source, Table, read_table
+from fishgrounds.tables.sources import as_list, check_exists
+from fishgrounds.tracks.fleet import Fleet, FleetInputs, open_fleet
 from fishgrounds.tracks.layouts import FISHING, VESSEL
 from fishgrounds.tracks.prepare import NO_TRIP, Tracks
 from fishgrounds.tracks.read import UNLABELLED
@@ -26,11 +29,20 @@ _LAYOUT = Schema(
 )
 
 
-def labelled_part(fleet: Fleet, labels: Source | None, options: ReadOptions) -> Tracks:
+def read_labelled_tracks(
+    inputs: FleetInputs, labels: Source | None, progress: Progress = silent
+) -> tuple[Tracks, tuple[Note, ...]]:
+    """The vessels that have labels, and notes on how the inputs were read."""
+    check_exists([] if labels is None else as_list(labels))
+    with open_fleet(inputs, progress=progress) as fleet:
+        return labelled_part(fleet, labels), fleet.notes
+
+
+def labelled_part(fleet: Fleet, labels: Source | None) -> Tracks:
     """The vessels that have labels, in a file or else in the positions' own column."""
     if labels is None:
         return fleet.labelled_tracks()
-    intervals = read_labels(labels, replace(options, timezone=fleet.positions.timezone))
+    intervals = read_labels(labels, fleet.options)
     return with_labels(fleet.labelled_tracks(intervals["vessel"]), intervals)
 
 
@@ -42,63 +54,60 @@ def read_labels(source: Source, options: ReadOptions) -> pl.DataFrame:
         table.rows.select(is_whole), "a label needs a vessel, and a start no later than its end"
     )
     if "fishing" in table.rows:
-        table.require(
-            table.rows["fishing"].is_not_null(),
-            "`fishing` is empty, so it is neither a label nor a haul",
-        )
-    for name, header in table.headers.items():
-        if (
-            "fishing" not in table.rows
-            and set(table.rows[name].unique().cast(pl.String)) == {"0", "1"}
-            and name != "vessel"
-        ):
-            raise InputError(
-                f"{table.place(0)}: if the 1 and 0 of {header!r} are the labels, call it `fishing`. "
-                "If this is a haul log, remove it."
-            )
-    labels = table.rows.select(
-        column.name for column in _LAYOUT.columns if column.name in table.rows
-    )
-    labels = labels.with_row_index("row").sort("vessel", "start", "end")
-    if "fishing" in labels:
-        ends = [
-            pl.when(pl.col("fishing") == value).then("end").cum_max().forward_fill().over("vessel")
-            for value in (False, True)
-        ]
-        contradicted = labels.filter(
-            pl.col("start") < pl.when("fishing").then(ends[0]).otherwise(ends[1])
-        )["row"]
-        table.require(
-            ~pl.int_range(len(table.rows), eager=True).is_in(contradicted.cast(pl.Int64).implode()),
-            "it overlaps a label that says the opposite",
-        )
-    return labels.drop("row")
+        has_label = table.rows["fishing"].is_not_null()
+        table.require(has_label, "`fishing` is empty, so it is neither a label nor a haul")
+        table.require(~_is_contradicted(table.rows), "it overlaps a label that says the opposite")
+    else:
+        _refuse_labels_under_another_name(table)
+    labels = table.rows.select(one.name for one in _LAYOUT.columns if one.name in table.rows)
+    return labels.sort("vessel", "start", "end")
 
 
 def with_labels(tracks: Tracks, labels: pl.DataFrame) -> Tracks:
-    """Replace the tracks' labels. An interval includes both ends; where two touch, the later one has the ping."""
+    """Replace the tracks' labels. An interval holds both ends; where two touch, the later wins."""
     is_haul_log = "fishing" not in labels
-    intervals = (
-        labels.sort("start", "end")
-        .select(
-            vessel=pl.col("vessel")
-            .cast(pl.Enum(tracks.names), strict=False)
-            .to_physical()
-            .cast(pl.Int64),
-            start=pl.col("start").dt.epoch("ms"),
-            end=pl.col("end").dt.epoch("ms"),
-            fishing=pl.lit(True) if is_haul_log else pl.col("fishing"),
-        )
-        .drop_nulls()
-        .with_columns(pl.col("end").cum_max().over("vessel", "fishing"))
+    intervals = labels.sort("start", "end").select(
+        vessel=pl.col("vessel").cast(pl.Enum(tracks.names), strict=False).to_physical(),
+        start=pl.col("start").dt.epoch("ms"),
+        end=pl.col("end").dt.epoch("ms"),
+        fishing=pl.lit(True) if is_haul_log else pl.col("fishing"),
+    )
+    intervals = intervals.drop_nulls().with_columns(
+        pl.col("vessel").cast(pl.Int64),
+        pl.col("end").cum_max().over("vessel", "fishing"),  # one may lie inside a longer one
     )
     pings = pl.DataFrame({"vessel": tracks.vessel, "time": tracks.time})
-    covering = pings.join_asof(
+    with_latest = pings.join_asof(
         intervals, left_on="time", right_on="start", by="vessel", check_sortedness=False
     )
     covered = pl.when(pl.col("time") <= pl.col("end")).then(pl.col("fishing").cast(pl.Int8))
-    label = covering.select(covered.fill_null(UNLABELLED)).to_series().to_numpy()
+    label = with_latest.select(covered.fill_null(UNLABELLED)).to_series().to_numpy()
     if is_haul_log:
-        logged = np.isin(tracks.trip, tracks.trip[(label == 1) & (tracks.trip != NO_TRIP)])
-        label = np.where(logged & (label != 1), np.int8(0), label)
+        logged_trips = tracks.trip[(label == 1) & (tracks.trip != NO_TRIP)]
+        between_hauls = np.isin(tracks.trip, logged_trips) & (label != 1)
+        label = np.where(between_hauls, np.int8(0), label)
     return replace(tracks, label=label)
+
+
+def _is_contradicted(rows: pl.DataFrame) -> pl.Series:
+    """Whether each row starts before an earlier one with the opposite label has ended."""
+
+    def latest_end(fishing: bool) -> pl.Expr:
+        ends = pl.when(pl.col("fishing") == fishing).then("end")
+        return ends.cum_max().forward_fill().over("vessel")
+
+    opposite_end = pl.when("fishing").then(latest_end(False)).otherwise(latest_end(True))
+    in_order = rows.select("vessel", "start", "end", "fishing").with_row_index("row")
+    in_order = in_order.sort("vessel", "start", "end")
+    checked = in_order.select("row", overlaps=(pl.col("start") < opposite_end).fill_null(False))
+    return checked.sort("row")["overlaps"]
+
+
+def _refuse_labels_under_another_name(table: Table) -> None:
+    """Read as a haul log, such a file would turn its rows of not fishing into hauls."""
+    for name, header in table.headers.items():
+        if name != "vessel" and set(table.rows[name].unique().cast(pl.String)) == {"0", "1"}:
+            raise InputError(
+                f"{table.place(0)}: if the 1 and 0 of {header!r} are the labels, call it "
+                "`fishing`. If this is a haul log, remove it."
+            )

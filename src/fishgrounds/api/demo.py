@@ -9,9 +9,9 @@ import polars as pl
 
 from fishgrounds.api.effort import map_effort
 from fishgrounds.api.forecast import forecast_cpue
-from fishgrounds.effort.result import Effort
 from fishgrounds.months import month_number, month_start
 from fishgrounds.progress import Progress, silent
+from fishgrounds.results.effort import Effort
 from fishgrounds.results.forecast import Forecast
 from fishgrounds.simulate.fleet import simulate_fleet, simulated_zones
 from fishgrounds.simulate.stock import simulate_stock

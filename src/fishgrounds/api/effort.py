@@ -2,30 +2,33 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import asdict, replace
-from datetime import date
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from fishgrounds.activity.choose import ModelChoice, choose_model
-from fishgrounds.effort.files import PINGS_FILE, open_sinks, write_tables
-from fishgrounds.effort.landings import read_landings
-from fishgrounds.effort.result import Effort
-from fishgrounds.effort.run import Extras, Sink, measure_effort
+from fishgrounds.activity.choose import ChosenModels, ModelChoice
+from fishgrounds.arguments import Argument
+from fishgrounds.effort.landings.read import read_landings
+from fishgrounds.effort.output import Extras, Folders
+from fishgrounds.effort.outputs.rejected import Rejected
+from fishgrounds.effort.result import MeasuredEffort
+from fishgrounds.effort.run import measure_effort
 from fishgrounds.effort.settings import EffortSettings, IntervalRule
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.zones import read_zones
 from fishgrounds.language import use_language
-from fishgrounds.periods import parse_period
+from fishgrounds.notes import Text, warning
+from fishgrounds.periods import When, parse_period
 from fishgrounds.progress import Progress, silent
-from fishgrounds.report.effort_notes import summarise
-from fishgrounds.tables import ReadOptions, Source, describe_source, output_folder
+from fishgrounds.results.base import open_destination, paths_among
+from fishgrounds.results.effort import Effort
+from fishgrounds.tables import ReadOptions, Source, describe_source
 from fishgrounds.tables.sources import as_list, check_exists
-from fishgrounds.tracks.fleet import TrackRules, open_fleet
+from fishgrounds.tracks.fleet import Fleet, FleetInputs, open_fleet
+from fishgrounds.tracks.rules import TrackRules
 from fishgrounds.tracks.workers import connect
 
 
@@ -37,12 +40,12 @@ def map_effort(
     model: ModelChoice = "auto",
     cell: float | str = 0.1,
     region: str | Sequence[float] | None = None,
-    start: str | date | None = None,
-    end: str | date | None = None,
+    start: When | None = None,
+    end: When | None = None,
     ports: Source | None = None,
     zones: str | os.PathLike[str] | None = None,
     landings: Source | None = None,
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     keep_pings: bool = False,
     gis: bool = False,
     interval_rule: IntervalRule = "shared",
@@ -55,112 +58,97 @@ def map_effort(
 ) -> Effort:
     """Sum fishing hours and kWh by cell and month, and account for every hour of every vessel.
 
-    The arguments are those of `fishgrounds effort`. Tables may be paths or Polars or pandas frames, and `positions`
-    a list of them. `options` holds the time zone and what else the files do not say. With `out`, the tables and
-    reports are also written there, and `notice` stands at the top of the report.
-    """
-    options, rules = options or ReadOptions(), rules or TrackRules()
-    area = None if region is None else Region.parse(region)
-    settings = EffortSettings(
-        Grid.parse(cell), area, *parse_period(start, end), interval_rule, keep_pings, gis
-    )
-    if out is None and (gis or scheduler):
-        raise InputError("`gis` and `scheduler` need a folder to write to. Give `out`.")
-    inputs = {
-        "positions": positions,
-        "vessels": vessels,
-        "ports": ports,
-        "zones": zones,
-        "landings": landings,
-    }
-    given = {name: as_list(source) for name, source in inputs.items() if source is not None}
-    sources = [source for listed in given.values() for source in listed]
-    check_exists(sources)
-    make_model, polygons = choose_model(model), None if zones is None else read_zones(zones)
-    record: dict[str, Any] = {
-        "inputs": {name: [*map(describe_source, listed)] for name, listed in given.items()}
-    }
+    Args:
+        positions: Files, folders, zips, or Polars or pandas frames: one, or a list of them.
+        out: A folder for the tables and reports. By default nothing is written.
+        vessels: A table of vessel, power_kw and gear. Without power, effort is in hours.
+        model: `"auto"`, `"trawl"`, `"labels"`, `"speed:2.5-5.5"`, a trained model or its file. For
+            one model per family of gear, a dict such as `{"pot": "pots.json"}`.
+        cell: The cell size in degrees, or in minutes as in `"10min"`.
+        region: Map only `west,east,south,north`.
+        start: The first year, month or day.
+        end: The last year, month or day.
+        ports: A table of name, lon, lat and radius_km, besides the ports found from the tracks.
+        zones: A file of polygons with name, and closed_from and closed_to if they close.
+        landings: A table of vessel, date, species and kg, from which `catch` is made.
+        by: Also split effort by `"gear"`, `"family"` or columns of the vessel file.
+        keep_pings: Also keep every ping with its state.
+        gis: Also write cells and hauls as a GeoPackage.
+        interval_rule: Share the time between pings among the cells it crosses, or give it all
+            to its `"end"`.
+        options: The time zone, and what else the files do not say.
+        rules: The longest silence that counts as observed, and the shortest segment.
+        scheduler: The address of a Dask scheduler to run on.
+        language: Of the notes and reports: `"en"` or `"zh"`.
+        notice: A line for the top of the reports.
+        progress: Told of each stage.
 
-    with use_language(language), ExitStack() as results:
-        folder = (
-            None
-            if out is None
-            else results.enter_context(output_folder(out, "effort", record, sources))
+    Returns:
+        The tables, and notes on them.
+    """
+    first_day, last_day = parse_period(start, end)
+    settings = EffortSettings(
+        grid=Grid.parse(cell),
+        region=None if region is None else Region.parse(region),
+        start=first_day,
+        end=last_day,
+        interval_rule=interval_rule,
+        by=tuple(as_list(by)) if by else (),
+        keep_pings=keep_pings,
+        gis=gis,
+    )
+    if scheduler and out is None:
+        raise InputError(f"{Argument('scheduler')} needs a shared folder. Give {Argument('out')}.")
+    inputs = FleetInputs.of(positions, vessels, ports, options, rules)
+    inputs = replace(inputs, is_grouped=bool(by))
+    check_exists([] if landings is None else as_list(landings))
+    models = ChosenModels.parse(model)
+    polygons = None if zones is None else read_zones(zones)
+    sources = inputs.sources() | {"zones": zones, "landings": landings}
+    input_paths = paths_among(*sources.values())
+
+    with use_language(language), open_destination(out, "effort", input_paths) as destination:
+        folders = Folders(destination.folder, None if out is None else Path(out).absolute())
+        scratch = destination.folder and destination.folder.parent
+        with connect(scheduler) as workers, open_fleet(inputs, workers, scratch, progress) as fleet:
+            extras = Extras(polygons, _read_landings(landings, fleet))
+            measured = measure_effort(
+                fleet, models.make(fleet), settings, extras, folders, progress
+            )
+        if notice:
+            measured.notes = (warning("{notice}", notice=Text(notice)), *measured.notes)
+        result = Effort(
+            **vars(measured),
+            language=language,
+            notice=notice,
+            record=_record(sources, fleet, measured),
+            input_paths=input_paths,
         )
-        kept: list[pl.DataFrame] = []
-        with ExitStack() as work:
-            sinks: dict[str, Sink] = (
-                {"pings": kept.append} if folder is None else work.enter_context(open_sinks(folder))
-            )
-            where: dict[str, Any] = {
-                "workers": work.enter_context(connect(scheduler)),
-                "scratch": folder and folder.parent,
-            }
-            fleet = work.enter_context(
-                open_fleet(
-                    positions,
-                    options,
-                    vessels=vessels,
-                    by=by,
-                    ports=ports,
-                    rules=rules,
-                    progress=progress,
-                    **where,
-                )
-            )
-            local = replace(options, timezone=fleet.positions.timezone)
-            landed = (
-                None
-                if landings is None
-                else read_landings(landings, fleet.positions.headers["vessel"], local)
-            )
-            extras = Extras(by, polygons, landed, local)
-            result = measure_effort(
-                fleet,
-                make_model(fleet),
-                settings,
-                extras,
-                sinks,
-                None if out is None else Path(out),
-                progress,
-            )
-        result.notice = notice
-        result.summary = summarise(result)
-        if folder is not None:
-            record |= _settings_record(result, local, rules)
-            _write(result, folder, record, progress)
-    if keep_pings:
-        result.pings = (
-            pl.concat(kept).lazy()
-            if out is None
-            else pl.scan_parquet(Path(out) / PINGS_FILE, glob=False)
-        )
+        progress("Writing", 0, 1)
+        destination.write(result)
+        progress("Writing", 1, 1)
     return result
 
 
-def _write(result: Effort, folder: Path, record: dict[str, Any], progress: Progress) -> None:
-    from fishgrounds.report.effort import write_effort_report, write_public_report
-
-    progress("Writing", 0, 3)
-    private, public = write_tables(result, folder)
-    progress("Writing", 1, 3)
-    write_effort_report(result, private, record["inputs"], folder / "report.html")
-    progress("Writing", 2, 3)
-    about = result.model["name"], result.positions.timezone
-    write_public_report(public, *about, folder / "public" / "report.html", result.notice)
-    progress("Writing", 3, 3)
+def _read_landings(landings: Source | None, fleet: Fleet) -> pl.DataFrame | None:
+    if landings is None:
+        return None
+    return read_landings(landings, fleet.positions.headers["vessel"], fleet.options)
 
 
-def _settings_record(result: Effort, options: ReadOptions, rules: TrackRules) -> dict[str, Any]:
-    settings, positions = result.settings, result.positions
-    chosen = vars(settings) | {"cell": settings.grid.size} | asdict(options) | asdict(rules)
+def _record(sources: dict[str, Source], fleet: Fleet, measured: MeasuredEffort) -> dict[str, Any]:
+    """The inputs and settings, for run.json."""
+    given = {name: as_list(source) for name, source in sources.items() if source is not None}
+    settings = dict(vars(measured.settings))
+    settings["cell"] = settings.pop("grid").size
     return {
-        "settings": {name: value for name, value in chosen.items() if name != "grid"},
-        "model": result.model,
+        "inputs": {name: [*map(describe_source, listed)] for name, listed in given.items()},
+        "settings": settings | asdict(fleet.options) | asdict(fleet.rules),
+        "model": measured.model,
         "rows": {
-            "read": positions.rows,
-            "kept": result.facts["pings"],
-            "values_left_empty": dict(+positions.blanked),
+            "read": fleet.positions.rows,
+            "kept": measured.output(Rejected).pings_kept,
+            "values_left_empty": dict(+fleet.positions.blanked),
         },
-        "skipped_files": positions.skipped,
+        "skipped_files": fleet.positions.skipped,
     }

@@ -4,7 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
 
@@ -17,7 +17,8 @@ from fishgrounds.labeller.store import LabelFile
 from fishgrounds.language import use_language
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import ReadOptions, Source, describe_source
-from fishgrounds.tracks.fleet import TrackRules, open_fleet
+from fishgrounds.tracks.fleet import FleetInputs, open_fleet
+from fishgrounds.tracks.rules import TrackRules
 
 
 @dataclass(frozen=True)
@@ -51,23 +52,20 @@ def label_activity(
 
     The arguments are those of `fishgrounds activity label`. Port 0 is any free one.
     """
-    options, token = options or ReadOptions(), secrets.token_urlsafe()
-    with use_language(language), LabelFile(Path(out), options).locked():
+    inputs = FleetInputs.of(positions, vessels, ports, options, rules)
+    token = secrets.token_urlsafe()
+    with use_language(language), LabelFile(Path(out), inputs.options).locked():
         pass  # a bad language or labels file is refused before the long read
     with listening(port) as listener:
-        with open_fleet(
-            positions, options, vessels=vessels, ports=ports, rules=rules, progress=progress
-        ) as fleet:
-            tracks, timezone = fleet.all_tracks(), fleet.positions.timezone
+        with open_fleet(inputs, progress=progress) as fleet:
+            tracks = fleet.all_tracks()
         first, last = tracks.trip_ends
         if not (last > first).any():
             raise InputError(
                 f"{describe_source(positions)}: no vessel has two pings in a row at sea. Give more positions."
             )
         progress("Guessing", 0, 1)
-        session = Session(
-            tracks, LabelFile(Path(out), replace(options, timezone=timezone)), timezone
-        )
+        session = Session(tracks, LabelFile(Path(out), fleet.options), fleet.positions.timezone)
         server = server_on(listener, create_app(session, token, language))
         Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
         try:

@@ -170,14 +170,13 @@ def _run_trawl_study(
     from fishgrounds.activity.labels import labelled_part
     from fishgrounds.results.trawl_study import TrawlStudy
     from fishgrounds.studies import trawl_effort
-    from fishgrounds.tracks.fleet import open_fleet
+    from fishgrounds.tracks.fleet import FleetInputs, open_fleet
 
     grid = Grid.parse(cell)
     rules = trawl_effort.RULES
-    with open_fleet(
-        run.source, run.options, vessels=vessels, ports=ports, rules=rules, progress=run.progress
-    ) as fleet:
-        labelled_tracks = labelled_part(fleet, labels, run.options)
+    inputs = FleetInputs.of(run.source, vessels, ports, run.options, trawl_effort.RULES)
+    with open_fleet(inputs, progress=run.progress) as fleet:
+        labelled_tracks = labelled_part(fleet, labels)
         outcome = trawl_effort.run(fleet, labelled_tracks, grid, run.seed, run.progress)
 
     tables = {"labels": labels, "vessels": vessels, "ports": ports}

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from fishgrounds.cli.console import progress_bars, say
+from fishgrounds.cli.fleet_options import FleetOptions, fleet_arguments
 from fishgrounds.cli.reading import Reading
 
 
@@ -16,12 +17,10 @@ def label(
     /,
     *,
     out: Path,
-    vessels: Path | None = None,
-    ports: Path | None = None,
     port: int = 0,
     opens_browser: Annotated[bool, Parameter(name="--open")] = False,
-    max_gap: float | None = None,
     language: Literal["en", "zh"] = "en",
+    fleet: FleetOptions | None = None,
     reading: Reading | None = None,
 ) -> None:
     """Label trips on a local page, by confirming or correcting the model's guess.
@@ -29,31 +28,24 @@ def label(
     Args:
         positions: CSV, Excel or Parquet files, folders or zips with vessel, time, lon and lat.
         out: The CSV file for the labels. If it exists, labelling resumes.
-        vessels: A table of vessel and gear.
-        ports: A table of name, lon, lat and radius_km, besides the ports found from the tracks.
         port: The network port on this computer. 0 is any free one.
         opens_browser: Also open the page in the default browser.
-        max_gap: Hours of silence that count as unobserved. By default 3, or more where pings are sparse.
         language: Of the page.
     """
     import webbrowser
 
     from fishgrounds.api.label import label_activity
     from fishgrounds.language import _, use_language
-    from fishgrounds.tracks.fleet import TrackRules
 
     with ExitStack() as serving, use_language(language):
         with progress_bars() as progress:
             page = label_activity(
                 positions,
                 out,
-                vessels=vessels,
-                ports=ports,
                 port=port,
-                options=(reading or Reading()).options(),
-                rules=TrackRules(max_gap),
                 language=language,
                 progress=progress,
+                **fleet_arguments(fleet, reading),
             )
             labelling = serving.enter_context(page)
         with suppress(KeyboardInterrupt):

@@ -1,6 +1,8 @@
 """Sharing the time between two pings among the days and cells that it passes through."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,118 +13,199 @@ from fishgrounds.effort.calendar import Calendar
 from fishgrounds.geo.grid import EDGE_TOLERANCE, Grid
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.prepare import Tracks
-from fishgrounds.tracks.steps import Ints, degrees_east
+from fishgrounds.tracks.steps import Flags, Ints, degrees_east
 
-# How finely to cut a span.
-UNCUT, BY_DAY, BY_CELL, IN_LAST_CELL, AT_LAST_PING = range(5)
 _NEVER = 1 << 62
+_PIECE = np.dtype(
+    [(name, "i8") for name in ("span", "day", "column", "row", "ms")] + [("km", "f8")]
+)
 
 
-@dataclass(frozen=True)
-class Spans:
-    """Stretches of time, each within the step that ends at a ping. The vessel moves evenly along the step."""
+class Split(IntEnum):
+    """Where a span is cut."""
+
+    BY_PERIOD = 0
+    """Only at the ends of the run's period."""
+    BY_DAY = 1
+    BY_CELL = 2
+    """At midnight, and at the edges of cells."""
+    BY_DAY_IN_LAST_CELL = 3
+    AT_END = 4
+    """Nowhere: it all goes to the day and the cell of the step's last ping."""
+
+
+class _Track(NamedTuple):
+    time: Ints
+    lon: Floats
+    lat: Floats
+    km: Floats
+
+
+class _Edges(NamedTuple):
+    days: Ints
+    period_start: int
+    period_end: int
+    cell_degrees: float
+
+
+class Spans(NamedTuple):
+    """Stretches of time, each within the step that ends at a ping, in milliseconds since 1970."""
 
     ping: Ints
     start: Ints
     end: Ints
 
-    def take(self, rows: Ints | NDArray[np.bool_]) -> "Spans":
+    def take(self, rows: Ints | Flags) -> "Spans":
         return Spans(self.ping[rows], self.start[rows], self.end[rows])
 
 
-def whole_steps(tracks: Tracks, chosen: NDArray[np.bool_]) -> Spans:
+def whole_steps(tracks: Tracks, chosen: Flags) -> Spans:
     ping = np.flatnonzero(chosen)
     return Spans(ping, tracks.time[ping - 1], tracks.time[ping])
 
 
 def allocate(
-    tracks: Tracks, spans: Spans, key: Ints, cut: NDArray[np.int8], calendar: Calendar, grid: Grid
+    tracks: Tracks,
+    spans: Spans,
+    labels: Mapping[str, np.ndarray],
+    split: NDArray[np.int8],
+    calendar: Calendar,
+    grid: Grid,
 ) -> pl.DataFrame:
-    """Rows of `span, day, column, row, ms`, whose whole milliseconds sum exactly to those of the spans.
+    """Cut spans into rows of the ledger, whose whole milliseconds sum exactly to theirs.
 
-    Neighbouring spans with one key share a row while day and cell stay the same; `span` is the first of them.
+    The vessel is taken to move evenly along each step. `labels` has columns with a value for each
+    span. Neighbouring spans share a row for as long as the labels, day and cell stay the same.
     """
-    pieces = np.empty((5, len(key) // 4 + 16), np.int64)
-    arguments = tracks.time, tracks.lon, tracks.lat, spans.ping, spans.start, spans.end, key, cut
-    while (
-        count := _cut(*arguments, calendar.edges, *calendar.period_ms, grid.size, pieces)
-    ) > pieces.shape[1]:
-        pieces = np.empty((5, count), np.int64)
-    return pl.DataFrame(
-        dict(zip(("span", "day", "column", "row", "ms"), pieces[:, :count], strict=True))
-    )
+    has_new_labels = np.zeros(len(split), bool)
+    for values in labels.values():
+        has_new_labels[1:] |= values[1:] != values[:-1]
 
+    def cut_into(pieces: np.ndarray) -> int:
+        track = _Track(tracks.time, tracks.lon, tracks.lat, tracks.km)
+        edges = _Edges(calendar.edges, *calendar.period_ms, grid.size)
+        return _cut(track, spans, has_new_labels, split, edges, pieces)
 
-@kernel
-def _leaves(cell: int, origin: float, change: float, since: int, duration: int) -> int:
-    """When a coordinate, counted in cells, leaves this one."""
-    share = (cell + (change > 0) - origin) / change if change else 2.0
-    return since + round(share * duration) if share <= 1 else _NEVER
+    pieces = np.empty(len(split) // 4 + 16, _PIECE)  # nearly always enough
+    count = cut_into(pieces)
+    if count > len(pieces):
+        pieces = np.empty(count, _PIECE)
+        cut_into(pieces)
+    columns = {name: pieces[name][:count].copy() for name in _PIECE.names or ()}
+    first_span = columns.pop("span")
+    columns |= {name: values[first_span] for name, values in labels.items()}
+    return calendar.with_months(pl.DataFrame(columns))
 
 
 @kernel
 def _cut(
-    time: Ints,
-    lon: Floats,
-    lat: Floats,
-    pings: Ints,
-    starts: Ints,
-    ends: Ints,
-    keys: Ints,
-    cuts: NDArray[np.int8],
-    day_edges: Ints,
-    period_start: int,
-    period_end: int,
-    size: float,
-    pieces: Ints,
+    track: _Track,
+    spans: Spans,
+    has_new_labels: Flags,
+    splits: NDArray[np.int8],
+    edges: _Edges,
+    pieces: np.ndarray,
 ) -> int:
-    """Fill `pieces` as far as it has room, and return the room needed."""
-    count, day, half_turn = 0, 0, round(180 / size)
-    current = (-1, 0, 0, 0)
+    """Fill `pieces` as far as it has room, and return the room needed.
+
+    Each span is walked from one edge to the next, as in Amanatides and Woo (1987).
+    """
+    time, lon, lat, km = track
+    pings, starts, ends = spans
+    day_edges, period_start, period_end, cell_degrees = edges
+    count = day = 0
+    columns_in_half_turn = round(180 / cell_degrees)
+    no_piece = (-1, 0, 0)
+    open_piece = no_piece  # the day, column and row of the piece that is being added to
     for span in range(len(pings)):
-        ping, cut, now = pings[span], cuts[span], starts[span]
-        since, duration = time[ping - 1], time[ping] - time[ping - 1]
-        x = y = east = north = 0.0
-        if cut >= BY_CELL:
-            origin = ping - 1 if cut == BY_CELL else ping
-            x, y = lon[origin] / size + EDGE_TOLERANCE, lat[origin] / size + EDGE_TOLERANCE
-            east, north = (
-                degrees_east(lon[origin], lon[ping]) / size,
-                (lat[ping] - lat[origin]) / size,
-            )
-        column, row = int(np.floor(x)), int(np.floor(y))
+        ping = pings[span]
+        split = splits[span]
+        if has_new_labels[span]:
+            open_piece = no_piece
+        step_start = time[ping - 1]
+        step_ms = time[ping] - step_start
+        x, y, east, north = _path_in_cells(lon, lat, ping, split, cell_degrees)
+        column = int(np.floor(x))
+        row = int(np.floor(y))
+
+        now = starts[span]
         while now < ends[span]:
-            moment = time[ping] if cut == AT_LAST_PING else now
+            moment = time[ping] if split == Split.AT_END else now
             if not day_edges[day] <= moment < day_edges[day + 1]:
                 day = np.searchsorted(day_edges, moment, "right") - 1
-            if cut == UNCUT:
-                next_day = (
-                    period_start
-                    if now < period_start
-                    else period_end
-                    if now < period_end
-                    else _NEVER
-                )
-            else:
-                next_day = _NEVER if cut == AT_LAST_PING else day_edges[day + 1]
-            next_column, next_row = (
-                _leaves(column, x, east, since, duration),
-                _leaves(row, y, north, since, duration),
-            )
+            next_day = _next_cut_in_time(split, now, day_edges[day + 1], period_start, period_end)
+            next_column = _time_of_leaving(column, x, east, step_start, step_ms)
+            next_row = _time_of_leaving(row, y, north, step_start, step_ms)
             until = min(ends[span], next_day, next_column, next_row)
+
             if until > now:
-                wrapped = column + 2 * half_turn * ((column < -half_turn) - (column >= half_turn))
-                if current != (keys[span], day, wrapped, row):
-                    current = (keys[span], day, wrapped, row)
+                wrapped_column = _wrap(column, columns_in_half_turn)
+                if open_piece != (day, wrapped_column, row):
+                    open_piece = (day, wrapped_column, row)
                     count += 1
-                    if count <= pieces.shape[1]:
-                        for field, value in enumerate((span, day, wrapped, row, 0)):
-                            pieces[field, count - 1] = value
-                if count <= pieces.shape[1]:
-                    pieces[4, count - 1] += until - now
+                    if count <= len(pieces):
+                        _start_piece(pieces[count - 1], span, day, wrapped_column, row)
+                if count <= len(pieces):
+                    pieces[count - 1]["ms"] += until - now
+                    pieces[count - 1]["km"] += km[ping] * (until - now) / step_ms
                 now = until
             if next_column == until:
                 column += 1 if east > 0 else -1
             if next_row == until:
                 row += 1 if north > 0 else -1
     return count
+
+
+@kernel
+def _path_in_cells(
+    lon: Floats, lat: Floats, ping: int, split: int, cell_degrees: float
+) -> tuple[float, float, float, float]:
+    """Where the step starts, and how far east and north it goes, all counted in cells."""
+    if split == Split.BY_PERIOD or split == Split.BY_DAY:
+        return 0.0, 0.0, 0.0, 0.0
+    origin = ping - 1 if split == Split.BY_CELL else ping
+    x = lon[origin] / cell_degrees + EDGE_TOLERANCE
+    y = lat[origin] / cell_degrees + EDGE_TOLERANCE
+    east = degrees_east(lon[origin], lon[ping]) / cell_degrees
+    north = (lat[ping] - lat[origin]) / cell_degrees
+    return x, y, east, north
+
+
+@kernel
+def _next_cut_in_time(
+    split: int, now: int, midnight: int, period_start: int, period_end: int
+) -> int:
+    if split == Split.AT_END:
+        return _NEVER
+    if split != Split.BY_PERIOD:
+        return midnight
+    if now < period_start:
+        return period_start
+    return period_end if now < period_end else _NEVER
+
+
+@kernel
+def _time_of_leaving(cell: int, origin: float, change: float, step_start: int, step_ms: int) -> int:
+    """When a coordinate, counted in cells, leaves this one."""
+    if change == 0:
+        return _NEVER
+    edge = cell + 1 if change > 0 else cell
+    share = (edge - origin) / change
+    return step_start + round(share * step_ms) if share <= 1 else _NEVER
+
+
+@kernel
+def _wrap(column: int, half_turn: int) -> int:
+    if column >= half_turn:
+        return column - 2 * half_turn
+    return column + 2 * half_turn if column < -half_turn else column
+
+
+@kernel
+def _start_piece(piece: np.void, span: int, day: int, column: int, row: int) -> None:
+    piece["span"] = span
+    piece["day"] = day
+    piece["column"] = column
+    piece["row"] = row
+    piece["ms"] = 0
+    piece["km"] = 0.0

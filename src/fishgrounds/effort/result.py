@@ -1,76 +1,60 @@
-"""What `effort` found."""
+"""What `effort` measured."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
-from fishgrounds.effort.cells import CellTotals, effort_rows, public_rows
-from fishgrounds.effort.landings import catch_rows
+from fishgrounds.effort.calendar import Calendar
+from fishgrounds.effort.output import Output
+from fishgrounds.effort.outputs import all_outputs
 from fishgrounds.effort.settings import EffortSettings
-from fishgrounds.tracks.read import Positions
+from fishgrounds.notes import Note
+
+_Kind = TypeVar("_Kind", bound=Output)
 
 
-@dataclass(kw_only=True, repr=False)
-class Effort:
-    """Each table has the columns of the CSV file with its name. Those that were not asked for are None."""
+@dataclass(kw_only=True, repr=False, eq=False)
+class MeasuredEffort:
+    """Each table is an attribute with the name of its file, or None if it was not asked for."""
 
-    hours: pl.DataFrame
-    vessel_months: pl.DataFrame
-    trips: pl.DataFrame
-    gaps: pl.DataFrame
-    rejected: pl.DataFrame
-    ports: pl.DataFrame
-    zones: pl.DataFrame | None = None
-    closure_leads: pl.DataFrame | None = None
-    unmatched_landings: pl.DataFrame | None = None
-    pings: pl.LazyFrame | None = None
-
+    outputs: tuple[Output, ...]
     settings: EffortSettings
+    calendar: Calendar
+    timezone: str
     model: dict[str, Any]
-    positions: Positions
-    facts: dict[str, Any]
-    """Counts and sums for the summary."""
-    totals: dict[str, CellTotals]
-    groups: pl.Series | None = None
-    species: pl.Series | None = None
-    notice: str = ""
-    summary: tuple[str, ...] = ()
-    """In words: what was found, what was assumed, and what to know before using it."""
+    notes: tuple[Note, ...] = ()
 
-    def __repr__(self) -> str:
-        return "\n".join(self.summary) or object.__repr__(self)
+    def __getattr__(self, name: str) -> Any:
+        if name not in _table_names():
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        owner = self._owner_of(name)
+        table = None if owner is None else owner.table(name)
+        setattr(self, name, table)
+        return table
 
-    @cached_property
-    def effort(self) -> pl.DataFrame:
-        return pl.concat(self.chunks("effort"))
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *_table_names()})
 
-    @cached_property
-    def public(self) -> pl.DataFrame:
-        """The rows of `effort` that are safe to publish."""
-        return public_rows(self.effort)
-
-    @cached_property
-    def effort_by(self) -> pl.DataFrame | None:
-        return None if self.groups is None else pl.concat(self.chunks("effort_by"))
-
-    @cached_property
-    def catch(self) -> pl.DataFrame | None:
-        return None if self.species is None else pl.concat(self.chunks("catch"))
+    def __getstate__(self) -> dict[str, Any]:
+        """Tables are made again from the outputs when they are next asked for."""
+        return {name: value for name, value in vars(self).items() if name not in _table_names()}
 
     def chunks(self, table: str) -> Iterator[pl.DataFrame]:
-        """`effort`, `effort_by` or `catch` a piece at a time, for when the whole would not fit in memory."""
-        for totals in self.totals[table].chunks():
-            if table == "catch" and self.species is not None:
-                yield catch_rows(totals, self.species)
-            elif table == "effort_by" and self.groups is not None:
-                named = totals.with_columns(
-                    group=self.groups.cast(pl.Enum(self.groups.drop_nulls())).gather(
-                        totals["group"]
-                    )
-                )
-                yield effort_rows(named).rename({"group": self.groups.name})
-            else:
-                yield effort_rows(totals.drop("group"))
+        """A table a piece at a time, for when the whole would not fit in memory."""
+        owner = self._owner_of(table)
+        if owner is None:
+            raise KeyError(table)
+        return owner.chunks(table)
+
+    def output(self, kind: type[_Kind]) -> _Kind:
+        """The output of that kind, for its totals and whatever else it knows."""
+        return next(output for output in self.outputs if isinstance(output, kind))
+
+    def _owner_of(self, table: str) -> Output | None:
+        return next((output for output in self.outputs if table in output.names), None)
+
+
+def _table_names() -> set[str]:
+    return {name for kind in all_outputs() for name in kind.names}

@@ -6,6 +6,7 @@ from typing import Literal
 
 import polars as pl
 
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid, Region
 
@@ -19,15 +20,22 @@ class EffortSettings:
     start: date | None = None
     end: date | None = None
     interval_rule: IntervalRule = "shared"
-    """`shared` splits a step among the cells and months it crosses; `end` gives it all to its last ping's."""
+    """`shared` splits a step among the cells and months it crosses; `end` gives it to its end."""
+    by: tuple[str, ...] = ()
+    """What else to split effort by: `gear`, `family`, or columns of the vessel file."""
     keep_pings: bool = False
     gis: bool = False
 
     def __post_init__(self) -> None:
         if self.interval_rule not in ("shared", "end"):
-            raise InputError(f"--interval-rule is shared or end, not {self.interval_rule!r}.")
+            raise InputError(
+                f"{Argument('interval_rule')} is shared or end, not {self.interval_rule!r}."
+            )
 
     def is_mapped(self) -> pl.Expr:
-        """Of a row of the ledger: whether it lies in the period, and its cell's centre in the region."""
-        lon, lat = self.grid.centre(pl.col("column")), self.grid.centre(pl.col("row"))
-        return pl.col("in_period") & (self.region.contains(lon, lat) if self.region else True)
+        """Whether a row of the ledger lies in the period, and its cell's centre in the region."""
+        if self.region is None:
+            return pl.col("in_period")
+        lon = self.grid.centre(pl.col("column"))
+        lat = self.grid.centre(pl.col("row"))
+        return pl.col("in_period") & self.region.contains(lon, lat)

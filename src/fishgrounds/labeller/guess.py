@@ -5,9 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from fishgrounds.activity.auto import AutoTrawl
-from fishgrounds.activity.model import Calls, on_open_water
-from fishgrounds.activity.training import train_model
+from fishgrounds.activity.label_free.trawl import AutoTrawl
+from fishgrounds.activity.model import Calls
+from fishgrounds.activity.possible import on_open_water
+from fishgrounds.activity.trained.training import train_model
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.steps import Flags
@@ -29,9 +30,9 @@ class Guess:
     def without_labels(cls, tracks: Tracks) -> Self:
         model = AutoTrawl.adapted_to(tracks)
         eligible = on_open_water(tracks)
-        hauls = model.find_hauls(tracks, eligible)
-        chance = eligible / (1 + np.exp(-hauls.odds))
-        return cls._from(tracks, model.classify(tracks), hauls.fishing, chance)
+        tows = model.find_tows(tracks, eligible)
+        chance = eligible / (1 + np.exp(-tows.odds))
+        return cls._from(tracks, model.classify(tracks), tows.in_haul, chance)
 
     @classmethod
     def from_labels(cls, tracks: Tracks) -> Self:

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from fishgrounds.activity.labels import read_labels
 from fishgrounds.errors import InputError, OutputError
 from fishgrounds.tables import ReadOptions, output_file, write_csv
-from fishgrounds.tracks.prepare import Tracks, to_datetimes
+from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.read import UNLABELLED
+from fishgrounds.tracks.steps import to_datetimes
 
 Labels = NDArray[np.int8]
 

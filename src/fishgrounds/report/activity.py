@@ -1,5 +1,6 @@
 """The report of `activity evaluate`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
@@ -7,25 +8,28 @@ from markupsafe import Markup
 from matplotlib import color_sequences
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from fishgrounds.activity.evaluation import THINNED_MINUTES, Evaluation
+from fishgrounds.activity.evaluation.comparison import THINNED_MINUTES, Comparison
 from fishgrounds.language import _
+from fishgrounds.notes import Note
 from fishgrounds.report.figures import BLUE, GREY, embed, new_figure
 from fishgrounds.report.page import write_page
 
-_SHOWN_FEATURES, _LISTED_VESSELS = 14, 40
+_SHOWN_FEATURES = 14
+_LISTED_VESSELS = 40
 
 
-def write_activity_report(result: Evaluation, path: Path) -> None:
+def write_activity_report(result: Comparison, notes: Sequence[Note], path: Path) -> None:
     errors = result.by_vessel.with_columns(pl.col("effort_error") * 100)
     vessels = errors.pivot("model", index=["vessel", "labelled_hours"], values="effort_error")
     write_page(
         "activity.html",
         path,
         result=result,
+        notes=notes,
         vessels=vessels.sort("labelled_hours", descending=True, maintain_order=True).head(
             _LISTED_VESSELS
         ),
-        effort=_effort_errors(result),
+        effort=effort_errors(result),
         thinning=_thinning(result.thinning),
         importance=_importance(result.importance.head(_SHOWN_FEATURES))
         if len(result.importance)
@@ -33,7 +37,7 @@ def write_activity_report(result: Evaluation, path: Path) -> None:
     )
 
 
-def _effort_errors(result: Evaluation) -> Markup:
+def effort_errors(result: Comparison) -> Markup:
     with new_figure(9.5, 0.9 + 0.38 * len(result.scores)) as figure:
         axes = figure.add_subplot()
         axes.axvline(0, color="#222", linewidth=0.7)

@@ -5,10 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from fishgrounds.effort.cells import LEAST_VESSELS
+from fishgrounds.effort.outputs.effort import LEAST_VESSELS, EffortByCell
+from fishgrounds.effort.outputs.rejected import Rejected
+from fishgrounds.effort.outputs.speeds import Speeds
 from fishgrounds.effort.overview import Overview
-from fishgrounds.effort.result import Effort
-from fishgrounds.report import effort_notes
+from fishgrounds.effort.result import MeasuredEffort
 from fishgrounds.report.effort_figures import (
     MAX_PANELS,
     interactive_map,
@@ -22,35 +23,24 @@ from fishgrounds.report.page import write_page
 LISTED_ROWS = 20
 
 
-def write_effort_report(
-    result: Effort, overview: Overview, inputs: dict[str, list[str]], path: Path
-) -> None:
-    by_zone = None
-    if result.zones is not None:
-        kwh = pl.when(pl.col("hours_without_power").sum() == 0).then(pl.sum("kw_hours"))
-        by_zone = (
-            result.zones.group_by("zone")
-            .agg(pl.sum("fishing_hours"), kwh)
-            .sort("fishing_hours", "zone", descending=True)
-        )
+def write_effort_report(result: MeasuredEffort, inputs: dict[str, list[str]], path: Path) -> None:
+    effort = result.output(EffortByCell)
+    hours = result.hours.drop("of_which_unjudged")
+    reasons = result.rejected.group_by("reason").agg(pl.sum("rows"), pl.col("vessel").count())
     write_page(
         "effort.html",
         path,
-        **_maps(overview),
         result=result,
         inputs=inputs,
-        findings=effort_notes.findings(result),
-        assumptions=effort_notes.assumptions(result),
-        cautions=effort_notes.cautions(result),
-        speeds=speed_histogram(result.facts["speed_hours"]),
-        account=result.hours.drop("vessel").sum().row(0, named=True),
-        busiest=result.hours.sort("fishing_hours", descending=True, maintain_order=True).drop(
-            "of_which_unjudged"
-        ),
-        reasons=result.rejected.group_by("reason")
-        .agg(pl.sum("rows"), pl.col("vessel").count())
-        .sort("rows", "reason", descending=True),
-        by_zone=by_zone,
+        effort=effort,
+        pings=result.output(Rejected).pings_kept,
+        maps=_maps(effort.overview),
+        speeds=speed_histogram(result.output(Speeds).tally.hours),
+        all_hours=list(hours.drop("vessel").sum().row(0)),
+        busiest=hours.sort("fishing_hours", descending=True, maintain_order=True),
+        reasons=reasons.sort("rows", "reason", descending=True),
+        by_zone=None if result.zones is None else _whole_period(result.zones),
+        trained_models=_trained_models(result.model),
         listed=LISTED_ROWS,
     )
 
@@ -58,25 +48,41 @@ def write_effort_report(
 def write_public_report(
     overview: Overview, model: str, timezone: str, path: Path, notice: str = ""
 ) -> None:
-    """It is given only the published rows, so not even a map's extent or a total can reveal a hidden cell."""
-    about = {"model": model, "timezone": timezone, "least": LEAST_VESSELS, "notice": notice}
-    write_page("effort_public.html", path, **_maps(overview), **about)
+    """It gets only the published rows, so not even a map's extent can reveal a hidden cell."""
+    write_page(
+        "effort_public.html",
+        path,
+        maps=_maps(overview),
+        model=model,
+        timezone=timezone,
+        least=LEAST_VESSELS,
+        notice=notice,
+    )
 
 
-def _maps(overview: Overview) -> dict[str, Any]:
+def _whole_period(zones: pl.DataFrame) -> pl.DataFrame:
+    whole_kwh = pl.when(pl.col("hours_without_power").sum() == 0).then(pl.sum("kw_hours"))
+    totals = zones.group_by("zone").agg(pl.sum("fishing_hours"), whole_kwh)
+    return totals.sort("fishing_hours", "zone", descending=True)
+
+
+def _trained_models(model: dict[str, Any]) -> list[dict[str, Any]]:
+    models = [*model.get("by_family", {}).values(), model.get("others", model)]
+    return [one for one in models if "training" in one]
+
+
+def _maps(overview: Overview) -> dict[str, Any] | None:
     if overview.cells.is_empty():
-        return {"maps": None}
-    months = overview.cells.group_by("month").agg(pl.sum("fishing_hours", "kw_hours")).sort("month")
+        return None
+    months = overview.cells.group_by("month").agg(pl.sum("fishing_hours", "kw_hours"))
     hotspots = overview.hotspots()
-    maps = {
+    return {
         "whole": whole_map(overview, hotspots),
         "interactive": interactive_map(overview, hotspots),
         "monthly": monthly_maps(overview) if len(months) > 1 else None,
-        "months": months,
+        "months": months.sort("month"),
         "most_panels": MAX_PANELS,
         "hotspots": hotspots,
         "unit": unit_of(overview),
         "has_power": overview.measure == "kw_hours",
-        "cell": overview.grid.size,
     }
-    return {"maps": maps}

@@ -11,8 +11,8 @@ from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.image import AxesImage
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from fishgrounds.effort.ledger import FISHING, IDLE, STEAMING, UNJUDGED
 from fishgrounds.effort.overview import Overview
+from fishgrounds.effort.states import FISHING, IDLE, STEAMING, UNJUDGED
 from fishgrounds.geo import Region
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.language import _

@@ -7,29 +7,32 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fishgrounds.activity.auto import AutoTrawl
-from fishgrounds.activity.folds import (
+from fishgrounds.activity.evaluation.folds import (
     LEAST_PINGS_OF_EACH,
     check_labels,
     labelled_vessels,
     only_labels,
 )
-from fishgrounds.activity.model import SpeedRule, could_fish
-from fishgrounds.activity.scores import effort_by_vessel, score_calls
-from fishgrounds.activity.study import GRIDS, STUDY_FEATURES, StudyModel, fit_study_model
-from fishgrounds.activity.training import train_model
+from fishgrounds.activity.evaluation.scores import effort_by_vessel, score_calls
+from fishgrounds.activity.fixed import STUDY_SPEED_RULE
+from fishgrounds.activity.label_free.trawl import AutoTrawl
+from fishgrounds.activity.possible import could_fish
+from fishgrounds.activity.published.model import STUDY_FEATURES, StudyModel
+from fishgrounds.activity.published.training import GRIDS, fit_study_model
+from fishgrounds.activity.trained.training import train_model
 from fishgrounds.arguments import Argument
 from fishgrounds.effort.overview import Overview
-from fishgrounds.effort.run import Extras, measure_effort
+from fishgrounds.effort.run import measure_effort
 from fishgrounds.effort.settings import EffortSettings
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid
 from fishgrounds.notes import Note, detail, finding
 from fishgrounds.progress import Progress, silent
 from fishgrounds.studies.parts import INTERNAL_TEST, TEST, TRAIN
-from fishgrounds.tracks.fleet import Fleet, TrackRules
+from fishgrounds.tracks.fleet import Fleet
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.read import UNLABELLED
+from fishgrounds.tracks.rules import TrackRules
 from fishgrounds.tracks.steps import Flags
 
 RULES = TrackRules(max_gap_hours=3, min_segment_pings=5)
@@ -77,17 +80,14 @@ def run(
     """`tracks` are the labelled vessels of a fleet that was opened with `RULES`."""
     part = split(tracks, seed)
     models, calls = _classify(only_labels(tracks, part == TRAIN), seed, progress)
-    power = fleet.vessels.select("power_kw", vessel=fleet.positions.vessels)
+    power = fleet.register.rows.select("vessel", "power_kw")
     scores = [_score(name, tracks, fishing, part == TEST, power) for name, fishing in calls.items()]
 
     mapped = measure_effort(
         fleet,
         models["xgboost"],
         EffortSettings(grid, interval_rule="end"),
-        Extras(),
-        {},
-        None,
-        progress,
+        progress=progress,
     )
     overview = Overview(grid)
     overview.add(mapped.effort)
@@ -116,7 +116,7 @@ def run(
             "months": rows.filter(labelled)["time"].dt.month().n_unique(),
         },
     )
-    return replace(result, notes=tuple(_notes(result)))
+    return replace(result, notes=(*_notes(result), *fleet.notes))
 
 
 def _notes(result: TrawlEffort) -> Iterator[Note]:
@@ -189,7 +189,7 @@ def _classify(
     usual = np.count_nonzero(known.label == 1) > np.count_nonzero(known.label == 0)
     return models, {
         **{name: model.classify(known).fishing for name, model in models.items()},
-        SPEED_RULE: SpeedRule(2.5, 5.5).within(known) & could_fish(known),
+        SPEED_RULE: STUDY_SPEED_RULE.within(known) & could_fish(known),
         "auto": train_model(known, seed=seed, rates=()).classify(known).fishing,
         "label-free": AutoTrawl.adapted_to(known).classify(known).fishing,
         "majority": np.full(len(known), usual),

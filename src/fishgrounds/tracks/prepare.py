@@ -1,189 +1,145 @@
-"""Clean pings with all that activity and effort need to know about each."""
+"""Tracks: clean pings with their ports, trips and gear. Activity and effort start from these."""
 
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fishgrounds.compiled import kernel
+from fishgrounds.cached import cached
 from fishgrounds.geo.coast import coast_distance_km
-from fishgrounds.geo.sphere import KM_PER_NAUTICAL_MILE, Floats
-from fishgrounds.tracks.clean import Pings
-from fishgrounds.tracks.gears import GEAR_KINDS
-from fishgrounds.tracks.ports import Ports
+from fishgrounds.geo.sphere import Floats
+from fishgrounds.tracks.clean import SHORT_SEGMENT, clean, count_rejected
+from fishgrounds.tracks.motion import Motion, measure_motion
+from fishgrounds.tracks.pings import Batch, GearPlaces, Pings
+from fishgrounds.tracks.ports import AT_SEA, Ports
+from fishgrounds.tracks.rules import TrackRules
 from fishgrounds.tracks.runs import find_runs, mark_runs, sum_runs
-from fishgrounds.tracks.steps import (
-    SPEED_BINS,
-    Flags,
-    Ints,
-    find_observed,
-    km_between,
-    measure_steps,
-    speed_bins,
-)
+from fishgrounds.tracks.steps import Flags, Ints
+from fishgrounds.tracks.trip_gear import resolve_gear
 
 NO_TRIP = -1
-_CALL_HOURS, _MOORED_KNOTS = 0.5, 0.5
+
+_PORT_CALL_HOURS = 0.5
+_MOORED_KNOTS = 0.5
 _SAME_BERTH_KM = 5.0
-_SPEED_BASELINE_MS = 55_000  # over less time, position error swamps the distance covered
-
-
-@dataclass(frozen=True)
-class Motion(Pings):
-    """Each array describes the step that ends at the ping."""
-
-    hours: Floats
-    km: Floats
-    observed: Flags
-    """False at a vessel's first ping and after a silence."""
-    implied: Floats
-    """Knots over the ground between positions."""
-    knots: Floats
-    """The reported speed where there is a credible one, else the implied one. NaN for a lone ping with neither."""
-    misreports_speed: Flags
-    """Per vessel: whether its reported speeds were dropped for contradicting its positions."""
 
 
 @dataclass(frozen=True)
 class Tracks(Motion):
-    coast_km: Floats
-    port: Ints
-    """The row in `ports.places` where the vessel is calling, or -1 at sea."""
     ports: Ports
 
-    @cached_property
+    coast_km: Floats
+    """The distance to the shore, which is negative on land."""
+    port: Ints
+    """The row of `ports.places` where the vessel is calling, or AT_SEA."""
+
+    @cached
     def in_port(self) -> Flags:
-        return self.port >= 0
+        return self.port != AT_SEA
 
-    @cached_property
+    @cached
+    def has_step(self) -> Flags:
+        """False at a vessel's first ping."""
+        return self.hours > 0
+
+    @cached
+    def observed_hours(self) -> Floats:
+        return self.hours * self.observed
+
+    @cached
     def stays_in_port(self) -> Flags:
-        """Whether the whole step was spent in port. A silence that ends at the berth where it began was."""
-        return (
-            self.in_port & np.roll(self.in_port, 1) & (self.hours > 0) & (self.km <= _SAME_BERTH_KM)
-        )
+        """Whether the whole step was spent in port. A silence that ends at the same berth was."""
+        both_in_port = self.in_port & np.roll(self.in_port, 1) & self.has_step
+        return both_in_port & (self.km <= _SAME_BERTH_KM)
 
-    @cached_property
+    @cached
     def trip_ends(self) -> tuple[Ints, Ints]:
         """The first and last ping at sea of each trip."""
-        return find_runs(~self.in_port, self.hours > 0)
+        return find_runs(~self.in_port, self.has_step)
 
-    @cached_property
+    @cached
     def trip_bounds(self) -> tuple[Ints, Ints]:
-        """Each trip's last ping in one port and first in the next, or else the ends of the track."""
+        """Each trip's last ping in one port and first in the next, or the ends of the track."""
         first, last = self.trip_ends
-        return first - (self.hours[first] > 0), last + (np.r_[self.hours, 0][last + 1] > 0)
+        departure = first - self.has_step[first]
+        arrival = last + np.r_[self.has_step, False][last + 1]
+        return departure, arrival
 
-    @cached_property
+    @cached
     def trip(self) -> Ints:
-        """The place in `trip_ends` of the trip that each step belongs to. The step into port is its last."""
+        """Each step's place in `trip_ends`, or NO_TRIP. The step into port is a trip's last."""
         first, _ = self.trip_ends
-        number = np.repeat(np.arange(-1, len(first)), np.diff(np.r_[0, first, len(self)]))
-        return np.where(
-            ~self.in_port | (~np.roll(self.in_port, 1) & (self.hours > 0)), number, NO_TRIP
-        )
+        latest_trip = np.repeat(np.arange(-1, len(first)), np.diff(np.r_[0, first, len(self)]))
+        comes_from_sea = ~np.roll(self.in_port, 1) & self.has_step
+        return np.where(~self.in_port | comes_from_sea, latest_trip, NO_TRIP)
 
-    def times(self, rows: Ints | slice = slice(None)) -> pl.Series:
-        return to_datetimes(self.time[rows])
+    @cached
+    def gear(self) -> GearPlaces:
+        """The gear in use, as a place in `gear_names`."""
+        return resolve_gear(self, self.trip)
 
+    @cached
+    def family(self) -> NDArray[np.int8]:
+        """The `Family` of the gear in use."""
+        return self.gear_names.families[self.gear]
 
-def to_datetimes(milliseconds: Ints) -> pl.Series:
-    return pl.Series(milliseconds * 1000).cast(pl.Datetime("us", "UTC"))
+    def of_vessels(self, chosen: Flags) -> tuple["Tracks", Flags]:
+        """The whole tracks of the chosen vessels, and where their pings stand among these."""
+        rows = chosen[self.vessel]
+        return self if rows.all() else Tracks(**self.fields_of(Tracks, rows)), rows
 
-
-def measure_motion(pings: Pings, max_gap_hours: float | None = None) -> Motion:
-    hours, km = measure_steps(pings.starts, pings.time, pings.lon, pings.lat)
-    observed = find_observed(pings.vessel, hours, max_gap_hours)
-    implied = _implied_knots(pings.time, pings.lon, pings.lat, hours, km, observed)
-    misreports = _misreports_speed(pings.starts, hours, implied, pings.speed)
-    speed = (
-        np.where(misreports[pings.vessel], np.float32("nan"), pings.speed)
-        if misreports.any()
-        else pings.speed
-    )
-    knots = np.where(np.isnan(speed), implied, speed)
-    columns = _columns(replace(pings, speed=speed), Pings)
-    return Motion(
-        **columns,
-        hours=hours,
-        km=km,
-        observed=observed,
-        implied=implied,
-        knots=knots,
-        misreports_speed=misreports,
-    )
+    def as_if_only(self, kept: Flags, with_speed: bool = True) -> "Tracks":
+        """The tracks as they would have been read with only those pings."""
+        pings = self.keep(kept)
+        if not with_speed:
+            pings = replace(pings, speed=np.full_like(pings.speed, np.nan))
+        return make_tracks(pings, self.ports, self.max_gap_hours)
 
 
-def place_tracks(motion: Motion, ports: Ports) -> Tracks:
-    coast_km = coast_distance_km(motion.lon, motion.lat)
+def load_tracks(batch: Batch, ports: Ports, rules: TrackRules) -> tuple[Tracks, pl.DataFrame]:
+    """A batch's tracks, and a count of the rows that were set aside on the way."""
+    pings, rejected = clean(batch)
+    tracks = make_tracks(pings, ports, rules.max_gap_hours)
+    if rules.min_segment_pings <= 1:
+        return tracks, rejected
+    short = _in_short_segments(tracks, rules.min_segment_pings)
+    too_short = count_rejected(pings.names_at(np.flatnonzero(short)), SHORT_SEGMENT)
+    motion = measure_motion(pings.keep(~short), rules.max_gap_hours)
+    # A step over pings that were set aside is a silence, however short.
+    unbroken = (tracks.observed & ~np.roll(short, 1))[~short]
+    motion = replace(motion, observed=motion.observed & unbroken)
+    return _place(motion, ports), pl.concat([rejected, too_short])
+
+
+def make_tracks(pings: Pings, ports: Ports, max_gap_hours: float | None) -> Tracks:
+    return _place(measure_motion(pings, max_gap_hours), ports)
+
+
+def _place(motion: Motion, ports: Ports) -> Tracks:
     return Tracks(
-        **_columns(motion, Motion), coast_km=coast_km, port=_port_calls(motion, ports), ports=ports
+        **motion.fields_of(Motion),
+        ports=ports,
+        coast_km=coast_distance_km(motion.lon, motion.lat),
+        port=_port_calls(motion, ports),
     )
-
-
-def hours_by_gear_and_speed(motion: Motion) -> Floats:
-    bins = motion.gear.astype(np.intp) * SPEED_BINS + speed_bins(motion.knots)
-    hours = np.bincount(bins, motion.hours * motion.observed, len(GEAR_KINDS) * SPEED_BINS)
-    return hours.astype(float).reshape(-1, SPEED_BINS)
-
-
-def _columns(pings: Pings, kind: type[Pings]) -> dict[str, Any]:
-    return {field.name: getattr(pings, field.name) for field in fields(kind)}
 
 
 def _port_calls(motion: Motion, ports: Ports) -> Ints:
-    """Passing a found port is not a call. Lying still there is, and so is a silence or the end of the track."""
+    """Passing a found port is not a call. Lying still is, as is a silence or a track's end."""
     place = ports.locate(motion.lon, motion.lat)
-    first, last = find_runs(place >= 0, motion.hours > 0)
+    first, last = find_runs(place != AT_SEA, motion.hours > 0)
     still_hours = sum_runs(np.where(motion.knots < _MOORED_KNOTS, motion.hours, 0), first, last)
-    silences = sum_runs(~motion.observed, first, last) + ~np.r_[motion.observed, False][last + 1]
-    calls = (still_hours >= _CALL_HOURS) | (silences > 0)
-    listed = np.r_[ports.places["listed"].to_numpy(), False][place]
-    return np.where(mark_runs(first[calls], last[calls], len(motion)) | listed, place, -1)
+    silent_within = sum_runs(~motion.observed, first, last) > 0
+    silent_after = ~np.r_[motion.observed, False][last + 1]
+    is_call = (still_hours >= _PORT_CALL_HOURS) | silent_within | silent_after
+    in_call = mark_runs(first[is_call], last[is_call], len(motion))
+    in_listed_port = np.r_[ports.places["listed"].to_numpy(), False][place]
+    return np.where(in_call | in_listed_port, place, AT_SEA)
 
 
-@kernel
-def _implied_knots(
-    time: Ints, lon: Floats, lat: Floats, hours: Floats, km: Floats, observed: Flags
-) -> Floats:
-    knots = np.full(len(time), np.nan)
-    origin = 0
-    for ping in range(len(time)):
-        if not observed[ping]:
-            origin = ping
-            continue
-        while time[ping] - time[origin + 1] >= _SPEED_BASELINE_MS:
-            origin += 1
-        distance = km[ping] if origin == ping - 1 else km_between(lon, lat, origin, ping)
-        knots[ping] = (
-            distance
-            / KM_PER_NAUTICAL_MILE
-            / hours[ping]
-            * (time[ping] - time[ping - 1])
-            / (time[ping] - time[origin])
-        )
-        if not observed[
-            ping - 1
-        ]:  # the first ping after a silence has only the step ahead to go by
-            knots[ping - 1] = knots[ping]
-    return knots
-
-
-@kernel
-def _misreports_speed(
-    starts: Ints, hours: Floats, implied: Floats, speed: NDArray[np.float32]
-) -> Flags:
-    """Catch speeds in km/h, m/s or tenths, and logs stuck at zero, on steps where the vessel was plainly under way."""
-    misreports = np.zeros(len(starts) - 1, np.bool_)
-    for vessel in range(len(misreports)):
-        compared, too_high, too_low = 0, 0, 0
-        for ping in range(starts[vessel] + 1, starts[vessel + 1]):
-            steady = abs(implied[ping] - implied[ping - 1]) < 0.15 * implied[ping]
-            if steady and implied[ping] > 2 and hours[ping] < 2.5 and not np.isnan(speed[ping]):
-                compared += 1
-                too_high += speed[ping] > 1.6 * implied[ping]
-                too_low += speed[ping] < 0.62 * implied[ping]
-        misreports[vessel] = compared >= 20 and max(too_high, too_low) > 0.75 * compared
-    return misreports
+def _in_short_segments(tracks: Tracks, least_pings: int) -> Flags:
+    """A segment is a stretch at sea between silences and ports."""
+    opens_segment = ~tracks.observed | (tracks.in_port != np.roll(tracks.in_port, 1))
+    segment = np.cumsum(opens_segment)
+    return (np.bincount(segment)[segment] < least_pings) & ~tracks.in_port

@@ -1,4 +1,4 @@
-"""Unbroken runs of pings, found without a loop."""
+"""Unbroken runs of pings, found without a loop. A run is given by its first and its last ping."""
 
 import numpy as np
 
@@ -6,25 +6,41 @@ from fishgrounds.tracks.steps import Flags, Ints
 
 
 def find_runs(member: Flags, joined: Flags) -> tuple[Ints, Ints]:
-    """The first and last ping of each run of members. `joined` says whether a ping may continue the run before it.
+    """The runs of members. `joined` says whether a ping may continue the run before it.
 
     >>> find_runs(np.array([1, 1, 0, 1, 1], bool), np.array([0, 1, 1, 1, 0], bool))
     (array([0, 3, 4]), array([1, 3, 4]))
     """
     continues = member & joined & np.roll(member, 1)
     continues[:1] = False
-    return np.flatnonzero(member & ~continues), np.flatnonzero(member & ~np.roll(continues, -1))
+    first = np.flatnonzero(member & ~continues)
+    last = np.flatnonzero(member & ~np.roll(continues, -1))
+    return first, last
 
 
 def mark_runs(first: Ints, last: Ints, size: int) -> Flags:
-    """The pings that lie in runs, which are in order and do not overlap."""
-    bounds = np.r_[0, np.column_stack([first, last + 1]).ravel(), size]
-    return np.repeat(np.arange(len(bounds) - 1) % 2 == 1, np.diff(bounds))
+    """The pings that lie in runs, which are in order and do not overlap.
+
+    >>> mark_runs(np.array([1]), np.array([2]), 4).tolist()
+    [False, True, True, False]
+    """
+    bounds = np.r_[0, _bounds(first, last), size]
+    is_run = np.arange(len(bounds) - 1) % 2 == 1
+    return np.repeat(is_run, np.diff(bounds))
 
 
 def sum_runs(values: np.ndarray, first: Ints, last: Ints) -> np.ndarray:
-    """The total of `values` from each first ping to its last, both included. A run with last < first has none."""
+    """The total of `values` in each run. A run that ends before it starts has none.
+
+    >>> sum_runs(np.array([1, 2, 4, 8]), np.array([0, 3]), np.array([2, 2])).tolist()
+    [7, 0]
+    """
     if not len(first):
         return np.zeros(0)
-    bounds = np.column_stack([first, last + 1]).ravel()
-    return np.where(last >= first, np.add.reduceat(np.r_[values, 0], bounds)[::2], 0)
+    runs_and_between = np.add.reduceat(np.r_[values, 0], _bounds(first, last))
+    return np.where(last >= first, runs_and_between[::2], 0)
+
+
+def _bounds(first: Ints, last: Ints) -> Ints:
+    """Where each run starts and where the stretch after it starts, in turn."""
+    return np.column_stack([first, last + 1]).ravel()

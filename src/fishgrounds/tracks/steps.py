@@ -1,4 +1,4 @@
-"""Distances and times from one ping to the next."""
+"""Distances and times from one ping to the next. A step is the time between two pings."""
 
 import numpy as np
 import polars as pl
@@ -10,11 +10,15 @@ from fishgrounds.geo.sphere import KM_PER_DEGREE, Floats
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
+MS_PER_MINUTE = 60_000
 MS_PER_HOUR = 3_600_000
-SHORTEST_GAP_HOURS, LONGEST_GAP_HOURS = 3.0, 13.0
+SHORTEST_GAP_HOURS = 3.0
+LONGEST_GAP_HOURS = 13.0
+SPEED_BIN_KNOTS = 0.1
+SPEED_BINS = 160
+
 _GAP_IN_INTERVALS = 2.25  # one missed report is not yet a silence
-_NEIGHBOURS = 4
-SPEED_BIN_KNOTS, SPEED_BINS = 0.1, 160
+_STEPS_EACH_SIDE = 4  # from which the usual interval is taken
 
 
 def in_hours(milliseconds: pl.Expr) -> pl.Expr:
@@ -22,8 +26,16 @@ def in_hours(milliseconds: pl.Expr) -> pl.Expr:
     return (milliseconds / MS_PER_HOUR).round(12)
 
 
+def to_datetimes(milliseconds: Ints) -> pl.Series:
+    return pl.Series(milliseconds * 1000).cast(pl.Datetime("us", "UTC"))
+
+
 def speed_bins(knots: Floats) -> NDArray[np.uint8]:
-    """The nearest tenth of a knot. The last bin also holds all that is faster, or unknown."""
+    """The nearest tenth of a knot. The last bin also holds all that is faster, or unknown.
+
+    >>> speed_bins(np.array([0.0, 3.26, 40.0, np.nan])).tolist()
+    [0, 33, 159, 159]
+    """
     return np.fmin(knots * (1 / SPEED_BIN_KNOTS) + 0.5, SPEED_BINS - 1).astype(np.uint8)
 
 
@@ -31,22 +43,30 @@ def speed_bins(knots: Floats) -> NDArray[np.uint8]:
 def degrees_east(start: float, end: float) -> float:
     """From one longitude to another, the short way round."""
     east = end - start
-    return east - 360 if east > 180 else east + 360 if east < -180 else east
+    if east > 180:
+        return east - 360
+    if east < -180:
+        return east + 360
+    return east
 
 
 @kernel
 def km_between(lon: Floats, lat: Floats, first: int, second: int) -> float:
-    """On a flat map at the pings' mean latitude: within 0.01% of the great circle for steps up to 100 km below 70°."""
-    east = degrees_east(lon[first], lon[second]) * np.cos(
-        (lat[first] + lat[second]) * (np.pi / 360)
-    )
-    return KM_PER_DEGREE * np.sqrt(east * east + (lat[second] - lat[first]) ** 2)
+    """The distance between two pings, on a flat map at their mean latitude.
+
+    That is within 0.01% of the great circle for steps up to 100 km, below 70 degrees of latitude.
+    """
+    mean_lat_radians = (lat[first] + lat[second]) * (np.pi / 360)
+    east = degrees_east(lon[first], lon[second]) * np.cos(mean_lat_radians)
+    north = lat[second] - lat[first]
+    return KM_PER_DEGREE * np.sqrt(east * east + north**2)
 
 
 @kernel
 def measure_steps(starts: Ints, time: Ints, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
-    """Hours and km since the vessel's previous ping; zero at its first."""
-    hours, km = np.zeros(len(time)), np.zeros(len(time))
+    """Hours and km since the vessel's previous ping. Both are zero at its first."""
+    hours = np.zeros(len(time))
+    km = np.zeros(len(time))
     for vessel in range(len(starts) - 1):
         for ping in range(starts[vessel] + 1, starts[vessel + 1]):
             hours[ping] = (time[ping] - time[ping - 1]) / MS_PER_HOUR
@@ -55,14 +75,25 @@ def measure_steps(starts: Ints, time: Ints, lon: Floats, lat: Floats) -> tuple[F
 
 
 def find_observed(vessel: Ints, hours: Floats, max_gap_hours: float | None) -> Flags:
-    """Whether the time before each ping was observed. The limit follows the rate of the reports around it."""
+    """Whether each step was observed, or else is a silence.
+
+    Unless the user fixes it, the limit is longer where the vessel reports seldom.
+    """
     observed = (hours > 0) & (hours <= (max_gap_hours or SHORTEST_GAP_HOURS))
     if max_gap_hours is None:
-        long = np.flatnonzero((hours > SHORTEST_GAP_HOURS) & (hours <= LONGEST_GAP_HOURS))
-        around = long[:, None] + np.r_[-_NEIGHBOURS:0, 1 : _NEIGHBOURS + 1]
-        inside = around.clip(0, len(hours) - 1)
-        usable = (around == inside) & (vessel[inside] == vessel[long, None]) & (hours[inside] > 0)
-        ranked = np.sort(np.where(usable, hours[inside], np.nan))
-        usual = ranked[np.arange(len(long)), (usable.sum(axis=1) - 1) // 2]
-        observed[long] = hours[long] <= _GAP_IN_INTERVALS * usual
+        long_steps = np.flatnonzero((hours > SHORTEST_GAP_HOURS) & (hours <= LONGEST_GAP_HOURS))
+        usual_hours = _usual_interval(vessel, hours, long_steps)
+        observed[long_steps] = hours[long_steps] <= _GAP_IN_INTERVALS * usual_hours
     return observed
+
+
+def _usual_interval(vessel: Ints, hours: Floats, steps: Ints) -> Floats:
+    """The median length of the same vessel's steps around each of `steps`."""
+    offsets = np.r_[-_STEPS_EACH_SIDE:0, 1 : _STEPS_EACH_SIDE + 1]
+    wanted = steps[:, None] + offsets
+    neighbours = wanted.clip(0, len(hours) - 1)
+    same_vessel = vessel[neighbours] == vessel[steps, None]
+    usable = (wanted == neighbours) & same_vessel & (hours[neighbours] > 0)
+    ranked = np.sort(np.where(usable, hours[neighbours], np.nan))
+    middle = (usable.sum(axis=1) - 1) // 2
+    return ranked[np.arange(len(steps)), middle]

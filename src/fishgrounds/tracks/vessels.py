@@ -1,48 +1,86 @@
 """The vessel file: engine power, gear, and anything else to group effort by."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
-from fishgrounds.tables import Column, Schema, Source, describe_source, header_key, read_table
+from fishgrounds.notes import Note
+from fishgrounds.tables import (
+    Column,
+    Schema,
+    Source,
+    Table,
+    describe_source,
+    header_key,
+    read_table,
+)
 from fishgrounds.tables.vocabulary import POWER
 from fishgrounds.tracks.layouts import GEAR, VESSEL
 
 MAX_POWER_KW = 50_000
-_COLUMNS = (VESSEL, POWER.optional(), GEAR)
+_LIKE_POWER = re.compile("power|kw|hp|功率|马力", re.IGNORECASE)
+_ALWAYS = pl.Schema({"vessel": pl.String, "power_kw": pl.Float64, "gear": pl.String})
 
 
-def read_vessels(
-    source: Source | None, tracked: pl.Series, id_header: str, by: str | None
-) -> pl.DataFrame:
-    """`power_kw`, `gear` and `group`, a row for each tracked vessel in order, and null where unknown."""
-    fleet = pl.DataFrame({"vessel": tracked})
-    listed = pl.Schema(
-        {"vessel": pl.String, "power_kw": pl.Float64, "gear": pl.String, "group": pl.String}
-    ).to_frame()
-    if source is None and by:
-        raise InputError(
-            f"--by {by} names a column of the vessel file. Give that file with --vessels."
-        )
-    if by in ("month", "lon", "lat", "ms", "vessels", "fishing_hours", "kw_hours"):
-        raise InputError(
-            f"--by {by} would clash with a column of the results. Rename it in the vessel file."
-        )
-    if source is not None:
-        listed = pl.concat([listed, _read(source, id_header, by)], how="diagonal")
-        if not listed["vessel"].is_in(tracked.implode()).any():
-            example = (
-                f"Its first is {listed['vessel'][0]!r}; the positions have {tracked[0]!r}."
-                if len(listed)
-                else ""
-            )
+@dataclass(frozen=True)
+class Register:
+    """What the vessel file says of the tracked vessels."""
+
+    rows: pl.DataFrame
+    """`vessel, power_kw, gear` and the file's other columns, with null where it says nothing."""
+    source: str | None = None
+    headers: dict[str, str] = field(default_factory=dict)
+    """The header in the file of each column of `rows`."""
+    disputed: frozenset[str] = frozenset()
+    """The columns in which a vessel that is listed twice has two values."""
+    notes: tuple[Note, ...] = ()
+
+    def require_power_or_gear(self) -> None:
+        """A file with neither was given in vain, unless effort is grouped by another column."""
+        if self.source and not {"power_kw", "gear"} & set(self.headers):
             raise InputError(
-                f"{describe_source(source)}: none of its vessels is in the positions. {example} "
-                "If they have several kinds of id, choose one with --column vessel=HEADER."
+                f"{self.source}: has neither power_kw nor gear. Rename the column that holds one."
             )
-    return fleet.join(listed, on="vessel", how="left", maintain_order="left").drop("vessel")
+
+    def column_called(self, name: str) -> str:
+        """The column of `rows` that a user means, by our name or by its header."""
+        if self.source is None:
+            raise InputError(
+                f"{Argument('by', name)} names a column of the vessel file. Give that file with "
+                f"{Argument('vessels')}."
+            )
+        for column, header in self.headers.items():
+            if header_key(name) not in (header_key(column), header_key(header)):
+                continue
+            if column in self.disputed:
+                raise InputError(f"{self.source}: a vessel is listed twice, with two {header!r}.")
+            return column
+        listed = ", ".join(self.headers.values())
+        raise InputError(f"{self.source}: has no column {name!r}. It has: {listed}.")
+
+
+def read_vessels(source: Source | None, tracked: pl.Series, id_header: str) -> Register:
+    """The register has a row for each tracked vessel, in their order."""
+    if source is None:
+        return Register(_for_each(tracked, _ALWAYS.to_frame()))
+    name = describe_source(source)
+    layout = Schema("vessel file", (with_id_like(id_header), POWER.optional(), GEAR), others="text")
+    table = read_table(source, layout)
+    listed = _checked_rows(table, name)
+    if not listed["vessel"].is_in(tracked.implode()).any():
+        first_listed = listed["vessel"][0] if len(listed) else ""
+        raise InputError(
+            f"{name}: none of its vessels is in the positions. Its first is {first_listed!r}; the "
+            f"positions have {tracked[0]!r}. If they have several kinds of id, choose one with "
+            f"{Argument('columns', {'vessel': 'HEADER'})}."
+        )
+    values_per_vessel = listed.group_by("vessel").n_unique().drop("vessel")
+    disputed = frozenset(column.name for column in values_per_vessel if (column > 1).any())
+    rows = _for_each(tracked, listed.unique("vessel", keep="first"))
+    return Register(rows, name, dict(table.headers), disputed, table.notes)
 
 
 def with_id_like(id_header: str) -> Column:
@@ -50,44 +88,23 @@ def with_id_like(id_header: str) -> Column:
     return replace(VESSEL, spellings=(id_header, *VESSEL.spellings))
 
 
-def _read(source: Source, id_header: str, by: str | None) -> pl.DataFrame:
-    table = read_table(
-        source, Schema("vessel file", (with_id_like(id_header), *_COLUMNS[1:]), others="text")
-    )
+def _for_each(tracked: pl.Series, listed: pl.DataFrame) -> pl.DataFrame:
+    listed = pl.concat([_ALWAYS.to_frame(), listed], how="diagonal")
+    return tracked.to_frame("vessel").join(listed, on="vessel", how="left", maintain_order="left")
+
+
+def _checked_rows(table: Table, source: str) -> pl.DataFrame:
     rows = table.rows
-    if "power_kw" not in rows and (
-        like := [h for h in table.headers.values() if re.search("power|kw|hp|功率|马力", h.lower())]
-    ):
-        raise InputError(
-            f"{describe_source(source)}: if {like[0]!r} is engine power, call it power_kw, or power (hp)."
-        )
-    if by:
-        names = {
-            header_key(text): name
-            for name, header in table.headers.items()
-            for text in (name, header)
-        }
-        if header_key(by) not in names:
-            raise InputError(
-                f"{describe_source(source)}: has no column {by!r}. It has: {', '.join(table.headers.values())}."
-            )
-        rows = rows.with_columns(group=pl.col(names[header_key(by)]).cast(pl.String))
-    elif "power_kw" not in rows and "gear" not in rows:
-        raise InputError(
-            f"{describe_source(source)}: has neither power_kw nor gear. Rename the column that holds one."
-        )
-    rows = rows.select(
-        name for name in ("vessel", "power_kw", "gear", "group" if by else "") if name in rows
-    )
     if "power_kw" in rows:
-        table.require(
-            rows["power_kw"].fill_null(0).is_between(0, MAX_POWER_KW),
-            f"power is not 0 to {MAX_POWER_KW:,} kW",
+        is_credible = rows["power_kw"].fill_null(0).is_between(0, MAX_POWER_KW)
+        table.require(is_credible, f"power is not 0 to {MAX_POWER_KW:,} kW")
+        rows = rows.with_columns(pl.col("power_kw").replace(0, None))  # registers' "unknown"
+    elif header := next(filter(_LIKE_POWER.search, table.headers.values()), None):
+        raise InputError(
+            f"{source}: if {header!r} is engine power, call it power_kw, or power (hp)."
         )
-        rows = rows.with_columns(
-            pl.col("power_kw").replace(0, None)
-        )  # registers write 0 for unknown
     table.require(rows["vessel"].is_not_null(), "the vessel has no id")
-    is_consistent = pl.col("vessel").is_first_distinct() | ~pl.struct(pl.all()).is_first_distinct()
+    essentials = pl.struct(name for name in _ALWAYS if name in rows)
+    is_consistent = pl.col("vessel").is_first_distinct() | ~essentials.is_first_distinct()
     table.require(rows.select(is_consistent), "this vessel is listed before, with other values")
-    return rows.unique()
+    return rows

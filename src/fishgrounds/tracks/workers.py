@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import FishgroundsError, InputError
 
 _Item = TypeVar("_Item")
@@ -15,7 +16,9 @@ _Shared = TypeVar("_Shared")
 _Result = TypeVar("_Result")
 
 _MAX_THREADS = 6  # each holds a batch, so this bounds memory
-_CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
+_SPARE_BATCHES = 2  # waiting, so that no thread is idle
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 60
 
 
 class Workers:
@@ -32,13 +35,12 @@ class Workers:
         shared: _Shared,
         progress: Callable[[float, float], None],
     ) -> Iterator[_Result]:
+        """Call `function(item, shared)` for each item."""
         if self.is_cluster:
             from dask import delayed
 
-            threads, pool = (
-                sum(self._client.nthreads().values()),
-                self._client.get_executor(pure=False),
-            )
+            threads = sum(self._client.nthreads().values())
+            pool = self._client.get_executor(pure=False)
             # Sent once, and as a task, so that the scheduler can make it again if its worker dies.
             shared = self._client.compute(delayed(pickle.loads)(pickle.dumps(shared)))
         else:
@@ -48,10 +50,8 @@ class Workers:
         try:
             for done in range(len(items)):
                 progress(done, len(items))
-                pending.extend(
-                    pool.submit(function, item, shared)
-                    for item in items[done + len(pending) : done + threads + 2]
-                )
+                for item in items[done + len(pending) : done + threads + _SPARE_BATCHES]:
+                    pending.append(pool.submit(function, item, shared))
                 yield self._result(pending.popleft())
             progress(len(items), len(items))
         finally:
@@ -69,7 +69,8 @@ class Workers:
                 return future.result(timeout=_CONNECT_SECONDS)
             except FileNotFoundError as error:
                 raise InputError(
-                    f"A worker cannot see {error.filename}. Put --out on a shared filesystem."
+                    f"A worker cannot see {error.filename}. Put {Argument('out')} on a shared "
+                    "filesystem."
                 ) from None
             except KilledWorker:
                 raise FishgroundsError(
@@ -88,7 +89,8 @@ def connect(scheduler: str | None) -> Iterator[Workers]:
         from distributed import Client
     except ImportError:
         raise InputError(
-            '--scheduler needs Dask. In the project folder, run: pip install ".[cluster]"'
+            f"{Argument('scheduler')} needs Dask. In the project folder, run: "
+            'pip install ".[cluster]"'
         ) from None
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)

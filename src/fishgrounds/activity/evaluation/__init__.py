@@ -1,0 +1,1 @@
+"""Scoring models on labels that they were not trained on."""

@@ -1,0 +1,177 @@
+"""All methods side by side, on labels that they were not trained on."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from fishgrounds.activity.evaluation.folds import (
+    assign_folds,
+    check_labels,
+    first_in_each_period,
+    labelled_trips,
+    labelled_vessels,
+    only_labelled_vessels,
+)
+from fishgrounds.activity.evaluation.methods import fit_folds
+from fishgrounds.activity.evaluation.scores import effort_by_vessel, score_calls, scores_in_words
+from fishgrounds.activity.fixed import STUDY_SPEED_RULE
+from fishgrounds.activity.label_free.trawl import AutoTrawl
+from fishgrounds.activity.model import ActivityModel
+from fishgrounds.activity.trained.features import feature_names
+from fishgrounds.activity.trained.model import TrainedModel
+from fishgrounds.activity.trained.trees import LEAF
+from fishgrounds.errors import InputError
+from fishgrounds.notes import Note, finding, warning
+from fishgrounds.progress import Progress, silent
+from fishgrounds.tracks.prepare import Tracks
+from fishgrounds.tracks.read import UNLABELLED
+from fishgrounds.tracks.steps import Flags
+
+COMPARED = ("auto", "xgboost", "random-forest", "elm")
+LABEL_FREE = "label-free"
+THINNED_MINUTES = (10, 30, 60, 120)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Comparison:
+    """Each table has the columns of the file with its name."""
+
+    scores: pl.DataFrame
+    by_vessel: pl.DataFrame
+    thinning: pl.DataFrame
+    importance: pl.DataFrame
+    calls: pl.DataFrame
+    """Each ping with its label and every model's call."""
+    folds: int
+    folds_by_trip: bool
+    """Where only one vessel has labels."""
+
+    def findings(self) -> tuple[Note, ...]:
+        scores = [
+            finding("  {model:<18}{scores}", model=row["model"], scores=scores_in_words(row))
+            for row in self.scores.to_dicts()
+        ]
+        if not self.folds_by_trip:
+            return (finding("In {folds} folds by vessel:", folds=self.folds), *scores)
+        one_vessel = warning(
+            "Only one vessel has labels, so the folds are its trips. On other vessels, expect "
+            "worse."
+        )
+        return (finding("In {folds} folds by trip:", folds=self.folds), *scores, one_vessel)
+
+
+@dataclass(frozen=True)
+class _Version:
+    """The tracks at one ping rate, and each model's calls on them."""
+
+    tracks: Tracks
+    kept: Flags
+    """Which of the whole tracks' pings these are."""
+    calls: dict[str, Flags]
+
+    def add_calls(self, name: str, model: ActivityModel, left_out: Flags) -> None:
+        fishing = self.calls.setdefault(name, np.zeros(len(self.tracks), bool))
+        scored = left_out[self.kept]
+        fishing[scored] = model.classify(self.tracks).fishing[scored]
+
+    def called_hours(self, name: str) -> float:
+        return effort_by_vessel(self.tracks, self.calls[name])["called_hours"].to_numpy().sum()
+
+
+def compare_methods(
+    tracks: Tracks, methods: Sequence[str] = COMPARED, seed: int = 0, progress: Progress = silent
+) -> Comparison:
+    check_labels(tracks)
+    tracks = only_labelled_vessels(tracks)
+    is_one_vessel = len(labelled_vessels(tracks)) == 1
+    if is_one_vessel and len(labelled_trips(tracks)) < 2:
+        raise InputError(
+            "Scoring needs labels on at least two vessels, or two trips of one, and only one trip "
+            "has any. Label more."
+        )
+    folds = len(np.unique(assign_folds(tracks)))
+    whole = _Version(tracks, np.ones(len(tracks), bool), {})
+    thinned = {minutes: _thinned(tracks, minutes) for minutes in THINNED_MINUTES}
+
+    gains: Counter[str] = Counter()
+    for done, (name, left_out, model) in enumerate(_models(tracks, methods, seed), 1):
+        for version in (whole, *thinned.values()):
+            version.add_calls(name, model, left_out)
+        if isinstance(model, TrainedModel):
+            gains.update(_gains(model))
+        progress("Evaluating", done, folds * len(methods) + 2)
+
+    scores = [{"model": name, **score_calls(tracks, calls)} for name, calls in whole.calls.items()]
+    by_vessel = [
+        effort_by_vessel(tracks, calls).select(pl.lit(name).alias("model"), pl.all())
+        for name, calls in whole.calls.items()
+    ]
+    importance = pl.DataFrame(
+        gains.most_common(), {"feature": pl.String, "share": pl.Float64}, orient="row"
+    )
+    pings = {
+        "vessel": tracks.names_at(),
+        "time": tracks.times(),
+        "label": pl.Series(tracks.label).replace(UNLABELLED, None),
+    }
+    return Comparison(
+        scores=pl.DataFrame(scores),
+        by_vessel=pl.concat(by_vessel),
+        thinning=_thinning(whole, thinned),
+        importance=importance.with_columns(pl.col("share") / pl.sum("share")),
+        calls=pl.DataFrame(pings | whole.calls),
+        folds=folds,
+        folds_by_trip=is_one_vessel,
+    )
+
+
+def _thinned(tracks: Tracks, minutes: int) -> _Version:
+    kept = first_in_each_period(tracks, minutes)
+    return _Version(tracks.as_if_only(kept), kept, {})
+
+
+def _models(
+    tracks: Tracks, methods: Sequence[str], seed: int
+) -> Iterator[tuple[str, Flags, ActivityModel]]:
+    """Each model, with its method's name and the pings that it may be scored on."""
+    for method in dict.fromkeys(methods):
+        for left_out, model in fit_folds(tracks, method, seed):
+            yield method, left_out, model
+    everything = np.ones(len(tracks), bool)
+    yield LABEL_FREE, everything, AutoTrawl.adapted_to(tracks)
+    yield STUDY_SPEED_RULE.describe()["name"], everything, STUDY_SPEED_RULE
+
+
+def _gains(model: TrainedModel) -> Counter[str]:
+    """The fall in training loss owed to each feature, with the sides of a window together."""
+    names = feature_names(model.recipe)
+    trees = model.experts[0].trees
+    gain = np.bincount(trees.feature, trees.gain * (trees.left != LEAF), len(names))
+    gains: Counter[str] = Counter()
+    for name, value in zip(names, gain, strict=True):
+        gains.update({re.sub(" (before|after|around)", "", name): float(value)})
+    return gains
+
+
+def _thinning(whole: _Version, thinned: dict[int, _Version]) -> pl.DataFrame:
+    """`effort_change` compares a model's total on thinned tracks with its own on the whole ones."""
+    rows = []
+    for name in whole.calls:
+        whole_hours = whole.called_hours(name)
+        for minutes, version in thinned.items():
+            scores = score_calls(version.tracks, version.calls[name])
+            change = float(version.called_hours(name) / whole_hours - 1) if whole_hours else None
+            rows.append(
+                {
+                    "model": name,
+                    "minutes": minutes,
+                    "accuracy": scores["accuracy"],
+                    "mcc": scores["mcc"],
+                    "effort_change": change,
+                }
+            )
+    return pl.DataFrame(rows)

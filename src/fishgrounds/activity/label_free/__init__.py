@@ -1,0 +1,1 @@
+"""Recognising fishing without labels. No stored model depends on this, so it may change."""

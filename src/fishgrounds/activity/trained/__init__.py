@@ -1,0 +1,1 @@
+"""Our trained model: its features, its trees, its training and its file."""

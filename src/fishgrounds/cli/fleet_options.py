@@ -1,0 +1,35 @@
+"""The options of every command that reads tracks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cyclopts import Group, Parameter
+
+from fishgrounds.cli.reading import Reading
+
+
+@Parameter(name="*", group=Group("The fleet", sort_key=8))
+@dataclass(kw_only=True)
+class FleetOptions:
+    vessels: Path | None = None
+    """A table of vessel, power_kw and gear."""
+    ports: Path | None = None
+    """A table of name, lon, lat and radius_km, besides the ports found from the tracks."""
+    max_gap: float | None = None
+    """Hours of silence that count as unobserved. By default 3, or more where pings are sparse."""
+    min_pings: int = 1
+    """Set aside stretches with fewer pings. The trawl study used 5."""
+
+
+def fleet_arguments(fleet: FleetOptions | None, reading: Reading | None) -> dict[str, Any]:
+    """As the Python functions take them."""
+    from fishgrounds.tracks.rules import TrackRules
+
+    fleet = fleet or FleetOptions()
+    return {
+        "vessels": fleet.vessels,
+        "ports": fleet.ports,
+        "options": (reading or Reading()).options(),
+        "rules": TrackRules(fleet.max_gap, fleet.min_pings),
+    }

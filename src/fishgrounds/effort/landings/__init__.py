@@ -1,0 +1,1 @@
+"""Landings, and the fishing that produced them."""

@@ -1,0 +1,87 @@
+"""effort.csv, and the part of it that may be published: fishing by month and cell."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from fishgrounds.effort.batch import JudgedBatch
+from fishgrounds.effort.cell_totals import EFFORT_SUMS, effort_rows, sum_effort
+from fishgrounds.effort.gis import GIS_FILE, add_to_layer, cell_squares
+from fishgrounds.effort.output import DECIMALS, Output, Run
+from fishgrounds.effort.overview import Overview
+from fishgrounds.notes import Note, finding, warning
+from fishgrounds.tables import write_csv
+from fishgrounds.tracks.steps import MS_PER_HOUR
+
+LEAST_VESSELS = 3
+PUBLIC_FOLDER = "public"
+
+
+class EffortByCell(Output[pl.DataFrame]):
+    names = ("effort", "public")
+    rank = 30
+
+    def __init__(self, run: Run) -> None:
+        self._settings = run.job.settings
+        self._totals = run.cell_totals(EFFORT_SUMS)
+        self.hours = 0.0
+        self.hours_with_power = 0.0
+        self.kw_hours = 0.0
+
+    def measure(self, batch: JudgedBatch) -> pl.DataFrame:
+        return sum_effort(batch.mapped_fishing.with_columns(group=0), batch.power_kw)
+
+    def add(self, part: pl.DataFrame) -> None:
+        self._totals.add(part)
+        self.hours += float(part["ms"].sum()) / MS_PER_HOUR
+        self.hours_with_power += float(part["powered_ms"].sum()) / MS_PER_HOUR
+        self.kw_hours += float(part["kw_ms"].sum()) / MS_PER_HOUR
+
+    def notes(self) -> Iterator[Note]:
+        if self.hours_with_power:
+            yield finding("Effort is {kwh:,.0f} kWh.", kwh=self.kw_hours)
+        if self._settings.region:
+            yield finding("{hours:,.1f} of the fishing hours are in the region.", hours=self.hours)
+        if self.hours_with_power < self.hours:
+            yield warning(
+                "Engine power is unknown for {share:.1%} of the fishing hours, so maps show hours. "
+                "kWh leave those hours out.",
+                share=1 - self.hours_with_power / self.hours,
+            )
+
+    def chunks(self, name: str) -> Iterator[pl.DataFrame]:
+        for totals in self._totals.chunks():
+            rows = effort_rows(totals)
+            yield public_rows(rows) if name == "public" else rows
+
+    @cached_property
+    def overview(self) -> Overview:
+        """For maps. Writing makes it on the way, along with `public_overview`."""
+        overview = Overview(self._settings.grid)
+        for rows in self.chunks("effort"):
+            overview.add(rows)
+        return overview
+
+    def write(self, folder: Path) -> None:
+        self.overview = Overview(self._settings.grid)
+        self.public_overview = Overview(self._settings.grid)
+        (folder / PUBLIC_FOLDER).mkdir()
+        for rows in self.chunks("effort"):
+            self._append(rows, folder, self.overview)
+            self._append(public_rows(rows), folder / PUBLIC_FOLDER, self.public_overview)
+
+    def _append(self, rows: pl.DataFrame, folder: Path, overview: Overview) -> None:
+        write_csv(rows, folder / "effort.csv", DECIMALS, append=True)
+        overview.add(rows)
+        if self._settings.gis:
+            squares = cell_squares(rows, self._settings.grid)
+            add_to_layer(folder / GIS_FILE, "cells", "Polygon", squares)
+
+
+def public_rows(effort: pl.DataFrame) -> pl.DataFrame:
+    """The cell-months that rest on enough vessels. A partial sum of kWh might not, so it goes."""
+    shared = effort.filter(pl.col("vessels") >= LEAST_VESSELS)
+    whole_kwh = pl.when(pl.col("hours_without_power") == 0).then("kw_hours")
+    return shared.with_columns(whole_kwh).drop("hours_without_power")

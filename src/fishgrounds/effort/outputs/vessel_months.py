@@ -1,0 +1,74 @@
+"""vessel_months.csv, each vessel's monthly return; and zones.csv, its sum by zone."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from fishgrounds.effort.batch import JudgedBatch
+from fishgrounds.effort.ledger import IS_FISHING, hours_when
+from fishgrounds.effort.output import RowsOutput, Run
+from fishgrounds.effort.states import SEEN_AT_SEA, UNJUDGED
+
+
+class VesselMonths(RowsOutput):
+    names = ("vessel_months",)
+
+    @staticmethod
+    def is_wanted(run: Run) -> bool:
+        return run.extras.zones is None
+
+    def measure(self, batch: JudgedBatch) -> pl.DataFrame:
+        return _monthly_returns(batch.ledger_in_period, batch)
+
+
+class VesselMonthsByZone(RowsOutput):
+    names = ("vessel_months", "zones")
+
+    @staticmethod
+    def is_wanted(run: Run) -> bool:
+        return run.extras.zones is not None
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        assert run.extras.zones is not None
+        self._zone_names = run.extras.zones.names.extend_constant(None, 1)  # last, no zone
+
+    def measure(self, batch: JudgedBatch) -> pl.DataFrame:
+        returns = _monthly_returns(batch.zone_ledger_in_period, batch, "zone")
+        return returns.with_columns(zone=self._zone_names.gather(returns["zone"]))
+
+    def chunks(self, name: str) -> Iterator[pl.DataFrame]:
+        yield _by_zone(self.rows) if name == "zones" else self.rows
+
+
+def _monthly_returns(ledger: pl.DataFrame, batch: JudgedBatch, *keys: str) -> pl.DataFrame:
+    """A day at sea is a local day with a ping at sea. Unjudged effort is empty, not zero."""
+    is_unjudged = pl.col("state") == UNJUDGED
+    was_judged = ~is_unjudged.any() | IS_FISHING.any()
+    at_sea = ledger.filter(pl.col("state").is_in(SEEN_AT_SEA))
+    returns = at_sea.group_by("vessel", "month", *keys).agg(
+        days_at_sea=pl.col("day").n_unique(),
+        fishing_hours=pl.when(was_judged).then(hours_when(IS_FISHING)),
+        unjudged_hours=hours_when(is_unjudged),
+    )
+    kw_hours = pl.col("fishing_hours") * batch.power_kw.gather(returns["vessel"])
+    returns = returns.select(
+        pl.exclude("unjudged_hours"), kw_hours.alias("kw_hours"), "unjudged_hours"
+    )
+    return batch.with_names(returns)
+
+
+def _by_zone(returns: pl.DataFrame) -> pl.DataFrame:
+    hours = pl.col("fishing_hours")
+    kwh = pl.col("kw_hours")
+    some_power_is_known = ((hours > 0) & kwh.is_not_null()).any()
+    nobody_fished = (hours == 0).all(ignore_nulls=False)
+    zone_months = returns.drop_nulls("zone").group_by("zone", "month")
+    totals = zone_months.agg(
+        fishing_hours=pl.when(hours.count() > 0).then(hours.sum()),
+        kw_hours=pl.when(some_power_is_known | nobody_fished).then(kwh.sum()),
+        vessels=(hours > 0).sum(),
+        hours_without_power=hours.filter(kwh.is_null()).sum(),
+        unjudged_hours=pl.sum("unjudged_hours"),
+    )
+    return totals.sort("zone", "month")

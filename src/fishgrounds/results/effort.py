@@ -1,0 +1,45 @@
+"""What `map_effort` returns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from markupsafe import Markup
+
+from fishgrounds.effort.outputs.effort import PUBLIC_FOLDER, EffortByCell
+from fishgrounds.effort.result import MeasuredEffort
+from fishgrounds.results.base import Result
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Effort(MeasuredEffort, Result):
+    """Fishing effort. Each table is an attribute with the name and the columns of its file.
+
+    There are always `effort`, `public`, `hours`, `vessel_months`, `trips`, `gaps`, `rejected` and
+    `ports`. `effort_by`, `zones`, `closure_leads`, `catch`, `unmatched_landings` and `pings` are
+    None unless they were asked for. `pings` is a lazy frame, because it can be large.
+    """
+
+    command = "effort"
+
+    notice: str = ""
+    """A line for the top of both reports."""
+
+    def write_files(self, folder: Path) -> None:
+        from fishgrounds.report.effort import write_effort_report, write_public_report
+
+        for output in self.outputs:
+            output.write(folder)
+        write_effort_report(self, self.record["inputs"], folder / "report.html")
+        write_public_report(
+            self.output(EffortByCell).public_overview,
+            self.model["name"],
+            self.timezone,
+            folder / PUBLIC_FOLDER / "report.html",
+            self.notice,
+        )
+
+    def picture(self) -> Markup | None:
+        from fishgrounds.report.effort_figures import whole_map
+
+        overview = self.output(EffortByCell).overview
+        return None if overview.cells.is_empty() else whole_map(overview, overview.hotspots())

@@ -1,0 +1,135 @@
+"""A batch of whole vessels, taken from the scratch file and put in order."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fishgrounds.geo.sphere import Floats
+from fishgrounds.tables.spill import Slice, order_of
+from fishgrounds.tracks.gears import GearNames
+from fishgrounds.tracks.read import UNITS_PER_DEGREE
+from fishgrounds.tracks.runs import sum_runs
+from fishgrounds.tracks.steps import Flags, Ints, to_datetimes
+
+GearPlaces = NDArray[np.int32]
+"""Places in a `GearNames`."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Whole vessels, with all that a worker needs to load them."""
+
+    records: Slice
+    register: pl.DataFrame
+    """The rows of `Fleet.register` for these vessels, in the order of the records' keys."""
+    gear_names: GearNames
+    gear_of_record: GearPlaces
+    """For each number by which the records name a gear."""
+    counts_to_360: bool
+
+
+@dataclass(frozen=True)
+class Pings:
+    """Pings by vessel and then by time. Each array has one value for each ping."""
+
+    register: pl.DataFrame
+    """What is known of each vessel, in order of name: `vessel`, `power_kw`, `gear` and others."""
+    gear_names: GearNames
+
+    vessel: Ints
+    """A row of `register`."""
+    time: Ints
+    """Milliseconds since 1970."""
+    lon: Floats
+    lat: Floats
+    speed: NDArray[np.float32]
+    """In knots, as reported. NaN where there is none."""
+    named_gear: GearPlaces
+    """The gear that the ping's own row names."""
+    label: NDArray[np.int8]
+    """1 for fishing, 0 for not fishing, or UNLABELLED."""
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    @property
+    def names(self) -> pl.Series:
+        return self.register["vessel"]
+
+    @property
+    def starts(self) -> Ints:
+        """The first ping of each vessel, and then the number of pings."""
+        return np.searchsorted(self.vessel, np.arange(len(self.register) + 1))
+
+    def names_at(self, pings: Ints | slice = slice(None)) -> pl.Series:
+        return self.names.gather(self.vessel[pings])
+
+    def times(self, pings: Ints | slice = slice(None)) -> pl.Series:
+        return to_datetimes(self.time[pings])
+
+    def sum_by_vessel(self, values: np.ndarray) -> np.ndarray:
+        starts = self.starts
+        return sum_runs(values, starts[:-1], starts[1:] - 1)
+
+    def keep(self, kept: Flags) -> "Pings":
+        """Only those pings, without anything that was worked out from their neighbours."""
+        rows = slice(None) if kept.all() else kept
+        return Pings(**self.fields_of(Pings, rows))
+
+    def fields_of(self, kind: type["Pings"], rows: Flags | slice = slice(None)) -> dict[str, Any]:
+        """The arguments with which to make a `kind` of those pings."""
+        values = {field.name: getattr(self, field.name) for field in fields(kind)}
+        return {
+            name: value[rows] if isinstance(value, np.ndarray) else value
+            for name, value in values.items()
+        }
+
+
+def load_pings(batch: Batch) -> tuple[Pings, Flags]:
+    """All the batch's pings, and which of them had AIS's mark for no longitude."""
+    records = batch.records.load()
+    row_by_name = batch.register["vessel"].rank("ordinal").to_numpy().astype(np.int64) - 1
+    vessel = row_by_name[records["vessel"] - batch.records.first]
+    order = _track_order(vessel, records, batch.gear_of_record)
+    records = records.take(order)
+    pings = Pings(
+        register=batch.register.sort("vessel"),
+        gear_names=batch.gear_names,
+        vessel=vessel[order],
+        time=records["time"].copy(),
+        lon=records["lon"] / UNITS_PER_DEGREE,
+        lat=records["lat"] / UNITS_PER_DEGREE,
+        speed=records["speed"].copy(),
+        named_gear=batch.gear_of_record[records["gear"]],
+        label=records["label"].copy(),
+    )
+    return pings, records["at_181"] & (not batch.counts_to_360)
+
+
+def _track_order(vessel: Ints, records: np.ndarray, gear_of_record: GearPlaces) -> Ints:
+    """By vessel and time. Rows at one instant go by their values, so file order never matters."""
+    elapsed_ms = records["time"] - records["time"].min(initial=0)
+    key = vessel * (elapsed_ms.max(initial=0) + 1) + elapsed_ms
+    order = order_of(vessel)  # enough for a file in time order, as most are
+    sorted_key = key[order]
+    if (sorted_key[1:] < sorted_key[:-1]).any():
+        order = np.argsort(key)
+        sorted_key = key[order]
+
+    same_as_next = sorted_key[1:] == sorted_key[:-1]
+    tied = np.flatnonzero(np.r_[same_as_next, False] | np.r_[False, same_as_next])
+    ties = records.take(order[tied])
+    least_weighty_first = (
+        gear_of_record[ties["gear"]],
+        ties["course"],
+        ties["speed"],
+        -ties["label"],
+        ties["lat"],
+        ties["lon"],
+        sorted_key[tied],
+    )
+    order[tied] = order[tied][np.lexsort(least_weighty_first)]
+    return order
