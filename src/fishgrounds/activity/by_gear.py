@@ -21,6 +21,7 @@ class ByGear:
     def classify(self, tracks: Tracks) -> Calls:
         fishing = np.zeros(len(tracks), bool)
         unjudged = np.zeros(len(tracks), bool)
+        towing = np.zeros(len(tracks), bool)
         judged_as = tracks.family.copy()
         assignments = [(model, tracks.family == family) for family, model in self.models.items()]
         assignments.append((self.others, ~np.isin(tracks.family, list(self.models))))
@@ -34,7 +35,8 @@ class ByGear:
             fishing[assigned] = calls.fishing[own]
             unjudged[assigned] = calls.unjudged[own]
             judged_as[assigned] = calls.judged_as(seen)[own]
-        return Calls(fishing, unjudged, judged_as)
+            towing[assigned] = calls.may_be_towing()[own]
+        return Calls(fishing, unjudged, judged_as, towing)
 
     def describe(self) -> dict[str, Any]:
         by_family = {str(family): model.describe() for family, model in self.models.items()}

@@ -20,9 +20,15 @@ class Calls:
     """Where the model cannot tell. Such time counts as unobserved, never as not fishing."""
     family: NDArray[np.int8] | None = None
     """The `Family` as which each ping was judged, if that may differ from the one named."""
+    towing: Flags | None = None
+    """The fishing in which a gear is being dragged, where the model can tell."""
 
     def judged_as(self, tracks: Tracks) -> NDArray[np.int8]:
         return tracks.family if self.family is None else self.family
+
+    def may_be_towing(self) -> Flags:
+        """The fishing, less whatever the model knows to be shooting, hauling or a pause."""
+        return self.fishing if self.towing is None else self.towing
 
 
 class ActivityModel(Protocol):

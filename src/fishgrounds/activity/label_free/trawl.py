@@ -64,7 +64,7 @@ class AutoTrawl:
         is_trawl = (family == Family.TRAWL) | (may_trawl & ~unlike)
         unjudged = ~is_trawl & ~tracks.in_port
         judged_as = np.where(is_trawl, np.int8(Family.TRAWL), family)
-        return Calls(tows.in_haul & ~unjudged, unjudged, judged_as)
+        return Calls(tows.in_haul & ~unjudged, unjudged, judged_as, tows.towing & ~unjudged)
 
     def find_tows(self, tracks: Tracks, eligible: Flags) -> Tows:
         return find_tows(tracks, eligible, self.fleet, RULES)
