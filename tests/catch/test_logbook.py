@@ -202,3 +202,10 @@ def test_degrees_and_minutes_with_a_point_between_them_are_refused(table):
     ]
     with pytest.raises(InputError, match="degrees and minutes"):
         read_catch(table("date,lon,lat,kg,hours", *lines), "COD")
+
+
+@pytest.mark.parametrize("place", ["2020-01-03,,1.37", ",1.21,1.37", ",,"])
+def test_a_set_whose_catch_lost_its_position_is_not_a_zero(table, place):
+    lines = [f"{place},1,ALB,9,1000", f"{FIRST},1,BET,6,1000", f"{SECOND},2,ALB,4,1000"]
+    empty_set = "2020-01-05,1.4,1.4,3,BET,1,1000"
+    assert read_catch(table(SETS, *lines, empty_set), "ALB").rows.row(0)[3:5] == (4, 2)

@@ -91,7 +91,8 @@ def species_key(name: str) -> str:
     >>> species_key("Alb. "), species_key("SBT")
     ('alb', 'sbf')
     """
-    key = unicodedata.normalize("NFKC", name).casefold().strip(" .")
+    words = unicodedata.normalize("NFKC", name).casefold().split()
+    key = "".join(words).strip(".")
     return _SPECIES_SYNONYMS.get(key, key)
 
 

@@ -44,7 +44,7 @@ def forecast(
     """Forecast CPUE by cell and month, with intervals, maps and the best cells.
 
     Args:
-        catch: WCPFC, IATTC or IOTC downloads, or tables of month or date, lon, lat, catch and
+        catch: Tuna commissions' downloads, or tables of month or date, lon, lat, catch and
             effort.
         species: As the table names it, such as ALB.
         out: The folder for forecast.csv, forecast.nc and report.html.
@@ -91,7 +91,7 @@ def backtest(
     """Score forecasts on past years, each made with only what was known at the time.
 
     Args:
-        catch: WCPFC, IATTC or IOTC downloads, or tables of month or date, lon, lat, catch and
+        catch: Tuna commissions' downloads, or tables of month or date, lon, lat, catch and
             effort.
         species: As the table names it, such as ALB.
         out: The folder for predictions.csv, scores.csv and report.html.

@@ -31,7 +31,7 @@ def match(
     """Write each cell-month's catch, effort and CPUE beside its mean ocean conditions.
 
     Args:
-        catch: A WCPFC, IATTC or IOTC download, or a table of month or date, lon, lat, catch and effort. May be a URL.
+        catch: A tuna commission's download, or a table of month or date, lon, lat, catch and effort. May be a URL.
         species: As the table names it, such as ALB.
         ocean: A file or folder of NetCDF grids, ERDDAP CSV or NOAA indices. Repeat for more.
         out: The CSV file to write.

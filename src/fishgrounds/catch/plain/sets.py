@@ -6,6 +6,7 @@ must not bias CPUE. A cell of a monthly table is treated like a set, but for wha
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import polars as pl
 
@@ -228,8 +229,26 @@ def _sets_without_species(rest: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFr
         lines,
         Flaw.NO_SPECIES.where(_has_unnamed_catch().any().over("set_key")),
         Flaw.OTHER_SPECIES_ONLY.where(pl.col("is_cell")),
+        Flaw.UNPLACED.where(pl.col("record").is_in(_with_unplaced_catch(lines, wanted))),
     )
     return lines.unique(_EFFORT_KEY, keep="first", maintain_order=True).with_columns(catch=0.0)
+
+
+def _with_unplaced_catch(lines: pl.DataFrame, wanted: pl.DataFrame) -> list[int]:
+    """The records among `lines` that may belong with a catch whose date or position is blank.
+
+    Such a set did catch the species, and must not count as a zero.
+    """
+    labels = [name for name in SET_LABELS if name in lines.columns]
+    unplaced = wanted.filter(~IS_PLACED, pl.col("catch") > 0)
+    clues = [name for name in ("time", "lon", "lat", "set") if name in lines.columns]
+    unplaced = unplaced.with_columns(pl.col(clues).is_not_null().name.prefix("has "))
+    records = []
+    for is_known, alike in unplaced.group_by(f"has {name}" for name in clues):
+        if known := list(compress(clues, is_known)):
+            key = list({*known, *labels, "effort"})
+            records += lines.join(alike, on=key, how="semi", nulls_equal=True)["record"].to_list()
+    return records
 
 
 def _other_catches(rest: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:
