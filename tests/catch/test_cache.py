@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from fishgrounds import forecast_cpue
 from fishgrounds.catch import read_catch, read_catch_records
 from fishgrounds.errors import FishgroundsError
 from fishgrounds.web import DownloadError
@@ -72,3 +73,14 @@ def test_no_password_or_token_reaches_an_error(server, url, faults):
     with pytest.raises(FishgroundsError) as caught:
         read_catch(address, "ALB")
     assert not re.search(r"\bsecret\b|hunter2", "".join(traceback.format_exception(caught.value)))
+
+
+def test_no_password_or_token_reaches_a_forecasts_files(server, url, tmp_path):
+    months = [f"{year}-{month:02}" for year in range(2016, 2020) for month in range(1, 13)]
+    lines = [f"{month},2.5,2.5,{number % 7 + 1},2" for number, month in enumerate(months)]
+    table = "\n".join(["month,lon,lat,catch,effort", *lines])
+    server.files["/file/download?token=secret"] = table.encode()
+    forecast_cpue(with_login(url), "ALB", tmp_path / "out", model="climatology", end="2020-01")
+    written = b"".join(path.read_bytes() for path in (tmp_path / "out").iterdir())
+    assert b"/file/download" in written
+    assert not re.search(rb"=secret|hunter2", written)

@@ -93,7 +93,7 @@ def interpret(table: Table, request: Request) -> Strata:
     rows = strata.flag_repeats(rows, catches)
 
     if sets and (request.set_type or "set_type" in request.keep):
-        rows, catches = _by_set_type(rows, catches)
+        rows, catches = _by_set_type(rows, catches, request.set_type)
     elif sets and effort_unit_name(request.effort_unit or "") == "sets":
         rows = _with_effort_in_sets(rows, sets)
     file = CatchFile(table.name, "WCPFC", _MONTHLY_ADVICE)
@@ -184,12 +184,14 @@ def _with_effort_in_sets(rows: pl.DataFrame, sets: list[str]) -> pl.DataFrame:
     return with_flaws(rows, Flaw.IMPOSSIBLE.where(pl.any_horizontal(pl.col(sets) < 0)))
 
 
-def _by_set_type(rows: pl.DataFrame, catches: CatchColumns) -> tuple[pl.DataFrame, CatchColumns]:
+def _by_set_type(
+    rows: pl.DataFrame, catches: CatchColumns, wanted: str | None
+) -> tuple[pl.DataFrame, CatchColumns]:
     """A row for each kind of set. Days are not split by kind, so effort is in sets."""
+    present = [set_type for set_type in _SET_TYPES if f"sets{set_type}" in rows.columns]
+    chosen = [set_type for set_type in present if set_type == header_key(wanted or "")]
     parts = []
-    for set_type in _SET_TYPES:
-        if f"sets{set_type}" not in rows.columns:
-            continue
+    for set_type in chosen or present:
         own_catches = {
             species: pl.col(column)
             for species in catches.weight
