@@ -190,6 +190,7 @@ def test_surveys_and_logbooks(real_data, name, keep, period_months, cell_size):
     raw = pd.read_csv(path, dtype={"vessel": str})
     records = read_catch_records(path, keep=[keep])
     assert totals(records) == approx((raw["catch"].sum(), raw.effort.sum()))
+    assert warnings_of(records) == []
     assert records.rows[keep].to_list() == raw[keep].tolist()
     assert records.rows.select("period_months", "cell_size").unique().rows() == [
         (period_months, cell_size)

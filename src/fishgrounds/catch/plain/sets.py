@@ -5,7 +5,7 @@ must not bias CPUE. A cell of a monthly table is treated like a set, but for wha
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import polars as pl
@@ -14,13 +14,15 @@ from fishgrounds.arguments import Argument
 from fishgrounds.catch.flaws import IS_USABLE, Flaw, with_flaws
 from fishgrounds.catch.plain.entries import IS_PLACED, SET_LABELS
 from fishgrounds.errors import InputError
-from fishgrounds.notes import Note, detail, warning
+from fishgrounds.notes import Note, Severity, detail, warning
 from fishgrounds.tables import Table, header_key
 
 # So few blank catches may really be unknown, and can bias little.
 _LARGEST_BLANK_SHARE = 0.05
 # When most sets come twice or more, at least this share of the lines are repeats.
 _SYSTEMATIC_SHARE = 0.4
+# So few repeats are no cause for alarm: a survey may fish a station twice.
+_RARE_SHARE = 0.01
 _TOTALS = ("total", "all", "sum", "合计", "总计")
 _EFFORT_KEY = ("set_key", "effort", "effort_unit")
 
@@ -159,29 +161,31 @@ def _sets_with_species(
     sums = alike.group_by(*_EFFORT_KEY, "set_number").agg(pl.min("record"), catch=catch)
     summed = alike.drop("catch").join(sums.select("record", "catch"), on="record")
 
+    notes = _notes_on_alike_lines(len(alike) - len(summed), len(further), len(wanted))
+    return pl.concat([wanted.filter(~is_alike), summed.select(wanted.columns)]), notes
+
+
+def _notes_on_alike_lines(part_count: int, further_count: int, line_count: int) -> list[Note]:
     notes = []
-    if part_count := len(alike) - len(summed):
+    if part_count:
         notes.append(
             detail(
-                "{count:,} rows are further parts of a catch of {species}, such as sizes. They are "
-                "added to it, and their effort counts once.",
+                "{count:,} rows are further parts of a catch, such as sizes. They are added to "
+                "it, and their effort counts once.",
                 count=part_count,
-                species=species,
             )
         )
-    if not further.is_empty():
-        notes.append(
-            warning(
-                "{count:,} rows repeat the date, position and effort of another for {species}, and "
-                "count as further sets. If they are parts of one catch, such as sizes, name that "
-                "column as in {option}, or CPUE is too low. If they were pasted twice, "
-                "remove them.",
-                count=len(further),
-                species=species,
-                option=Argument("columns", {"size": "HEADER"}),
-            )
+    if further_count:
+        note = warning(
+            "{count:,} rows repeat the date, position and effort of another, and count as further "
+            "sets. If they are parts of one catch, such as sizes, name that column as in {option}, "
+            "or CPUE is too low. If they were pasted twice, remove them.",
+            count=further_count,
+            option=Argument("columns", {"size": "HEADER"}),
         )
-    return pl.concat([wanted.filter(~is_alike), summed.select(wanted.columns)]), notes
+        is_rare = further_count < _RARE_SHARE * line_count
+        notes.append(replace(note, severity=Severity.DETAIL) if is_rare else note)
+    return notes
 
 
 def _refuse_unexplained_repeats(
@@ -196,7 +200,7 @@ def _refuse_unexplained_repeats(
         _refuse(
             further.drop_nulls("set"),
             tables,
-            f"lists {species} again for one set, whose effort would count twice. {as_parts}. "
+            f"lists {species or 'a catch'} again for one set, whose effort would count twice. {as_parts}. "
             "Otherwise remove the row, or add its catch to the first",
         )
 
@@ -209,7 +213,7 @@ def _refuse_unexplained_repeats(
     _refuse(
         further.filter(pl.col("file").is_in(with_unread_column), pl.col("is_cell") | effort_varies),
         tables,
-        f"repeats the date, position and effort of another row for {species}, as most rows do, so "
+        "repeats the date, position and effort of another row, as most rows do, so "
         f"their effort may count twice. {as_parts}. If a column tells separate fishing apart, "
         f"name it as in {Argument('columns', {'set': 'HEADER'})}",
     )
