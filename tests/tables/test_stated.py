@@ -127,6 +127,8 @@ def test_positions(rows_of, content):
 @pytest.mark.parametrize(
     ("content", "options"),
     [
+        ("lon,lat,minutes | 57,6,30", {}),
+        ("lon,lat,SN | 57,6,1001", {}),
         ("lon,lat,source | 57,6,S", {}),
         ("lon,lat,lat_min,lat_max | 57,6,5,7", {}),
         ("lon,Latitude (S negative) | 57,6", {}),
@@ -205,6 +207,11 @@ def test_a_start_and_an_end_each_find_their_own_date(rows_of):
         datetime(2021, 9, 1, 23, tzinfo=UTC),
         datetime(2021, 9, 2, 1, tzinfo=UTC),
     )
+
+
+def test_a_day_is_not_moved_by_the_zone_in_its_header(rows_of):
+    day = rows_of("date (UTC+8) | 2021-09-01", vocabulary.DATE).item()
+    assert day == datetime(2021, 9, 1, tzinfo=UTC)
 
 
 def test_an_abbreviated_zone_needs_its_name(rows_of):

@@ -19,6 +19,7 @@ from fishgrounds.tables.time_zones import named_zone, zone_in_header
 from fishgrounds.tables.times import (
     UTC_TIME,
     UnclearDateOrderError,
+    has_no_clock,
     join_date_and_clock,
     parse_times,
 )
@@ -221,6 +222,9 @@ class _Interpreter:
         stated_zones = (zone_in_header(header, assumed_zone) for header in headers)
         fixed_zone = next(filter(None, stated_zones), schema.timezone)
 
+        is_only_days = not placed.column.date_spellings and has_no_clock(cells)
+        if is_only_days:  # 1 September stays 1 September, wherever its days are counted
+            fixed_zone = assumed_zone
         zone = fixed_zone or assumed_zone
         parsed = parse_times(cells, options, zone)
         times = parsed.times

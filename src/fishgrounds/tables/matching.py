@@ -62,8 +62,8 @@ _STEMS = {
     "latitude": ("lat", "latitude", "纬度"),
 }
 _HEMISPHERE_KEYS = {
-    "longitude": ("ew", "we", "eorw", "eastwest", "东西经"),
-    "latitude": ("ns", "sn", "nors", "northsouth", "南北纬"),
+    "longitude": ("ew", "eorw", "eastwest", "东西经"),
+    "latitude": ("ns", "nors", "northsouth", "南北纬"),
 }
 _HEMISPHERE_WORDS = ("h", "hem", "hemi", "hemisphere", "dir", "direction", "ref", "方向", "半球")
 _MINUTE_WORDS = ("min", "mins", "minute", "minutes", "m", "分")
@@ -207,11 +207,12 @@ class _Header:
 
     def _parts_of_angle(self, column: Column, index: int) -> dict[Role, int | None]:
         own_stem = re.sub("(degrees?|degs?|d|度)$", "", self._keys[index])
-        stems = (own_stem, *_STEMS[column.kind])
+        stems = [stem for stem in (own_stem, *_STEMS[column.kind]) if len(stem) > 1]
 
         def find_part(words: Sequence[str], after: int) -> int | None:
-            """Such as `lat_min`, `min_lat`, or a bare `min` that comes next."""
-            if self._is_free(after + 1) and self._full_keys[after + 1] in words:
+            """Such as `lat_min`, `min_lat`, or a bare `min` that follows each axis."""
+            following = self._full_keys[after + 1] if self._is_free(after + 1) else ""
+            if following in words and self._full_keys.count(following) > 1:
                 return after + 1
             suffixed = [stem + word for stem in stems for word in words]
             prefixed = [word + stem for stem in stems for word in words]

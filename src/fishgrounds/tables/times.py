@@ -74,6 +74,13 @@ def parse_times(cells: pl.Series, options: ReadOptions, zone: str | None = None)
     return ParsedTimes(times, found_order, is_yearless)
 
 
+def has_no_clock(cells: pl.Series) -> bool:
+    """Whether a column holds days or months, and no time of day."""
+    if cells.dtype != pl.String:
+        return cells.dtype == pl.Date
+    return not cells.str.contains(r"[:时T]|\d{9}|^\d{5}[.,]|\s\d\d?\.\d\d").any()
+
+
 def join_date_and_clock(date: pl.Series, clock: pl.Series) -> pl.Series:
     """One text per row from separate columns. A clock that is a whole time stands as it is."""
     if clock.dtype == pl.Datetime:
