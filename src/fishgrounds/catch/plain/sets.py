@@ -200,8 +200,8 @@ def _refuse_unexplained_repeats(
         _refuse(
             further.drop_nulls("set"),
             tables,
-            f"lists {species or 'a catch'} again for one set, whose effort would count twice. {as_parts}. "
-            "Otherwise remove the row, or add its catch to the first",
+            f"lists {species or 'a catch'} again for one set, whose effort would count twice. "
+            f"{as_parts}. Otherwise remove the row, or add its catch to the first",
         )
 
     if len(further) < _SYSTEMATIC_SHARE * line_count:
