@@ -174,7 +174,7 @@ def _run_trawl_study(
 
     grid = Grid.parse(cell)
     rules = trawl_effort.RULES
-    inputs = FleetInputs.of(run.source, vessels, ports, run.options, trawl_effort.RULES)
+    inputs = FleetInputs.of(run.source, vessels, ports, run.options, rules)
     with open_fleet(inputs, progress=run.progress) as fleet:
         labelled_tracks = labelled_part(fleet, labels)
         outcome = trawl_effort.run(fleet, labelled_tracks, grid, run.seed, run.progress)

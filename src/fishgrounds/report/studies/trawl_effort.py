@@ -6,87 +6,134 @@ from typing import Any
 import numpy as np
 import polars as pl
 from markupsafe import Markup
+from matplotlib.axes import Axes
 
+from fishgrounds.display import position
+from fishgrounds.effort.overview import Overview
 from fishgrounds.language import _
 from fishgrounds.report.effort_figures import MAX_PANELS, monthly_maps, unit_of, whole_map
-from fishgrounds.report.figures import BLUE, ORANGE, embed, new_figure
-from fishgrounds.report.page import position, write_page
+from fishgrounds.report.figures import BLUE, ORANGE, PAGE_WIDTH_INCHES, embed, new_figure
+from fishgrounds.report.page import write_page
 from fishgrounds.report.studies.claims import Claim, claim
-from fishgrounds.studies.parts import TEST
+from fishgrounds.studies.parts import TEST, TRAIN
 from fishgrounds.studies.trawl_effort import (
     NO_COAST,
     PUBLISHED,
     PUBLISHED_INTERNAL,
     SPEED_RULE,
+    XGBOOST,
     TrawlEffort,
+    input_notes,
 )
 
-_COMPARED = ("xgboost", "random-forest", "elm", SPEED_RULE)
-_SAME_POINTS = 0.01  # of accuracy
+_COMPARED = (XGBOOST, "random-forest", "elm", SPEED_RULE)
+_ONE_POINT = 0.01  # of accuracy
+_MOST_VESSELS_NAMED = 50
+_CONFUSION_COUNTS = ("true_fishing", "missed_fishing", "false_fishing", "true_other")
 
 
 def write_report(result: TrawlEffort, path: Path) -> None:
-    ours = result.internal | result.model.training
-    labels = _("Cross-validated accuracy"), _("Accuracy"), _("Sensitivity"), _("Specificity")
+    test_pings = result.predictions.filter(part=TEST)
     write_page(
         "study_trawl_effort.html",
         path,
         notes=result.notes,
+        input_notes=list(input_notes(result.facts, result.scores)),
         facts=result.facts,
-        parts={
-            part: (rows["vessel"].n_unique(), len(rows))
-            for (part,), rows in result.split.group_by("part")
-        },
-        scores=[_score_row(row) for row in result.scores.iter_rows(named=True)],
+        training_vessels=result.split.filter(part=TRAIN)["vessel"].n_unique(),
+        test_vessels=test_pings["vessel"].n_unique(),
+        test_pings=len(test_pings),
+        scores=[_score_row(scores) for scores in result.scores.iter_rows(named=True)],
         in_kwh=not result.scores["kw_hours_error"].has_nulls(),
-        internal=[
-            (label, _percent(ours[name]), _percent(figure))
-            for label, (name, figure) in zip(labels, PUBLISHED_INTERNAL.items(), strict=True)
-        ],
+        internal=_internal_rows(result),
         settings=", ".join(f"{name} {value}" for name, value in result.model.settings.items()),
         claims=claims(result),
         confusion_figure=confusion_figure(result.scores),
-        ablation_figure=_ablation_figure(result.predictions.filter(part=TEST)),
-        maps=_maps(result),
+        ablation_figure=_ablation_figure(test_pings),
+        maps=_maps(result.overview),
     )
 
 
 def claims(result: TrawlEffort) -> list[Claim]:
-    ours = dict(result.scores.select("model", "accuracy").iter_rows())
-    theirs = {model: scores["accuracy"] for model, scores in PUBLISHED.items()}
+    accuracy = dict(result.scores.select("model", "accuracy").iter_rows())
 
-    def ahead_of(text: str, other: str) -> Claim:
-        published, found = (accuracy["xgboost"] - accuracy[other] for accuracy in (theirs, ours))
-        return claim(text, _points(published), _points(found), found > 0)
+    def xgboost_beats(text: str, rival: str) -> Claim:
+        published_lead = PUBLISHED[XGBOOST]["accuracy"] - PUBLISHED[rival]["accuracy"]
+        lead = accuracy[XGBOOST] - accuracy[rival]
+        return claim(text, _points(published_lead), _points(lead), holds=lead > 0)
 
-    published_fall = theirs["xgboost"] - PUBLISHED_INTERNAL["accuracy"]
-    fall = ours["xgboost"] - (result.internal["accuracy"] or 0)
+    published_change = PUBLISHED[XGBOOST]["accuracy"] - PUBLISHED_INTERNAL["accuracy"]
+    change = accuracy[XGBOOST] - (result.internal["accuracy"] or 0)
     return [
-        ahead_of(_("XGBoost beats the speed rule"), SPEED_RULE),
-        ahead_of(_("XGBoost beats the extreme learning machine"), "elm"),
-        ahead_of(_("XGBoost beats the random forest"), "random-forest"),
-        ahead_of(_("Distance to the coast helps"), NO_COAST),
+        xgboost_beats(_("XGBoost beats the speed rule"), SPEED_RULE),
+        xgboost_beats(_("XGBoost beats the extreme learning machine"), "elm"),
+        xgboost_beats(_("XGBoost beats the random forest"), "random-forest"),
+        xgboost_beats(_("Distance to the coast helps"), NO_COAST),
         claim(
             _("Unseen vessels cost under a point against the internal test"),
-            _points(published_fall),
-            _points(fall),
-            fall > -_SAME_POINTS,
+            _points(published_change),
+            _points(change),
+            holds=change > -_ONE_POINT,
         ),
     ]
 
 
-def _score_row(ours: dict[str, Any]) -> tuple:
-    theirs = PUBLISHED.get(ours["model"], {})
-    error = ours["effort_error"] if ours["kw_hours_error"] is None else ours["kw_hours_error"]
+def confusion_figure(scores: pl.DataFrame) -> Markup:
+    with new_figure(PAGE_WIDTH_INCHES, 2.6) as figure:
+        panels = figure.subplots(1, len(_COMPARED), sharey=True)
+        for axes, model in zip(panels, _COMPARED, strict=True):
+            counts = scores.filter(model=model).select(_CONFUSION_COUNTS).to_numpy()
+            _draw_confusion(axes, counts.reshape(2, 2))
+            axes.set_title(model)
+        figure.supylabel(_("Labelled"), size=9)
+        return embed(figure, _("Confusion matrices"))
+
+
+def _draw_confusion(axes: Axes, counts: np.ndarray) -> None:
+    """`counts` has a row for each label and a column for each call, with fishing first."""
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    edges = [-0.5, 0.5, 1.5]
+    axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=0, vmax=1)
+    for (row, column), share in np.ndenumerate(shares):
+        text = f"{counts[row, column]:,}\n{share:.1%}"
+        colour = "white" if share > 0.5 else "black"
+        axes.text(column, row, text, ha="center", va="center", color=colour)
+    classes = [_("Fishing"), _("Other")]
+    axes.set_xticks([0, 1], classes)
+    axes.set_yticks([0, 1], classes)
+    axes.set(xlabel=_("Called"), ylim=(edges[-1], edges[0]))
+
+
+def _score_row(scores: dict[str, Any]) -> tuple:
+    published = PUBLISHED.get(scores["model"], {})
+    effort_error = scores["kw_hours_error"]
+    if effort_error is None:
+        effort_error = scores["effort_error"]
     return (
-        ours["model"],
-        *map(
-            _percent,
-            [ours["accuracy"], theirs.get("accuracy"), ours["sensitivity"], ours["specificity"]],
-        ),
-        *(ours["mcc"], theirs.get("mcc")),
-        *map(_percent, [error, theirs.get("effort_error")]),
+        scores["model"],
+        _percent(scores["accuracy"]),
+        _percent(published.get("accuracy")),
+        _percent(scores["sensitivity"]),
+        _percent(scores["specificity"]),
+        scores["mcc"],
+        published.get("mcc"),
+        _percent(effort_error),
+        _percent(published.get("effort_error")),
     )
+
+
+def _internal_rows(result: TrawlEffort) -> list[tuple]:
+    scores = result.internal | result.model.training
+    labels = {
+        "search_accuracy": _("Cross-validated accuracy"),
+        "accuracy": _("Accuracy"),
+        "sensitivity": _("Sensitivity"),
+        "specificity": _("Specificity"),
+    }
+    return [
+        (label, _percent(scores[name]), _percent(PUBLISHED_INTERNAL[name]))
+        for name, label in labels.items()
+    ]
 
 
 def _percent(share: float | None) -> float | None:
@@ -97,61 +144,35 @@ def _points(difference: float) -> str:
     return f"{100 * difference:+.2f}"
 
 
-def _maps(result: TrawlEffort) -> dict | None:
-    overview = result.overview
+def _maps(overview: Overview) -> dict[str, Any] | None:
     if overview.cells.is_empty():
         return None
-    spots, months = overview.hotspots(), overview.cells["month"].unique().sort().to_list()
-    listed = spots.select("lon", "lat", "peak", "cells", overview.measure).rows()
+    hotspots = overview.hotspots()
+    months = overview.cells["month"].unique().sort().to_list()
+    listed = hotspots.select("lon", "lat", "peak", "cells", overview.measure).rows()
     return {
-        "whole": whole_map(overview, spots),
+        "whole": whole_map(overview, hotspots),
         "months": months,
         "monthly": monthly_maps(overview) if len(months) > 1 else None,
         "most_panels": MAX_PANELS,
         "hotspots": [
-            (number, position(lon, lat), *rest)
-            for number, (lon, lat, *rest) in enumerate(listed, 1)
+            (number, position(lon, lat), peak, cells, total)
+            for number, (lon, lat, peak, cells, total) in enumerate(listed, start=1)
         ],
         "unit": unit_of(overview),
     }
 
 
-def confusion_figure(scores: pl.DataFrame) -> Markup:
-    classes = [_("Fishing"), _("Other")]
-    with new_figure(9.5, 2.6) as figure:
-        for axes, model in zip(
-            figure.subplots(1, len(_COMPARED), sharey=True), _COMPARED, strict=True
-        ):
-            row = scores.filter(model=model).select(
-                "true_fishing", "missed_fishing", "false_fishing", "true_other"
-            )
-            counts = row.to_numpy().reshape(2, 2)
-            shares = counts / counts.sum(axis=1, keepdims=True)
-            axes.pcolormesh(
-                [-0.5, 0.5, 1.5], [-0.5, 0.5, 1.5], shares, cmap="Blues", vmin=0, vmax=1
-            )
-            for (down, across), share in np.ndenumerate(shares):
-                text, colour = (
-                    f"{counts[down, across]:,}\n{share:.1%}",
-                    "white" if share > 0.5 else "black",
-                )
-                axes.text(across, down, text, ha="center", va="center", color=colour)
-            axes.set(title=model, xlabel=_("Called"), ylim=(1.5, -0.5))
-            axes.set_xticks([0, 1], classes)
-            axes.set_yticks([0, 1], classes)
-        figure.supylabel(_("Labelled"), size=9)
-        return embed(figure, _("Confusion matrices"))
-
-
-def _ablation_figure(tested: pl.DataFrame) -> Markup:
-    right, right_without = (pl.col(model) == pl.col("fishing") for model in ("xgboost", NO_COAST))
-    gain = (100 * (right.mean() - right_without.mean())).alias("gain")
-    vessels = tested.group_by("vessel").agg(gain).sort("gain", "vessel")
-    with new_figure(9.5, 2.8) as figure:
+def _ablation_figure(test_pings: pl.DataFrame) -> Markup:
+    accuracy_with_coast = (pl.col(XGBOOST) == pl.col("fishing")).mean()
+    accuracy_without = (pl.col(NO_COAST) == pl.col("fishing")).mean()
+    gain_points = 100 * (accuracy_with_coast - accuracy_without)
+    vessels = test_pings.group_by("vessel").agg(gain=gain_points).sort("gain", "vessel")
+    with new_figure(PAGE_WIDTH_INCHES, 2.8) as figure:
         axes = figure.subplots()
         axes.bar(vessels["vessel"], vessels["gain"], color=BLUE)
-        axes.axhline(tested.select(gain).item(), color=ORANGE, label=_("All test pings"))
+        axes.axhline(test_pings.select(gain_points).item(), color=ORANGE, label=_("All test pings"))
         axes.set_ylabel(_("Gain in accuracy, points"))
-        axes.tick_params("x", labelrotation=90, labelbottom=len(vessels) <= 50)
+        axes.tick_params("x", labelrotation=90, labelbottom=len(vessels) <= _MOST_VESSELS_NAMED)
         axes.legend(loc="upper left")
         return embed(figure, _("What distance to the coast adds"))
