@@ -19,7 +19,7 @@ from fishgrounds.geo import Region
 from fishgrounds.geo.zones import read_zones
 from fishgrounds.language import use_language
 from fishgrounds.months import month_name
-from fishgrounds.notes import Note, Severity
+from fishgrounds.notes import Text, warning
 from fishgrounds.periods import When, Years
 from fishgrounds.progress import Progress, silent
 from fishgrounds.results.base import open_destination, paths_among
@@ -119,7 +119,7 @@ def forecast_cpue(
             **vars(run.outcome), language=language, record=record, input_paths=input_paths
         )
         if notice:
-            result.notes = (Note(notice, severity=Severity.WARNING), *result.notes)
+            result.notes = (warning("{notice}", notice=Text(notice)), *result.notes)
         destination.write(result)
     if save_model is not None:
         run.save_model(Path(save_model))

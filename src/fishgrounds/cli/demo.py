@@ -13,7 +13,6 @@ def demo(*, out: Path = Path("demo")) -> None:
     """
     from fishgrounds.api.demo import run_demo
     from fishgrounds.notes import Severity, texts_of
-    from fishgrounds.report.effort_notes import findings
 
     with progress_bars() as progress:
         effort, forecast = run_demo(out, progress)
@@ -21,7 +20,7 @@ def demo(*, out: Path = Path("demo")) -> None:
         [
             "Everything here is simulated: trawlers in the Yellow Sea, and an albacore stock in "
             "the South Pacific.",
-            *findings(effort),
+            *texts_of(effort.notes, Severity.FINDING),
             *texts_of(forecast.notes, Severity.FINDING),
             f"Effort report: {out / 'effort' / 'report.html'}",
             f"Forecast report: {out / 'forecast' / 'report.html'}",
