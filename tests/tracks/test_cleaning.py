@@ -168,6 +168,36 @@ def test_a_swap_that_puts_the_fleet_far_inland():
         map_effort(trawl_day(at=(15, 35)).with_columns(lon="lat", lat="lon"))
 
 
+def test_lost_minus_signs_are_refused_and_both_ways_out_work():
+    off_boston = trawl_day(at=(-69.5, 42.5))
+    unsigned = off_boston.with_columns(pl.col("lon").abs())
+    with pytest.raises(InputError, match=r"minus signs were lost \(name the headers `lon \(W\)`"):
+        map_effort(unsigned)
+    restored = map_effort(unsigned.rename({"lon": "lon (W)"}), model="labels")
+    assert restored.effort.equals(map_effort(off_boston, model="labels").effort)
+    assert total(map_effort(unsigned.rename({"lon": "lon (E)"}), model="labels")) == 8
+
+
+def test_a_year_of_disguise_gives_the_same_effort():
+    result = map_effort(trawl_day(start="1800-05-04"), model="labels")
+    assert result.effort["fishing_hours"].sum() == pytest.approx(8)
+    assert str(result.effort["month"][0]) == "1800-05-01"
+
+
+def test_the_unused_files_of_every_input_are_named(tmp_path):
+    tables = {
+        "vessels": "vessel,power_kw\nA,100\n",
+        "ports": "name,lon,lat\nHome,123,36\n",
+        "landings": "vessel,date,species,kg\nA,2021-09-01,COD,5\n",
+    }
+    for name, content in tables.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "used.csv").write_text(content)
+        (tmp_path / name / f"{name}.dbf").write_text(content)
+    result = map_effort(trawl_day(), model="labels", **{name: tmp_path / name for name in tables})
+    assert [name for name in tables if f"{name}.dbf" not in " ".join(result.summary)] == []
+
+
 def test_a_column_option_names_any_header():
     track = trawl_day().rename({"vessel": "Kennung"})
     with pytest.raises(InputError, match=r"no column for vessel.*columns="):

@@ -10,8 +10,8 @@ from fishgrounds.notes import Note
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import Column, ReadOptions, Schema, Source, Table, read_table
 from fishgrounds.tables.sources import as_list, check_exists
+from fishgrounds.tables.vocabulary import FISHING, VESSEL
 from fishgrounds.tracks.fleet import Fleet, FleetInputs, open_fleet
-from fishgrounds.tracks.layouts import FISHING, VESSEL
 from fishgrounds.tracks.prepare import NO_TRIP, Tracks
 from fishgrounds.tracks.read import UNLABELLED
 
@@ -23,7 +23,7 @@ _LAYOUT = Schema(
             "start", "time", ("start_time", "from", "begin", "shoot_time", "开始时间", "放网时间")
         ),
         Column("end", "time", ("end_time", "to", "stop", "haul_time", "结束时间", "起网时间")),
-        replace(FISHING, spellings=(*FISHING.spellings, "label")),
+        FISHING.also("label").optional(),
     ),
     others="text",
 )
@@ -35,20 +35,29 @@ def read_labelled_tracks(
     """The vessels that have labels, and notes on how the inputs were read."""
     check_exists([] if labels is None else as_list(labels))
     with open_fleet(inputs, progress=progress) as fleet:
-        return labelled_part(fleet, labels), fleet.notes
+        tracks, notes = labelled_part(fleet, labels)
+        return tracks, (*fleet.notes, *notes)
 
 
-def labelled_part(fleet: Fleet, labels: Source | None) -> Tracks:
-    """The vessels that have labels, in a file or else in the positions' own column."""
+def labelled_part(fleet: Fleet, labels: Source | None) -> tuple[Tracks, tuple[Note, ...]]:
+    """The vessels that have labels, in a file or in the positions, and notes on that file."""
     if labels is None:
-        return fleet.labelled_tracks()
-    intervals = read_labels(labels, fleet.options)
-    return with_labels(fleet.labelled_tracks(intervals["vessel"]), intervals)
+        return fleet.labelled_tracks(), ()
+    table = _read_table(labels, fleet.options)
+    intervals = _checked_intervals(table)
+    return with_labels(fleet.labelled_tracks(intervals["vessel"]), intervals), table.notes
 
 
 def read_labels(source: Source, options: ReadOptions) -> pl.DataFrame:
     """`vessel, start, end` in order, with `fishing` unless the file is a haul log."""
-    table = read_table(source, _LAYOUT, options=replace(options, columns={}))
+    return _checked_intervals(_read_table(source, options))
+
+
+def _read_table(source: Source, options: ReadOptions) -> Table:
+    return read_table(source, _LAYOUT, options=replace(options, columns={}))
+
+
+def _checked_intervals(table: Table) -> pl.DataFrame:
     is_whole = pl.col("vessel").is_not_null() & (pl.col("start") <= pl.col("end"))
     table.require(
         table.rows.select(is_whole), "a label needs a vessel, and a start no later than its end"

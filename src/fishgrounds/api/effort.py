@@ -6,8 +6,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from fishgrounds.activity.choose import ChosenModels, ModelChoice
 from fishgrounds.arguments import Argument
 from fishgrounds.effort.landings.read import read_landings
@@ -111,7 +109,7 @@ def map_effort(
         folders = Folders(destination.folder, None if out is None else Path(out).absolute())
         scratch = destination.folder and destination.folder.parent
         with connect(scheduler) as workers, open_fleet(inputs, workers, scratch, progress) as fleet:
-            extras = Extras(polygons, _read_landings(landings, fleet))
+            extras = _with_landings(Extras(polygons), landings, fleet)
             measured = measure_effort(
                 fleet, models.make(fleet), settings, extras, folders, progress
             )
@@ -130,10 +128,11 @@ def map_effort(
     return result
 
 
-def _read_landings(landings: Source | None, fleet: Fleet) -> pl.DataFrame | None:
+def _with_landings(extras: Extras, landings: Source | None, fleet: Fleet) -> Extras:
     if landings is None:
-        return None
-    return read_landings(landings, fleet.positions.headers["vessel"], fleet.options)
+        return extras
+    rows, notes = read_landings(landings, fleet.positions.headers["vessel"], fleet.options)
+    return replace(extras, landings=rows, notes=(*extras.notes, *notes))
 
 
 def _record(sources: dict[str, Source], fleet: Fleet, measured: MeasuredEffort) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Run a published study's own protocol. Each study's libraries are imported only when it runs."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fishgrounds.api.sources import Box, PathLike, SourceRequest
@@ -176,8 +176,9 @@ def _run_trawl_study(
     rules = trawl_effort.RULES
     inputs = FleetInputs.of(run.source, vessels, ports, run.options, rules)
     with open_fleet(inputs, progress=run.progress) as fleet:
-        labelled_tracks = labelled_part(fleet, labels)
+        labelled_tracks, label_notes = labelled_part(fleet, labels)
         outcome = trawl_effort.run(fleet, labelled_tracks, grid, run.seed, run.progress)
+    outcome = replace(outcome, notes=(*outcome.notes, *label_notes))
 
     tables = {"labels": labels, "vessels": vessels, "ports": ports}
     record = {name: describe_source(table) for name, table in tables.items() if table is not None}

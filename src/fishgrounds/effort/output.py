@@ -26,6 +26,8 @@ class Extras:
 
     zones: Zones | None = None
     landings: pl.DataFrame | None = None
+    notes: tuple[Note, ...] = ()
+    """On how these were read."""
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def measure_effort(
         calendar=calendar,
         timezone=timezone,
         model=model.describe(),
-        notes=(*notes, *fleet.notes),
+        notes=(*notes, *fleet.notes, *extras.notes),
     )
 
 

@@ -77,11 +77,12 @@ class Fleet:
     """With the time zone settled, for the other tables of the run."""
     rules: TrackRules
     workers: Workers
+    port_notes: tuple[Note, ...] = ()
 
     @property
     def notes(self) -> tuple[Note, ...]:
         """On how the inputs were read."""
-        notes = [*self.positions.notes, *self.register.notes]
+        notes = [*self.positions.notes, *self.register.notes, *self.port_notes]
         if unrecognised := self.gear_names.unrecognised():
             notes.append(
                 warning(
@@ -132,7 +133,10 @@ def open_fleet(
 ) -> Iterator[Fleet]:
     """Read and survey positions. The scratch copy of the tracks is removed when the block ends."""
     workers = workers or Workers()
-    listed_ports = None if inputs.ports is None else read_ports(inputs.ports)
+    listed_ports = None
+    port_notes: tuple[Note, ...] = ()
+    if inputs.ports is not None:
+        listed_ports, port_notes = read_ports(inputs.ports)
     with closing(Spill(PING, scratch, shared=workers.is_cluster)) as records:
         positions = read_positions(inputs.positions, inputs.options, records, progress)
         register = read_vessels(inputs.vessels, positions.vessels, positions.headers["vessel"])
@@ -156,6 +160,7 @@ def open_fleet(
             options=replace(inputs.options, timezone=positions.timezone),
             rules=inputs.rules,
             workers=workers,
+            port_notes=port_notes,
         )
 
 

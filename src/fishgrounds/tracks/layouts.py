@@ -3,24 +3,20 @@
 from dataclasses import replace
 
 from fishgrounds.tables import Schema, vocabulary
-from fishgrounds.tables.vocabulary import LATITUDE, LONGITUDE, VESSEL
-
-__all__ = ["FISHING", "GEAR", "LATITUDE", "LONGITUDE", "POSITION_LAYOUTS", "VESSEL"]
 
 GEAR = vocabulary.GEAR.also("type", "ship_type", "VesselType").optional()
-FISHING = vocabulary.FISHING.optional()
 
 _PLAIN = Schema(
     "table of positions",
     (
-        VESSEL,
+        vocabulary.VESSEL,
         vocabulary.TIME,
-        LONGITUDE,
-        LATITUDE,
+        vocabulary.LONGITUDE,
+        vocabulary.LATITUDE,
         vocabulary.SPEED.optional(),
         vocabulary.COURSE.optional(),
         GEAR,
-        FISHING,
+        vocabulary.FISHING.optional(),
     ),
     can_name_columns=True,
 )

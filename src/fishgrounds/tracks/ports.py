@@ -10,8 +10,10 @@ from pykdtree.kdtree import KDTree
 from fishgrounds.errors import InputError
 from fishgrounds.geo.lattice import on_lattice
 from fishgrounds.geo.sphere import Floats, to_xyz, wrap_longitude
+from fishgrounds.notes import Note
 from fishgrounds.tables import Column, Schema, Source, read_table, units
-from fishgrounds.tracks.layouts import LATITUDE, LONGITUDE
+from fishgrounds.tables.coordinates import check_coordinates, is_missing_mark
+from fishgrounds.tables.vocabulary import LATITUDE, LONGITUDE
 from fishgrounds.tracks.steps import Ints
 
 AT_SEA = -1
@@ -44,8 +46,8 @@ _LAYOUT = Schema(
             "radius_km",
             "number",
             ("radius", "range", "半径"),
-            False,
-            units.DISTANCES,
+            required=False,
+            units=units.DISTANCES,
             convert_to=units.KM,
         ),
         Column("listed", "flag", required=False),
@@ -98,8 +100,10 @@ def centres_of(places: pl.DataFrame) -> Floats:
     return to_xyz(places["lon"].to_numpy(), places["lat"].to_numpy())
 
 
-def read_ports(source: Source) -> pl.DataFrame:
+def read_ports(source: Source) -> tuple[pl.DataFrame, tuple[Note, ...]]:
+    """Rows with the columns of PLACES, and notes on the files."""
     table = read_table(source, _LAYOUT)
+    check_coordinates(table)
     ports = pl.concat([PLACES.to_frame(), table.rows], how="diagonal").with_columns(
         pl.col("radius_km").fill_null(LISTED_RADIUS_KM), pl.col("listed").fill_null(True)
     )
@@ -107,6 +111,7 @@ def read_ports(source: Source) -> pl.DataFrame:
         pl.col("name").is_not_null()
         & pl.col("lon").is_between(-180, 360)
         & pl.col("lat").is_between(-90, 90)
+        & ~is_missing_mark(pl.col("lon"), pl.col("lat"))
         & pl.col("radius_km").is_between(0, MAX_RADIUS_KM)
     )
     table.require(
@@ -115,4 +120,4 @@ def read_ports(source: Source) -> pl.DataFrame:
     )
     if ports.is_empty():
         raise InputError(f"{table.place(0)}: lists no port.")
-    return ports.with_columns(lon=wrap_longitude(pl.col("lon")))
+    return ports.with_columns(lon=wrap_longitude(pl.col("lon"))), table.notes

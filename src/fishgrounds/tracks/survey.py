@@ -8,10 +8,10 @@ import polars as pl
 
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
-from fishgrounds.geo.coast import coast_distance_km
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.clean import clean
 from fishgrounds.tracks.gear_table import Family
+from fishgrounds.tracks.inland import check_at_sea
 from fishgrounds.tracks.motion import Motion, measure_motion
 from fishgrounds.tracks.pings import Batch
 from fishgrounds.tracks.ports import Ports
@@ -24,9 +24,6 @@ from fishgrounds.tracks.trip_gear import resolve_gear
 _SAMPLED_VESSELS = 200
 _SAMPLED_PINGS = 7  # of each
 _LEAST_PINGS_TO_SAMPLE = 20
-_FAR_INLAND_KM = 20.0
-_ASHORE_KM = 1.0
-_NEARLY_ALL = 0.9
 _ROWS_PER_DAY_WITHOUT_CLOCK = 4
 
 
@@ -77,7 +74,11 @@ def join_surveys(
             f"{source}: the column {positions.headers['time']!r} seems to hold days without a "
             f"clock. Name the one with the clock, as in {Argument('columns', {'time': 'HEADER'})}."
         )
-    _refuse_swapped(pl.concat(part.sample for part in parts), source)
+    sample = pl.concat(part.sample for part in parts).sort(pl.all())
+    sample = sample.head(_SAMPLED_PINGS * _SAMPLED_VESSELS)
+    check_at_sea(
+        sample["lon"].to_numpy(), sample["lat"].to_numpy(), positions.states_hemisphere, source
+    )
     ports = find_ports(pl.concat(part.stops for part in parts), listed_ports)
     return Survey(ports, speed_hours.round(6), min(times_ms), max(times_ms))
 
@@ -97,18 +98,3 @@ def _sample(motion: Motion) -> pl.DataFrame:
     return pl.DataFrame(
         {"vessel": motion.names_at(pings), "lon": motion.lon[pings], "lat": motion.lat[pings]}
     )
-
-
-def _refuse_swapped(sample: pl.DataFrame, source: str) -> None:
-    """Below 90 degrees a swap still gives valid numbers, but it may put the fleet far inland."""
-    sample = sample.sort(pl.all()).head(_SAMPLED_PINGS * _SAMPLED_VESSELS)
-    lon = sample["lon"].to_numpy()
-    lat = sample["lat"].to_numpy()
-    if not len(sample) or np.abs(lon).max() > 90:
-        return
-    is_inland = np.mean(coast_distance_km(lon, lat) < -_FAR_INLAND_KM) > _NEARLY_ALL
-    if is_inland and np.mean(coast_distance_km(lat, lon) > -_ASHORE_KM) > _NEARLY_ALL:
-        raise InputError(
-            f"{source}: longitude and latitude look swapped: the vessels are far inland, and at "
-            f"sea the other way round. Swap the headers, or use {Argument('columns')}."
-        )

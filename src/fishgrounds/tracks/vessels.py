@@ -17,8 +17,8 @@ from fishgrounds.tables import (
     header_key,
     read_table,
 )
-from fishgrounds.tables.vocabulary import POWER
-from fishgrounds.tracks.layouts import GEAR, VESSEL
+from fishgrounds.tables.vocabulary import POWER, VESSEL
+from fishgrounds.tracks.layouts import GEAR
 
 MAX_POWER_KW = 50_000
 _LIKE_POWER = re.compile("power|kw|hp|功率|马力", re.IGNORECASE)
