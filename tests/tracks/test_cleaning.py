@@ -175,7 +175,7 @@ def test_lost_minus_signs_are_refused_and_both_ways_out_work():
         map_effort(unsigned)
     restored = map_effort(unsigned.rename({"lon": "lon (W)"}), model="labels")
     assert restored.effort.equals(map_effort(off_boston, model="labels").effort)
-    assert total(map_effort(unsigned.rename({"lon": "lon (E)"}), model="labels")) == 8
+    assert total(map_effort(unsigned.rename({"lat": "lat (N)"}), model="labels")) == 8
 
 
 def test_a_year_of_disguise_gives_the_same_effort():

@@ -14,7 +14,7 @@ _MOST = 0.5
 _NEARLY_ALL = 0.9
 
 
-def check_at_sea(lon: Floats, lat: Floats, states_hemisphere: bool, source: str) -> None:
+def check_at_sea(lon: Floats, lat: Floats, source: str) -> None:
     """Refuse a sample of positions that lies inland, if one such mistake explains it."""
     if not len(lon):
         return
@@ -25,17 +25,14 @@ def check_at_sea(lon: Floats, lat: Floats, states_hemisphere: bool, source: str)
     can_be_swapped = np.abs(lon).max() <= 90
     if share_inland > _NEARLY_ALL and can_be_swapped and _is_at_sea(coast_distance_km(lat, lon)):
         causes.append("longitude and latitude are swapped (swap the headers)")
-    sides = [] if states_hemisphere else _sides_at_sea(lon, lat)
-    causes += [f"minus signs were lost (name the headers {headers})" for headers in sides]
-    if not causes:
-        return
-    message = (
-        f"{source}: the vessels are far inland, as at {lon[0]:.2f}, {lat[0]:.2f}. "
-        f"They would be at sea if {', or if '.join(causes)}."
-    )
-    if sides:
-        message += " If they do fish inland, name the headers `lon (E)` and `lat (N)`."
-    raise InputError(message)
+    for headers in _sides_at_sea(lon, lat):
+        causes.append(f"minus signs were lost (name the headers {headers})")
+    if causes:
+        raise InputError(
+            f"{source}: the vessels are far inland, as at {lon[0]:.2f}, {lat[0]:.2f}. "
+            f"They would be at sea if {', or if '.join(causes)}. If they do fish inland, "
+            "state their hemisphere in a header, as in `lat (N)`."
+        )
 
 
 def _sides_at_sea(lon: Floats, lat: Floats) -> list[str]:

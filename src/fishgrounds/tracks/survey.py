@@ -74,11 +74,10 @@ def join_surveys(
             f"{source}: the column {positions.headers['time']!r} seems to hold days without a "
             f"clock. Name the one with the clock, as in {Argument('columns', {'time': 'HEADER'})}."
         )
-    sample = pl.concat(part.sample for part in parts).sort(pl.all())
-    sample = sample.head(_SAMPLED_PINGS * _SAMPLED_VESSELS)
-    check_at_sea(
-        sample["lon"].to_numpy(), sample["lat"].to_numpy(), positions.states_hemisphere, source
-    )
+    if not positions.states_hemisphere:
+        sample = pl.concat(part.sample for part in parts).sort(pl.all())
+        sample = sample.head(_SAMPLED_PINGS * _SAMPLED_VESSELS)
+        check_at_sea(sample["lon"].to_numpy(), sample["lat"].to_numpy(), source)
     ports = find_ports(pl.concat(part.stops for part in parts), listed_ports)
     return Survey(ports, speed_hours.round(6), min(times_ms), max(times_ms))
 
