@@ -105,6 +105,7 @@ def test_a_column_with_no_unit_of_ours_keeps_the_stated_one(rows_of, content, st
         "lon,lat,EW,NS | 57.5,6.25,W,S",
         "lon,lat,E/W,N/S | -57.5,-6.25,w,s",
         "lon,lat,lon_dir,Latitude hemisphere | 57.5,6.25,West,South",
+        "lon,lat,depth,N_S_ind,Hem EW | 57.5,6.25,80,S,W",
         "lat,,lon, | 6.25,S,57.5,W",
         "lat,hemisphere,lon,hemisphere | 6.25,S,57.5,W",
         "Longitude (W),Latitude (°S) | 57.5,6.25",
@@ -177,6 +178,7 @@ def test_scattered_points_in_degrees_dot_minutes_are_refused_and_decimal_ones_ne
         "时间（北京时间） | 2021-09-02 02:00",
         "time_gmt | 2021-09-01 18:00",
         "time (EDT) | 2021-09-01 14:00",
+        "time (START) | 2021-09-01 14:00",
         "time (local) | 2021-09-01 14:00",
         "time (UTC+8) | 2021-09-01T18:00:00Z",
         "date (UTC+8),time | 2021-09-02,02:00",
@@ -207,6 +209,11 @@ def test_a_start_and_an_end_each_find_their_own_date(rows_of):
         datetime(2021, 9, 1, 23, tzinfo=UTC),
         datetime(2021, 9, 2, 1, tzinfo=UTC),
     )
+
+
+def test_an_abbreviated_zone_without_brackets_is_not_ignored(rows_of):
+    with pytest.raises(InputError, match="in CET, not UTC"):
+        rows_of("time CET | 2021-09-01 20:00", vocabulary.TIME, columns={"time": "time CET"})
 
 
 def test_a_day_is_not_moved_by_the_zone_in_its_header(rows_of):

@@ -21,7 +21,7 @@ class Role(StrEnum):
     SECONDS = "seconds"
     HEMISPHERE = "hemisphere"
     POSSIBLE_HEMISPHERE = "possible hemisphere"
-    """The next column, whatever its header. Its cells tell."""
+    """One with a word such as N/S in its header, or else the next column. Its cells tell."""
 
 
 @dataclass(frozen=True)
@@ -233,12 +233,15 @@ class _Header:
         if hemisphere is None and column.kind == "latitude":
             is_only_one = self._full_keys.count("hemisphere") == 1
             hemisphere = self._find_free(["hemisphere"]) if is_only_one else None
-        has_neighbour = hemisphere is None and self._is_free(last_part + 1)
+        letters = re.compile(r"\b{} ?{}\b".format(*sides[0]))
+        words = [" ".join(header_words(header)) for header in self._headers]
+        candidates = [other for other, text in enumerate(words) if letters.search(text)]
+        possible = next(filter(self._is_free, [*candidates, last_part + 1]), None)
         return {
             Role.MINUTES: minutes,
             Role.SECONDS: seconds,
             Role.HEMISPHERE: hemisphere,
-            Role.POSSIBLE_HEMISPHERE: last_part + 1 if has_neighbour else None,
+            Role.POSSIBLE_HEMISPHERE: possible if hemisphere is None else None,
         }
 
     def _date_of_clock(self, column: Column, index: int) -> int | None:

@@ -17,7 +17,7 @@ _OFFSET = re.compile(
     r"(?::?(?P<minutes>[0-5]\d)|(?P<fraction>\.\d+))?\s*H?"
 )
 _MAX_OFFSET_HOURS = 14
-_ABBREVIATION = re.compile(r"[A-Z]{2,4}T")
+_ABBREVIATION = re.compile(r"(?!SET|START|FIRST|LAST|SHOT|PORT|OUT|TEXT|INT)[A-Z]{2,4}T")
 _UNIVERSAL = ("utc", "gmt", "z", "zulu", "世界时")
 _BEIJING = ("北京时间", "beijing", "beijingtime", "bjt", "东八区")
 
@@ -30,7 +30,10 @@ def zone_in_header(header: str, assumed: str) -> str | None:
     """
     plain = unicodedata.normalize("NFKC", header).replace("−", "-")
     offset = re.search(r"(?i)(?:UTC|GMT)\s*[-+]\s*\d[\d:.]*", plain)
-    if zone := named_zone(offset[0] if offset else in_brackets(plain), assumed):
+    # In a header that is not all capitals, a last word such as CET stands out as a zone.
+    last_capitals = re.search(r"[a-z][ _]([A-Z]{3,4})$", plain)
+    written = in_brackets(plain) or (last_capitals[1] if last_capitals else "")
+    if zone := named_zone(offset[0] if offset else written, assumed):
         return zone
     if offset or re.search(r"(?i)(?:UTC|GMT)_?\d", plain):
         raise UnclearValueError(0, "the header's zone is unclear. Write it as in `time (UTC+8)`")
