@@ -5,14 +5,16 @@ import pytest
 
 from fishgrounds import ReadOptions, map_effort
 
-# Each has two pings, at 02:00 and 03:00 UTC on 1 February 2021, and is read with --timezone America/New_York.
+# Each has two pings, at 02:00 and 03:00 UTC on 1 February 2021.
 UTC_LAYOUTS = {
     "tacsat": "VE_COU,VE_REF,SI_LATI,SI_LONG,SI_DATE,SI_TIME,SI_SP,SI_HE\n"
     "NLD,007,36,123,01/02/2021,02:00,3,90\nNLD,007,36,123.06,01/02/2021,03:00,3,90\n",
     "marinecadastre": "MMSI,BaseDateTime,LAT,LON,SOG,COG,Heading,VesselName,VesselType\n"
     "007,2021-02-01T02:00:00,36,123,3,90,511,X,30\n007,2021-02-01T03:00:00,36,123.06,3,90,511,X,30\n",
-    "danish": "# Timestamp,Type of mobile,MMSI,Latitude,Longitude,Navigational status,SOG,COG,Ship type\n"
-    "01/02/2021 02:00:00,Class A,007,36,123,,3,90,Fishing\n01/02/2021 03:00:00,Class A,007,36,123.06,,3,90,Fishing\n",
+    "danish": "# Timestamp,Type of mobile,MMSI,Latitude,Longitude,Navigational status,"
+    "SOG,COG,Ship type\n"
+    "01/02/2021 02:00:00,Class A,007,36,123,,3,90,Fishing\n"
+    "01/02/2021 03:00:00,Class A,007,36,123.06,,3,90,Fishing\n",
     "gfw": "mmsi,timestamp,distance_from_shore,speed,course,lat,lon,is_fishing\n"
     "007,1612144800.0,9,3,90,36,123,-1.0\n007,1612148400.0,9,3,90,36,123.06,1.0\n",
 }
