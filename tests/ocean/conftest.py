@@ -18,10 +18,11 @@ def only_loopback(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
     monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
 
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr(web, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(web, "PAUSES_S", (0, 0, 0))
     with Server() as running:
         yield running

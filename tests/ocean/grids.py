@@ -15,7 +15,10 @@ LON, LAT = np.arange(170.5, 190), np.arange(-9.5, 10)
 def grid(
     values=20.0, *, name="sst", lon=LON, lat=LAT, time=("2020-01-01",), depth=None, **attributes
 ):
-    """A dataset on time, depth, lat and lon. `values` is broadcast, or called with the longitudes and latitudes."""
+    """A dataset on time, depth, lat and lon.
+
+    `values` is broadcast, or called with the longitudes and latitudes.
+    """
     axes = {
         "time": None if time is None else pd.to_datetime(list(time)),
         "depth": depth,

@@ -19,7 +19,7 @@ class Server(HTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.datasets, self.files, self.log = {}, {}, []
         self.faults = []
-        """One for each coming request for values: None, a status, a status and body, "cut" or "cut quietly"."""
+        """For each coming request for values: None, a status, with a body, or "cut (quietly)"."""
         self.most_values = np.inf
         self.lag = 0
         """Steps by which the time sent differs from the time asked for."""
@@ -37,6 +37,8 @@ class Server(HTTPServer):
         return [path for path in self.log if "[" in path or path in self.files]
 
     def answer(self, path):
+        if path.startswith("/bucket/"):
+            return self._object(path.partition("?")[0])
         if path in self.files:
             return 200, self.files[path]
         found = re.fullmatch(r"/erddap/(?:info/(.+)/index\.json|griddap/(.+)\.nc\?(\w+)(.*))", path)
@@ -47,6 +49,12 @@ class Server(HTTPServer):
             time=("time", seconds, {"units": "seconds since 1970-01-01T00:00:00Z"})
         )
         return self._info(dataset) if found[1] else self._subset(dataset[found[3]], found[4])
+
+    def _object(self, key):
+        """As S3 answers one who may not list the bucket."""
+        if key in self.files:
+            return 200, self.files[key]
+        return 403, b"<Error><Code>AccessDenied</Code></Error>"
 
     def _info(self, dataset):
         first = next(iter(dataset.values()))

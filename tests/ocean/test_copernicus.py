@@ -1,11 +1,11 @@
-"""The Copernicus Marine toolbox is replaced by mocks that keep its installed signatures."""
+"""The Copernicus Marine toolbox without its catalogue and login, which need the service."""
 
 import sys
 from unittest.mock import create_autospec
 
 import numpy as np
 import pytest
-from ocean.grids import grid, means, rows, save, wavy
+from ocean.grids import by_step, grid, means, rows, save, wavy
 from pytest import approx
 
 from fishgrounds.api.ocean import fetch_ocean
@@ -18,7 +18,7 @@ PROFILES = {"thetao": [25, 20, 18, 10], "so": [34, 35, 35, 35]}
 
 
 def product(name):
-    """A global band as the service stores it: from -180, with pixels on the cells' edges and heights for depths."""
+    """A band as the service stores it: from -180, with pixels on cell edges, and heights."""
     place = {"name": name, "lon": np.arange(-180, 180, 0.5), "lat": np.arange(-6, 6.1, 0.5)}
     if name in PROFILES:
         dataset = grid(
@@ -111,7 +111,7 @@ def test_no_login_gives_a_message_and_no_prompt(toolbox, monkeypatch, tmp_path):
 
 def test_a_retired_id_gives_a_message(logged_in, tmp_path):
     logged_in.open_dataset.side_effect = logged_in.DatasetNotFound("old")
-    with pytest.raises(DownloadError, match=r"DatasetNotFound.*--source"):
+    with pytest.raises(DownloadError, match=r"DatasetNotFound.*`sources`"):
         fetch_ocean("ssh", "175,-175,-5,5", 2020, tmp_path, sources={"ssh": "old:zos"})
     assert logged_in.open_dataset.call_args.kwargs["dataset_id"] == "old"
 
@@ -120,3 +120,72 @@ def test_no_toolbox_gives_a_message(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "copernicusmarine", None)
     with pytest.raises(InputError, match=r"install fishgrounds\[copernicus\]"):
         fetch_ocean("ssh", "175,-175,-5,5", 2020, tmp_path)
+
+
+MONTHS = ["2020-01", "2020-02", "2020-03"]
+
+
+@pytest.fixture
+def bucket(logged_in, server, tmp_path, monkeypatch):
+    """Three months in chunks of 20 degrees on a loopback server, read by the toolbox's own store.
+
+    The chunk from 20 to 40 E holds only land, and so is not stored.
+    """
+    from copernicusmarine.core_functions.request_structure import SubsetRequest
+    from copernicusmarine.download_functions.download_zarr import open_dataset_from_arco_series
+
+    place = {"lon": np.arange(-179.5, 180), "lat": np.arange(-5.5, 6)}
+    heights = grid(by_step(0.1, 0.2, 0.3), name="zos", time=MONTHS, units="m", **place)
+    heights = heights.where((heights.lon < 20) | (heights.lon > 40))
+    heights = heights.rename(lon="longitude", lat="latitude")
+    chunks = {"zos": {"chunks": (1, 12, 20)}}
+    heights.to_zarr(folder := tmp_path / "zarr", zarr_format=2, encoding=chunks)
+    for file in filter(lambda file: file.is_file(), folder.rglob("*")):
+        server.files[f"/bucket/geo/{file.relative_to(folder).as_posix()}"] = file.read_bytes()
+    assert "/bucket/geo/zos/0.0.10" not in server.files
+
+    def open_stored(*, minimum_longitude, maximum_longitude, chunk_size_limit=-1, **_):
+        asked = SubsetRequest(
+            dataset_id="", username="", minimum_x=minimum_longitude, maximum_x=maximum_longitude
+        )
+        return open_dataset_from_arco_series(
+            "",
+            f"{server.url}/bucket/geo",
+            ["zos"],
+            asked.get_geographical_parameters({}),
+            asked.get_temporal_parameters({}),
+            asked.get_depth_parameters({}),
+            "outside",
+            {"time": 3} if chunk_size_limit else None,  # as `download_zarr` chooses
+        )
+
+    logged_in.open_dataset.side_effect = open_stored
+    # The toolbox drops the port from an address, and the loopback server needs it.
+    parser = "copernicusmarine.core_functions.custom_open_zarr.parse_access_dataset_url"
+    monkeypatch.setattr(parser, lambda url: url.rsplit("/", 2))
+    return server
+
+
+def test_only_the_chunks_needed_are_read(bucket, tmp_path, monkeypatch):
+    monkeypatch.setattr("fishgrounds.ocean.tiles.BLOCK_VALUES", 150)  # a month at a time
+    fetch_ocean("ssh", "175,-175,-5,5", 2020, tmp_path / "ocean")
+    chunks = [path.partition("?")[0].rpartition("/")[2] for path in bucket.log if "/zos/" in path]
+    assert sorted(chunks) == [f"{month}.0.{side}" for month in range(3) for side in (0, 17)]
+
+
+@pytest.mark.parametrize(
+    ("region", "refused", "unavailable", "cell"),
+    [
+        ("15,45,-5,5", ["0.0.11"], "2020-01, 2020-04", (42.5, -2.5)),
+        ("175,-175,-5,5", ["0.0.0", "1.0.0", "2.0.0"], "2020-01", (-177.5, -2.5)),
+    ],
+    ids=["in one month at the coast", "in every month at sea"],
+)
+def test_a_refused_chunk_is_not_saved_as_land(bucket, tmp_path, region, refused, unavailable, cell):
+    keys = [f"/bucket/geo/zos/{chunk}" for chunk in refused]
+    held_back = {key: bucket.files.pop(key) for key in keys}
+    first = fetch_ocean("ssh", region, 2020, tmp_path / "ocean")
+    assert first["unavailable"].item() == f"{unavailable} to 2020-12"
+    bucket.files |= held_back
+    assert fetch_ocean("ssh", region, 2020, tmp_path / "ocean")["fetched"].item() == len(refused)
+    assert means(tmp_path / "ocean", MONTHS, [cell], variable="ssh") == approx([0.1, 0.2, 0.3])

@@ -1,17 +1,22 @@
 """`fishgrounds ocean fetch`, against a loopback server."""
 
+import shutil
+import traceback
+from pathlib import Path
+
+import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
-from ocean.grids import grid, means, rows, save
+from ocean.grids import by_step, grid, means, rows, save
 from pytest import approx
 
 from fishgrounds import web
 from fishgrounds.api.ocean import fetch_ocean
 from fishgrounds.cli.app import run
 from fishgrounds.errors import InputError
-from fishgrounds.ocean import means as reduction
-from fishgrounds.ocean import read_ocean
+from fishgrounds.ocean import read_ocean, tiles
+from fishgrounds.ocean.fetch.products import OCEANWATCH, Product
 from fishgrounds.web import DownloadError
 
 SST = "CRW_sst_v3_1_monthly"
@@ -101,7 +106,7 @@ def test_passing_faults_are_waited_out(server, fetch, assert_same_means, faults)
 
 
 def test_each_pause_is_longer(server, fetch, monkeypatch):
-    monkeypatch.setattr(web, "PAUSES", (1, 5, 20))
+    monkeypatch.setattr(web, "PAUSES_S", (1, 5, 20))
     monkeypatch.setattr(web.time, "sleep", (pauses := []).append)
     server.faults = [503, 503]
     fetch()
@@ -140,7 +145,7 @@ def test_a_lasting_fault_ends_with_nothing_saved(server, fetch, tmp_path, fault)
 def test_a_stopped_run_resumes_and_a_finished_one_asks_for_nothing(
     server, fetch, assert_same_means, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(reduction, "BLOCK", 1000)  # a month at a time, in two requests
+    monkeypatch.setattr(tiles, "BLOCK_VALUES", 1000)  # a month at a time, in two requests
     server.faults = [None, None, None, 403]
     with pytest.raises(DownloadError):
         fetch()
@@ -201,7 +206,7 @@ def test_an_index_cut_within_a_number_is_asked_for_again(server, fetch, tmp_path
     [
         ({"variables": "wind"}, "no source for 'wind'"),
         ({"years": "1950-1951"}, "no month of 1950-01 to 1951-12"),
-        ({"years": "2021-2020"}, "--years"),
+        ({"years": "2021-2020"}, "years="),
         ({"region": "0,10,40,50"}, "does not reach"),
         ({"sources": {"sst": f"{SST}:sst"}}, "has: sea_surface_temperature"),
         ({"sources": {"sst": "a/b?c:d"}}, "NAME=DATASET:VARIABLE"),
@@ -218,17 +223,17 @@ def test_impossible_requests_are_refused_before_any_download(server, fetch, opti
 
 
 def test_size_limits(server, fetch, monkeypatch):
-    monkeypatch.setattr("fishgrounds.api.ocean.LARGEST_FETCH", 1000)
+    monkeypatch.setattr("fishgrounds.ocean.fetch.run.LARGEST_FETCH_BYTES", 1000)
     with pytest.raises(InputError, match="past the limit"):
         fetch()
-    monkeypatch.setattr("fishgrounds.ocean.fetch.erddap.LARGEST_REPLY", 100)
+    monkeypatch.setattr("fishgrounds.ocean.fetch.erddap.LARGEST_REPLY_BYTES", 100)
     with pytest.raises(DownloadError, match="larger than the limit"):
         fetch()
 
 
 def test_a_folder_holds_one_region_and_users_files_are_safe(fetch, tmp_path):
     fetch()
-    with pytest.raises(InputError, match="Choose another --out"):
+    with pytest.raises(InputError, match="Choose another `out`"):
         fetch(region="170,-175,-5,5")
     save(grid(), tmp_path / "ocean/sst_2019.nc")
     with pytest.raises(InputError, match="was not written by"):
@@ -281,3 +286,77 @@ def test_real_grids_give_the_same_means(
     expected = means(source, months, cells, size, ours)
     assert means(tmp_path / "ocean", months, cells, size, ours) == approx(expected, abs=1e-5)
     assert sum(value is not None for value in expected) >= 12
+
+
+DAYS = np.arange("2020-01-01", "2020-04-01", dtype="datetime64[D]")
+
+
+def daily(days):
+    values = by_step(*(10 + (days - DAYS[0]).astype(int) / 10))
+    return grid(values, name="sea_surface_temperature", time=days)
+
+
+@pytest.mark.parametrize("february", [[31, 32], [58, 59], [38, 52]])
+def test_a_month_with_two_days_is_not_saved(server, fetch, assert_same_means, february):
+    server.datasets[SST] = daily(DAYS[[*range(31), *february, *range(60, 91)]])
+    first = fetch()
+    assert first.summary[1].startswith("Warning: sst: not available")
+    assert first["unavailable"].item() == "2020-02, 2020-04 to 2020-12"
+    server.datasets[SST] = daily(DAYS)
+    assert fetch().select("kept", "fetched").row(0) == (2, 1)
+    assert_same_means()
+
+
+def test_a_month_that_lacks_a_few_days_is_fetched_again_when_they_come(
+    server, fetch, assert_same_means
+):
+    server.datasets[SST] = daily(np.delete(DAYS, [3, 4]))
+    assert [fetch()["fetched"].item() for _ in range(2)] == [3, 0]
+    server.datasets[SST] = daily(DAYS)
+    assert fetch().select("kept", "fetched").row(0) == (2, 1)
+    assert_same_means()
+
+
+def test_saved_files_follow_cf(server, fetch, tmp_path):
+    server.files["/nina"] = INDEX
+    fetch(["sst", "nino34"], sources={"nino34": f"{server.url}/nina"})
+    with netCDF4.Dataset(tmp_path / "ocean/sst_2020.nc") as saved:
+        filled = {name for name, one in saved.variables.items() if "_FillValue" in one.ncattrs()}
+        standard_names = [saved[name].standard_name for name in ("time", "lat", "lon", "sst")]
+        assert saved["time_bounds"][0].tolist() == [18262, 18293]
+    assert filled == {"sst", "sst_cover"}
+    assert standard_names == ["time", "latitude", "longitude", "sea_surface_temperature"]
+
+
+def test_a_download_of_the_first_release_opens_and_resumes(server, fetch, tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parent / "samples/format_1", tmp_path / "ocean")
+    assert means(tmp_path / "ocean", MONTHS, CELLS[:1]) == approx([None, 22, None])
+    assert means(tmp_path / "ocean", variable="nino34") == [0.6]
+
+    monkeypatch.setattr(Product, "source", f"sea_surface_temperature of {SST} at {OCEANWATCH}")
+    server.datasets[SST] = grid(by_step(21, 5, 23), name="sea_surface_temperature", time=MONTHS)
+    assert fetch().select("kept", "fetched").row(0) == (1, 2)
+    assert means(tmp_path / "ocean", MONTHS, CELLS[:1]) == approx([21, 22, 23])
+
+
+def test_a_password_or_token_reaches_no_file(server, tmp_path):
+    server.datasets[SST] = satellite()
+    server.files["/nina?token=hunter2"] = INDEX
+    url = server.url.replace("//", "//ann:hunter2@")
+    sources = {"nino34": f"{url}/nina?token=hunter2"}
+    done = fetch_ocean(
+        ["sst", "nino34"], REGION, 2020, tmp_path, server=f"{url}/erddap", sources=sources
+    )
+    assert done["fetched"].to_list() == [3, 1]
+    assert "hunter2" not in done.write_csv()
+    assert [path for path in tmp_path.iterdir() if b"hunter2" in path.read_bytes()] == []
+
+
+@pytest.mark.parametrize("fault", [(404, b"No /nina?token=hunter2"), 503, "cut", (200, b"1 2")])
+def test_a_password_or_token_reaches_no_message(server, fetch, fault):
+    server.files["/nina?token=hunter2"] = INDEX
+    server.faults = [fault] * 4
+    sources = {"nino34": server.url.replace("//", "//ann:hunter2@") + "/nina?token=hunter2"}
+    with pytest.raises(DownloadError) as raised:
+        fetch("nino34", sources=sources)
+    assert "hunter2" not in "".join(traceback.format_exception(raised.value))

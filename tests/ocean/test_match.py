@@ -1,5 +1,7 @@
 """`fishgrounds ocean match`."""
 
+import pickle
+
 import polars as pl
 import pytest
 from ocean.grids import by_step, grid, save
@@ -52,7 +54,7 @@ def test_means_that_rest_on_little_are_flagged(tmp_path):
     result = match_ocean(CATCH[:1], "ALB", path)
     assert result.table["sst"].to_list() == approx([20])
     assert result.variables["partial"].item() == 1
-    assert result.notes[-1] == "sst: under 75% of the days in 2020-01."
+    assert result.summary[-1] == "Warning: sst: under 75% of the days in 2020-01."
 
 
 def test_data_for_other_years_is_refused_and_nothing_is_written(tmp_path):
@@ -71,7 +73,7 @@ def test_only_an_earlier_match_is_replaced(tmp_path):
     ocean = save(grid(), tmp_path / "sst.nc")
     for out, message in [
         (folder / "2020.csv", "is an input"),
-        (tmp_path / "notes.csv", "was not written by"),
+        (tmp_path / "notes.csv", "is not a table that"),
     ]:
         with pytest.raises(InputError, match=message):
             match_ocean(folder, "ALB", ocean, out)
@@ -83,3 +85,12 @@ def test_the_catch_table_is_never_overwritten(tmp_path):
     CATCH.write_csv(path := tmp_path / "catch.csv")
     with pytest.raises(InputError, match="is an input"):
         match_ocean(path, "ALB", save(grid(), tmp_path / "sst.nc"), path)
+
+
+def test_a_match_is_a_plain_result(tmp_path):
+    result = match_ocean(CATCH, "ALB", save(grid(), tmp_path / "sst.nc"))
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy.summary[0].startswith("ALB: 3 cell-months of 5 degrees, from 2020-01 to 2020-03")
+    copy.save(tmp_path / "out")
+    assert pl.read_csv(tmp_path / "out/matched.csv")["sst"].to_list() == [20, None, None]
+    assert "sst: missing in 2020-02 to 2020-03." in (tmp_path / "out/run.json").read_text()

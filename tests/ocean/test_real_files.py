@@ -114,7 +114,7 @@ def test_the_south_pacific_folder_gives_all_19_variables(real_data):
 
 
 def test_currents_need_a_name(real_data):
-    with pytest.raises(InputError, match=r"\(uo, vo\).*--name"):
+    with pytest.raises(InputError, match=r"\(uo, vo\).*names="):
         read_ocean(real_data / "ocean/layouts/cmems_webform_test_data_webform.nc")
 
 

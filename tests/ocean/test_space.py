@@ -8,8 +8,7 @@ from ocean.grids import LAT, grid, means, plain_mean, rows, save, wavy
 from pytest import approx
 
 from fishgrounds.errors import InputError
-from fishgrounds.ocean import means as reduction
-from fishgrounds.ocean import read_ocean
+from fishgrounds.ocean import read_ocean, tiles
 
 CELLS = [(177.5, 2.5), (-177.5, -2.5), (2.5, 7.5), (-2.5, -7.5), (22.5, 2.5), (17.5, 2.5)]
 
@@ -108,7 +107,7 @@ def test_small_blocks_give_the_same_means(tmp_path, monkeypatch):
     field = np.random.default_rng(0).uniform(5, 25, (len(days), 20, 20))
     path, months = save(grid(field, time=days), tmp_path / "sst.nc"), ["2020-02", "2020-01"]
     expected = means(path, months, CELLS[:2])
-    monkeypatch.setattr(reduction, "BLOCK", 30)
+    monkeypatch.setattr(tiles, "BLOCK_VALUES", 30)
     assert means(path, months, CELLS[:2]) == approx(expected)
 
 
@@ -139,6 +138,6 @@ def test_patches_run_from_the_south_west(tmp_path):
 
 
 def test_too_many_cell_months_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("fishgrounds.ocean.read.MOST_CELL_MONTHS", 3)
+    monkeypatch.setattr("fishgrounds.ocean.matching.MOST_CELL_MONTHS", 3)
     with pytest.raises(InputError, match="limit of 3"):
         means(save(grid(), tmp_path / "sst.nc"), ["2020-01", "2020-02"], CELLS[:2])

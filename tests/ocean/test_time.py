@@ -145,3 +145,65 @@ def test_a_climatology_never_fills_a_gap_in_dated_data(tmp_path):
 def test_times_without_units_are_refused(tmp_path):
     with pytest.raises(InputError, match=r"sst\.nc.*time axis"):
         read_ocean(save(stamped([1, 2], [202001, 202002], ""), tmp_path / "sst.nc"))
+
+
+SECOND = 1 / 86_400
+FIRSTS = np.array([0, 31, 60])
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        stamped([1, 2, 3], FIRSTS, "days since 2020-01-01 00:00:00 +10:00"),
+        stamped([1, 2, 3], FIRSTS, "days since 2020-01-01T00:00:00+08"),
+        stamped([1, 2, 3], FIRSTS, "days since 2020-01-01 +0800"),
+        stamped([1, 2, 3], [30.9, 59.5, 90.9], "days since 2020-01-01 00:00 -6:00"),
+        stamped([1, 2, 3], FIRSTS - SECOND, "days since 2020-01-01"),
+        stamped([1, 2, 3], FIRSTS + 365 - 1e-4, "days since 2019-01-01"),
+        stamped([1, 2, 3], [365, 396 - SECOND, 425], "days since 2019-01-01"),
+        stamped([1, 2, 3], [11.99999, 12.99999, 13.99999], "months since 2019-01-01"),
+        stamped([1, 2, 3], np.array([31, 60, 91]) - SECOND, "days since 2020-01-01"),
+        stamped([1, 2, 3], FIRSTS, "days since 2020-01-01", [[d - 1e-5, d + 1] for d in FIRSTS]),
+        stamped([1, 2, 3], [31, 60, 91], "days since 2020-01-01").assign(
+            time_bnds=(("time", "side"), [[0, 31], [31, 60], [60, 91]])
+        ),
+    ],
+)
+def test_a_stamp_at_the_edge_of_a_month(tmp_path, dataset):
+    found = means(save(dataset, tmp_path / "sst.nc"), ["2019-12", *MONTHS, "2020-04"])
+    assert found == approx([None, 1, 2, 3, None])
+
+
+@pytest.mark.parametrize("short_days", [SECOND, 8 / 24])
+def test_stamps_that_fit_two_months_are_refused(tmp_path, short_days):
+    dataset = stamped([1, 2, 3], FIRSTS + 365 - short_days, "days since 2019-01-01")
+    with pytest.raises(InputError, match="may describe 2019-12 or 2020-01"):
+        read_ocean(save(dataset, tmp_path / "sst.nc"))
+
+
+def test_a_csv_grid_keeps_its_own_clock(tmp_path):
+    (tmp_path / "sst.csv").write_text("time,lat,lon,sst\n2020-01-01T00:00:00+10:00,1,176,21\n")
+    assert means(tmp_path, ["2019-12", "2020-01"]) == approx([None, 21])
+
+
+JULY_TO_JUNE = [*range(7, 13), *range(1, 7)]
+COUNTED = stamped(JULY_TO_JUNE, range(1, 13), "")
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        stamped(JULY_TO_JUNE, JULY_TO_JUNE, "month"),
+        stamped(JULY_TO_JUNE, 196 + 30.4 * np.arange(12), "days since 0001-01-01"),
+        COUNTED.assign_coords(month=("time", JULY_TO_JUNE)),
+        COUNTED.assign_coords(time=[f"{date(2000, month, 1):%B}" for month in JULY_TO_JUNE]),
+    ],
+)
+def test_a_climatology_may_start_in_july(tmp_path, dataset):
+    assert means(save(dataset, tmp_path / "sst.nc"), ["2020-01", "2020-07"]) == approx([1, 7])
+
+
+@pytest.mark.parametrize("dataset", [COUNTED, COUNTED.drop_vars("time")])
+def test_twelve_layers_are_not_taken_for_january_to_december(tmp_path, dataset):
+    with pytest.raises(InputError, match="does not say which month"):
+        read_ocean(save(dataset, tmp_path / "sst.nc"))

@@ -1,5 +1,7 @@
 """Recognising variables, and their units, depths and derivations."""
 
+import zipfile
+
 import numpy as np
 import pytest
 from ocean.grids import by_step, grid, means, rows, save
@@ -9,7 +11,10 @@ from fishgrounds.errors import InputError
 from fishgrounds.ocean import read_ocean
 
 ONI = " SEAS  YR   TOTAL   ANOM\n  NDJ 2019  27.1  0.55\n  DJF 2020  27.0  0.50\n"
-CPC = "YR MON NINO1+2 ANOM NINO3 ANOM NINO4 ANOM NINO3.4 ANOM\n2020 1 24.5 -0.1 25.8 0.2 29.2 0.9 27.1 0.53\n"
+CPC = (
+    "YR MON NINO1+2 ANOM NINO3 ANOM NINO4 ANOM NINO3.4 ANOM\n"
+    "2020 1 24.5 -0.1 25.8 0.2 29.2 0.9 27.1 0.53\n"
+)
 PSL = " 2020 2020\n 2020 0.60" + " -99.99" * 11 + "\n -99.99\n Nino Anom 3.4 Index\n"
 
 
@@ -104,7 +109,7 @@ def test_names_and_units(tmp_path, dataset, variable, value):
         (grid().expand_dims(member=3), "3 entries along member"),
         (
             grid(name="a", standard_name="sea_surface_temperature").assign(b=lambda d: d.a),
-            "--name sst=a",
+            "names={'sst': 'a'}",
         ),
     ],
 )
@@ -205,3 +210,105 @@ def test_other_files_in_a_folder_are_passed_over_with_a_note(tmp_path):
     save(grid(), tmp_path / "sst.nc")
     (tmp_path / "README.txt").write_text("From NOAA")
     assert "README.txt" in str(read_ocean(tmp_path).notes[0])
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        profile([25, 20, 18], [1, 2, 3]),
+        profile([25, 20, 18], [0, 1, 2], axis="Z").rename(depth="k"),
+        profile([25, 20, 18], [1, 2, 3], units="m", long_name="layer number"),
+        profile([25, 20, 18], [0.1, 0.5, 0.9], positive="down").rename(depth="s"),
+        profile([18], [5], units="level"),
+    ],
+)
+def test_layer_numbers_are_not_depths(tmp_path, dataset):
+    with pytest.raises(InputError, match="may be layer numbers"):
+        read_ocean(save(dataset, tmp_path / "t.nc"))
+
+
+def test_depths_beside_layer_numbers_are_used(tmp_path):
+    dataset = profile([25, 20, 18], [1, 2, 3]).rename(depth="lev")
+    dataset["depth"] = "lev", [0, 50, 150], {"units": "m"}
+    assert means(save(dataset, tmp_path / "t.nc"), variable="temp_100") == approx([19])
+
+
+@pytest.mark.parametrize(
+    ("stored", "attributes"),
+    [
+        (np.log10, {"units": "log10(mg m-3)"}),
+        (np.log10, {"units": "lg(re 1 mg m-3)"}),
+        (np.log10, {"units": "mg m-3", "long_name": "Log10 of chlorophyll"}),
+        (np.log, {"units": "ln(mg/m^3)"}),
+        (np.log, {"long_name": "natural logarithm of chlorophyll"}),
+        (np.array, {"long_name": "Chlorophyll-a (not log-transformed)"}),
+        (np.array, {"long_name": "Chlorophyll climatology"}),
+    ],
+)
+def test_logarithms_are_undone_before_the_mean(tmp_path, stored, attributes):
+    dataset = grid(lambda lon, lat: stored(np.where(lon < 177, 0.1, 2)), name="chl", **attributes)
+    assert means(save(dataset, tmp_path / "chl.nc"), variable="chl") == approx([1.24])
+
+
+@pytest.mark.parametrize(
+    ("dataset", "message"),
+    [
+        (grid(0.3, name="chl", long_name="log chlorophyll"), "not to which base"),
+        (grid(-0.7, name="chl", units="mg m-3"), "looks like a logarithm"),
+    ],
+)
+def test_unexplained_logarithms_are_refused(tmp_path, dataset, message):
+    with pytest.raises(InputError, match=message):
+        means(save(dataset, tmp_path / "chl.nc"), variable="chl")
+
+
+PSL_CSV = "Date, {} missing value -99.99 https://psl.noaa.gov/data/timeseries/month/\n"
+PSL_ROWS = "1870-01-01, -1.000\n2020-01-01,  0.250\n2020-02-01,-9999.000\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "name", "delay"),
+    [
+        ("RONI.ascii.txt", "SEAS   YR  ANOM\nDJF  2020  0.25\n", "roni", 1),
+        ("oni.csv", "SEAS;YR;ANOM\nDJF;2020;0,25\n", "oni", 1),
+        ("Rnino34.ascii.txt", "YR   MTH   ANOM\n2020   1   0.25\n", "rnino34", 0),
+        ("a.txt", "YEAR MON rNINO1+2 rNINO3 rNINO4 rNINO3.4\n2020 1 1 1 1 0.25\n", "rnino34", 0),
+        ("a.txt", " YR   MON  TOTAL ClimAdjust ANOM \n2020 1 26.7 26.45 0.25\n", "nino34", 0),
+        ("a.data", PSL.replace("Nino Anom 3.4", "Relative ONI").replace(".60", ".25"), "roni", 1),
+        ("a.csv", PSL_CSV.format("Nino Anom 3.4 Index") + PSL_ROWS, "nino34", 0),
+        ("a.csv", PSL_CSV.format("ONI from CPC") + PSL_ROWS, "oni", 1),
+        ("a.csv", "year,month,nino34,nino34_anom\n2020,1,26.7,0.25\n", "nino34", 0),
+        ("a.csv", "date,RONI\n01/01/2020,0.25\n01/03/2020,1\n", "roni", 1),
+        ("nino34.csv", "month,value\n2020-01,0.25\n2020-02,\n", "nino34", 0),
+    ],
+)
+def test_more_layouts_of_indices(tmp_path, file, text, name, delay):
+    (tmp_path / file).write_text(text)
+    assert {key: one.delay for key, one in read_ocean(tmp_path).variables.items()} == {name: delay}
+    assert means(tmp_path, ["2020-01", "2020-02"], variable=name) == [0.25, None]
+
+
+def test_a_weekly_index_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("date,nino34\n2020-01-01,0.5\n2020-01-08,0.7\n")
+    with pytest.raises(InputError, match="several values of nino34 for 2020-01"):
+        read_ocean(tmp_path)
+
+
+def test_every_file_is_used_or_named(tmp_path):
+    (folder := tmp_path / "海洋").mkdir()
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    save(grid(), tmp_path / "sst.nc").rename(folder / "sst.nc")
+    save(grid(time=None), tmp_path / "usual.nc").rename(folder / "usual.nc")
+    save(grid(name="chl"), elsewhere / "chl.nc")
+    (folder / "link").symlink_to(elsewhere)
+    (folder / "lost.nc").symlink_to(tmp_path / "gone.nc")
+    (folder / "pdo.data").write_text(PSL.replace("Nino Anom 3.4", "PDO"))
+    with zipfile.ZipFile(folder / "more.zip", "w") as archive:
+        archive.write(elsewhere / "chl.nc", "chl.nc")
+    with zipfile.ZipFile(folder / "sss.csv.zip", "w") as archive:
+        archive.writestr("sss.csv", "time,lat,lon,sss\n2020-01-16,1,176,35\n")
+        archive.writestr("stations.csv", "name,owner\na,b\n")
+    ocean = read_ocean(folder)
+    assert list(ocean.variables) == ["sst", "chl", "sss", "density"]
+    unused = ["lost.nc", "more.zip", "pdo.data", "stations.csv", "usual.nc"]
+    assert all(name in str(note) for name, note in zip(unused, ocean.notes, strict=True))

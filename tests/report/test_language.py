@@ -11,7 +11,7 @@ import fishgrounds
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.evidence import FLAGS
 from fishgrounds.language import _, catalogue, use_language
-from fishgrounds.ocean.months import Timing
+from fishgrounds.ocean.steps import Timing
 from fishgrounds.tracks import clean
 from fishgrounds.tracks.faults import Fault
 from fishgrounds.tracks.gear_table import FAMILY_NAMES

@@ -13,8 +13,6 @@ from fishgrounds.cli.reading import parse_pairs
 if TYPE_CHECKING:
     import polars as pl
 
-    from fishgrounds.api.ocean import OceanMatch
-
 app = App(name="ocean", help="Download ocean data, or match it to a catch table.")
 
 
@@ -31,9 +29,10 @@ def match(
     """Write each cell-month's catch, effort and CPUE beside its mean ocean conditions.
 
     Args:
-        catch: A tuna commission's download, or a table of month or date, lon, lat, catch and effort. May be a URL.
+        catch: A tuna commission's download, or a table of month or date, lon, lat, catch and
+            effort. May be a URL.
         species: As the table names it, such as ALB.
-        ocean: A file or folder of NetCDF grids, ERDDAP CSV or NOAA indices. Repeat for more.
+        ocean: A file or folder of NetCDF grids, CSV grids or El Niño indices. Repeat for more.
         out: The CSV file to write.
     """
     from fishgrounds.api.ocean import match_ocean
@@ -49,7 +48,7 @@ def match(
             **reading.for_catch(),
             **reading.for_ocean(),
         )
-    say([*_match_summary(result), f"Table: {out}"])
+    say([*result.summary, *_variable_lines(result.variables), f"Table: {out}"])
 
 
 @app.command
@@ -62,10 +61,11 @@ def fetch(
     source: list[str] | None = None,
     dry_run: bool = False,
 ) -> None:
-    """Download ocean data as 1 degree monthly means. Run it again to resume, or to add new months.
+    """Download ocean data as 1 degree monthly means. Run it again to resume, or to add months.
 
     Args:
-        variables: sst, chl and nino34 from NOAA; ssh, ssha, sss, temp and salt from Copernicus Marine; or all.
+        variables: sst, chl and nino34 from NOAA; ssh, ssha, sss, temp and salt from Copernicus
+            Marine; or all.
         region: west,east,south,north in degrees, as in 110,-135,-40,-5. It may cross 180.
         years: Such as 2005-2015.
         out: The folder to give to --ocean.
@@ -76,7 +76,7 @@ def fetch(
     from fishgrounds.api.ocean import fetch_ocean
 
     def show(plan: "pl.DataFrame") -> bool:
-        say(_plan_summary(plan))
+        say(_plan_lines(plan))
         return not dry_run
 
     sources = parse_pairs(source, "--source sst=DATASET:VARIABLE")
@@ -91,36 +91,23 @@ def fetch(
             confirm=show,
             progress=progress,
         )
-    for row in done.iter_rows(named=True):
-        lacking = (
-            f" Not available from the service: {row['unavailable']}." if row["unavailable"] else ""
-        )
-        say(
-            [
-                f"{row['variable']}: {row['fetched']} months fetched, {row['kept']} already here.{lacking}"
-            ]
-        )
-    say([] if dry_run else [f"Use it with --ocean {out}"])
+    say(done.summary)
+    if not dry_run:
+        say([f"Use it with --ocean {out}"])
 
 
-def _match_summary(result: "OceanMatch") -> Iterator[str]:
-    catch, table = result.catch, result.table
-    yield (
-        f"{catch.species}: {len(table):,} cell-months of {catch.grid.size:g} degrees, from {table['month'][0]:%Y-%m} "
-        f"to {table['month'][-1]:%Y-%m}. CPUE is in {catch.cpue_unit}."
-    )
+def _variable_lines(variables: "pl.DataFrame") -> Iterator[str]:
     line = "  {:<9} {:<9} {:<21} {:>8} {:>13} {:>13}  {}"
     yield line.format(
         "variable", "units", "timing", "missing", "outside grid", "part of cell", "source"
     )
-    for name, units, timing, source, *counts in result.variables.iter_rows():
+    for name, units, timing, source, *counts in variables.iter_rows():
         yield line.format(name, units, timing, *(f"{count:,}" for count in counts), source)
-    yield from result.notes
 
 
-def _plan_summary(plan: "pl.DataFrame") -> Iterator[str]:
+def _plan_lines(plan: "pl.DataFrame") -> Iterator[str]:
     from rich.filesize import decimal
 
-    for row in plan.iter_rows(named=True):
-        yield f"{row['variable']}: {row['due']} months, {decimal(row['bytes'])}, from {row['source']}"
+    for name, months, size, source in plan.select("variable", "due", "bytes", "source").rows():
+        yield f"{name}: {months} months, {decimal(size)}, from {source}"
     yield f"To download: about {decimal(int(plan['bytes'].sum()))}."

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from cyclopts import Group, Parameter
 
+from fishgrounds.addresses import without_secrets
 from fishgrounds.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,5 +34,6 @@ class Reading:
 def parse_pairs(texts: list[str] | None, example: str) -> dict[str, str]:
     """Read a repeated option of the form NAME=VALUE."""
     if bad := [text for text in texts or () if "=" not in text.strip("=")]:
-        raise InputError(f"{example.split()[0]} {bad[0]} needs two parts, as in {example}.")
+        shown = without_secrets(bad[0])
+        raise InputError(f"{example.split()[0]} {shown} needs two parts, as in {example}.")
     return dict(text.split("=", 1) for text in texts or ())

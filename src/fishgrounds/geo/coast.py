@@ -1,8 +1,10 @@
 """How far a position is from the shore, and on which side of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -13,74 +15,91 @@ from fishgrounds.geo.lattice import on_lattice
 from fishgrounds.geo.shoreline import load_rings
 from fishgrounds.geo.sphere import KM_PER_DEGREE, Floats, chord_to_arc, to_xyz, wrap_longitude
 
-_COARSE_DEGREES = 0.05
-_FINER = (
-    (9.0, 0.01),
-    (2.0, 0.001),
-)  # nearer than so many km, positions are measured on a lattice of so many degrees
-_COARSE_SPACING_KM, _FINE_SPACING_KM = 5.0, 0.15
+_COARSE_LATTICE_DEGREES = 0.05
+_FINER_LATTICE_DEGREES = {9.0: 0.01, 2.0: 0.001}
+"""For positions within so many km of the shore."""
+# Distances are measured to points that lie at most so far apart along the shore.
+_COARSE_SPACING_KM = 5.0
+_FINE_SPACING_KM = 0.15
+
 _TILE_DEGREES = 5
-_GEOS = Lock()  # prepared geometries build their index on first use, which is not thread-safe
+_TILE_OVERLAP_DEGREES = 0.01
+_TILE_REACH_DEGREES = 0.5  # of latitude: the 9 km above, plus the shore's longest edges
+_SMALLEST_COSINE = 0.02  # keeps that reach finite in longitude at the poles
+_ANTARCTIC_LATITUDE = -60
+
+_GEOS_LOCK = Lock()  # prepared geometries build their index on first use, which is not thread-safe
+
+
+class _Tile(NamedTuple):
+    west: int
+    south: int
 
 
 def coast_distance_km(lon: Floats, lat: Floats) -> Floats:
     """Distance to the shore of a sea or large lake, negative on land.
 
-    It is true to about 0.3 km within 1 km of the shore, to 1 km within 5 km, and to 4 km further out. Tracks revisit
-    the same water, so each spot is measured once per call.
+    It is true to about 0.3 km within 1 km of the shore, to 1 km within 5 km, and to 4 km further
+    out. Tracks revisit the same water, so each spot is measured once per call.
     """
-    lon, lat = np.asarray(lon, float), np.asarray(lat, float)
-    distance = on_lattice(lon, lat, _COARSE_DEGREES, _measure_roughly)
+    lon = np.asarray(lon, float)
+    lat = np.asarray(lat, float)
+    distance_km = on_lattice(lon, lat, _COARSE_LATTICE_DEGREES, _measure_roughly)
     near = np.arange(len(lon))
-    for km, degrees in _FINER:
-        near = near[np.abs(distance[near]) < km]
-        distance[near] = on_lattice(lon[near], lat[near], degrees, _measure_closely)
-    return distance
+    for within_km, degrees in _FINER_LATTICE_DEGREES.items():
+        near = near[np.abs(distance_km[near]) < within_km]
+        distance_km[near] = on_lattice(lon[near], lat[near], degrees, _measure_closely)
+    return distance_km
 
 
 def is_land(lon: Floats, lat: Floats) -> NDArray[np.bool_]:
-    lon, lat = wrap_longitude(np.asarray(lon, float)), np.asarray(lat, float)
-    land = np.zeros(len(lon), bool)
+    """A position is on land if it lies within an odd number of rings. A lake lies within two."""
+    lon = wrap_longitude(np.asarray(lon, float))
+    lat = np.asarray(lat, float)
+    on_land = np.zeros(len(lon), bool)
     for tile, rows in _by_tile(lon, lat):
-        with _GEOS:
-            polygons = _land_in_tile(*tile)
+        with _GEOS_LOCK:
+            polygons = _rings_in_tile(tile)
             if len(polygons):
-                _, inside = shapely.STRtree(shapely.points(lon[rows], lat[rows])).query(
-                    polygons, "intersects"
-                )
-                land[rows] = (
-                    np.bincount(inside, minlength=len(rows)) % 2 == 1
-                )  # a lake lies inside two rings
-    return land
+                points = shapely.STRtree(shapely.points(lon[rows], lat[rows]))
+                _, inside = points.query(polygons, "intersects")
+                on_land[rows] = np.bincount(inside, minlength=len(rows)) % 2 == 1
+    return on_land
 
 
 def _measure_roughly(lon: Floats, lat: Floats) -> Floats:
-    distance = chord_to_arc(_world_shore().query(to_xyz(lon, lat))[0])
-    return np.where(is_land(lon, lat), -distance, distance)
+    chord_km, _ = _world_shore().query(to_xyz(lon, lat))
+    distance_km = chord_to_arc(chord_km)
+    return np.where(is_land(lon, lat), -distance_km, distance_km)
 
 
 def _measure_closely(lon: Floats, lat: Floats) -> Floats:
-    distance = np.empty(len(lon))
+    distance_km = np.empty(len(lon))
     for tile, rows in _by_tile(lon, lat):
-        distance[rows] = _shore_near_tile(*tile).query(to_xyz(lon[rows], lat[rows]))[0]
-    return np.where(is_land(lon, lat), -distance, distance)
+        distance_km[rows], _ = _shore_near_tile(tile).query(to_xyz(lon[rows], lat[rows]))
+    return np.where(is_land(lon, lat), -distance_km, distance_km)
 
 
-def _by_tile(lon: Floats, lat: Floats) -> list[tuple[tuple[int, int], NDArray[np.int64]]]:
-    """Rows grouped by the south-west corner of their tile."""
-    corners = (np.floor(np.column_stack([lon, lat]) / _TILE_DEGREES) * _TILE_DEGREES).astype(int)
-    keys = corners[:, 0] * 1000 + corners[:, 1]
+def _by_tile(lon: Floats, lat: Floats) -> Iterator[tuple[_Tile, NDArray[np.int64]]]:
+    """Each tile that holds any of the positions, and their rows."""
+    west = (np.floor(lon / _TILE_DEGREES) * _TILE_DEGREES).astype(int)
+    south = (np.floor(lat / _TILE_DEGREES) * _TILE_DEGREES).astype(int)
+    keys = west * 360 + south
     order = np.argsort(keys, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
-    return [
-        ((int(corners[rows[0], 0]), int(corners[rows[0], 1])), rows) for rows in groups if len(rows)
-    ]
+    for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+        if len(rows):
+            yield _Tile(int(west[rows[0]]), int(south[rows[0]])), rows
 
 
 @cache
-def _land_in_tile(west: int, south: int) -> NDArray[np.object_]:
+def _rings_in_tile(tile: _Tile) -> NDArray[np.object_]:
     rings = load_rings("h")
-    box = (west - 0.01, south - 0.01, west + _TILE_DEGREES + 0.01, south + _TILE_DEGREES + 0.01)
+    box = (
+        tile.west - _TILE_OVERLAP_DEGREES,
+        tile.south - _TILE_OVERLAP_DEGREES,
+        tile.west + _TILE_DEGREES + _TILE_OVERLAP_DEGREES,
+        tile.south + _TILE_DEGREES + _TILE_OVERLAP_DEGREES,
+    )
     polygons = shapely.clip_by_rect(rings.polygons(rings.touching(*box)), *box)
     shapely.prepare(polygons)
     return polygons
@@ -88,50 +107,58 @@ def _land_in_tile(west: int, south: int) -> NDArray[np.object_]:
 
 @dataclass(frozen=True)
 class _Edges:
-    """The straight pieces of the shore."""
+    """The straight pieces of the shore, as longitude and latitude."""
 
     start: NDArray[np.float32]
     step: NDArray[np.float32]
     km: NDArray[np.float32]
 
-    def points(self, chosen: NDArray[np.int64], spacing_km: float) -> Floats:
-        """Points along the chosen edges, no further apart than `spacing_km`."""
+    def search_tree(self, chosen: NDArray[np.int64], spacing_km: float) -> KDTree:
+        """A tree of points along the chosen edges, no further apart than `spacing_km`."""
         counts = np.ceil(self.km[chosen] / spacing_km).astype(int)
         edge = np.repeat(chosen, counts)
-        share = (np.arange(len(edge)) - np.repeat(counts.cumsum() - counts, counts)) / np.repeat(
-            counts, counts
-        )
-        return self.start[edge] + share[:, None] * self.step[edge]
+        place_on_edge = np.arange(len(edge)) - np.repeat(counts.cumsum() - counts, counts)
+        share = place_on_edge / np.repeat(counts, counts)
+        lon, lat = (self.start[edge] + share[:, None] * self.step[edge]).T
+        return KDTree(to_xyz(lon, lat))
 
 
 @cache
 def _edges() -> _Edges:
     rings = load_rings("h")
-    start, step = rings.points[:-1], np.diff(rings.points, axis=0)
-    km = np.float32(KM_PER_DEGREE) * np.hypot(
-        step[:, 0] * np.cos(np.radians(start[:, 1])), step[:, 1]
-    )
+    start = rings.points[:-1]
+    step = np.diff(rings.points, axis=0)
+    lon, lat = start.T
+    east, north = step.T
+    km = np.float32(KM_PER_DEGREE) * np.hypot(east * np.cos(np.radians(lat)), north)
     km[rings.starts[1:] - 1] = 0  # the jump from one ring to the next
     # Land is cut along 180, and Antarctica also along 0 and at the pole. Those cuts are not shore.
-    is_cut = (np.abs(start[:, 0]) == 180) | ((start[:, 0] == 0) & (start[:, 1] < -60))
-    km[(is_cut & (step[:, 0] == 0)) | (start[:, 1] == -90)] = 0
+    is_on_cut = (np.abs(lon) == 180) | ((lon == 0) & (lat < _ANTARCTIC_LATITUDE))
+    km[(is_on_cut & (east == 0)) | (lat == -90)] = 0
     return _Edges(start, step, km)
 
 
 @cache
 def _world_shore() -> KDTree:
+    """One edge from each stretch of the shore, and at least one from every islet."""
     edges = _edges()
-    milestone = (np.cumsum(edges.km, dtype=float) / _COARSE_SPACING_KM).astype(np.int32)
-    keep = np.diff(milestone, prepend=-1) > 0
-    keep[load_rings("h").starts] = True  # every islet
-    return KDTree(to_xyz(*edges.points(np.flatnonzero(keep), _COARSE_SPACING_KM).T))
+    stretch = (np.cumsum(edges.km, dtype=float) / _COARSE_SPACING_KM).astype(np.int32)
+    is_kept = np.diff(stretch, prepend=-1) > 0
+    is_kept[load_rings("h").starts] = True
+    return edges.search_tree(np.flatnonzero(is_kept), _COARSE_SPACING_KM)
 
 
 @lru_cache(maxsize=256)
-def _shore_near_tile(west: int, south: int) -> KDTree:
-    edges, half = _edges(), _TILE_DEGREES / 2
-    reach = 0.5  # degrees of latitude: the nearness in _FINER, plus the longest edges
-    band = np.flatnonzero(np.abs(edges.start[:, 1] - np.float32(south + half)) < half + reach)
-    sideways = reach / max(np.cos(np.radians(abs(south + half) + half)), 0.02)
-    chosen = band[np.abs(wrap_longitude(edges.start[band, 0] - (west + half))) < half + sideways]
-    return KDTree(to_xyz(*edges.points(chosen, _FINE_SPACING_KM).T))
+def _shore_near_tile(tile: _Tile) -> KDTree:
+    edges = _edges()
+    half_side = _TILE_DEGREES / 2
+    middle_lon = tile.west + half_side
+    middle_lat = tile.south + half_side
+    north_of_middle = edges.start[:, 1] - np.float32(middle_lat)
+    in_band = np.flatnonzero(np.abs(north_of_middle) < half_side + _TILE_REACH_DEGREES)
+
+    poleward_cosine = np.cos(np.radians(abs(middle_lat) + half_side))
+    reach_in_longitude = _TILE_REACH_DEGREES / max(poleward_cosine, _SMALLEST_COSINE)
+    east_of_middle = wrap_longitude(edges.start[in_band, 0] - middle_lon)
+    chosen = in_band[np.abs(east_of_middle) < half_side + reach_in_longitude]
+    return edges.search_tree(chosen, _FINE_SPACING_KM)

@@ -7,6 +7,10 @@ import numpy as np
 from fishgrounds.compiled import kernel
 from fishgrounds.geo.sphere import Floats, wrap_longitude
 
+# A square's key is its column, counted from 360 W, followed by its row, counted from 90 S.
+_ROW_BITS = 20
+_ROW_MASK = (1 << _ROW_BITS) - 1
+
 
 def on_lattice(
     lon: Floats, lat: Floats, step: float, measure: Callable[[Floats, Floats], Floats]
@@ -16,10 +20,8 @@ def on_lattice(
         return np.empty(0)
     entries, entered = _squares_entered(lon, lat, step)
     squares, which = np.unique(entered, return_inverse=True)
-    middle_lon, middle_lat = (
-        ((squares >> 20) + 0.5) * step - 360,
-        ((squares & 0xFFFFF) + 0.5) * step - 90,
-    )
+    middle_lon = ((squares >> _ROW_BITS) + 0.5) * step - 360
+    middle_lat = ((squares & _ROW_MASK) + 0.5) * step - 90
     values = measure(wrap_longitude(middle_lon), np.minimum(middle_lat, 90))
     return np.repeat(values[which], np.diff(entries, append=len(lon)))
 
@@ -27,11 +29,18 @@ def on_lattice(
 @kernel
 def _squares_entered(lon: Floats, lat: Floats, step: float) -> tuple[np.ndarray, np.ndarray]:
     """The positions whose square differs from the one before, and those squares."""
-    entries, squares = np.empty(len(lon), np.int64), np.empty(len(lon), np.int64)
-    count, previous, per_degree = 0, -1, 1 / step
-    for row in range(len(lon)):
-        square = int((lon[row] + 360) * per_degree) << 20 | int((lat[row] + 90) * per_degree)
-        entries[count], squares[count] = row, square
+    entries = np.empty(len(lon), np.int64)
+    squares = np.empty(len(lon), np.int64)
+    per_degree = 1 / step
+    count = 0
+    previous = -1
+    for position in range(len(lon)):
+        column = int((lon[position] + 360) * per_degree)
+        row = int((lat[position] + 90) * per_degree)
+        square = column << _ROW_BITS | row
+        # Always writing, and moving on only for a new square, is faster than a branch.
+        entries[count] = position
+        squares[count] = square
         count += square != previous
         previous = square
     return entries[:count], squares[:count]

@@ -24,10 +24,9 @@ class Region:
     north: float
 
     def __post_init__(self) -> None:
-        longitudes_fit = (
-            -360 <= self.west <= 360 and -360 <= self.east <= 720 and self.west != self.east
-        )
-        if not (longitudes_fit and -90 <= self.south < self.north <= 90):
+        longitudes_fit = -360 <= self.west <= 360 and -360 <= self.east <= 720
+        latitudes_fit = -90 <= self.south < self.north <= 90
+        if not (longitudes_fit and latitudes_fit) or self.west == self.east:
             raise InputError(
                 f"The region {self} is not west,east,south,north in degrees, as in 110,-135,-40,-5."
             )
@@ -39,10 +38,9 @@ class Region:
     def parse(cls, region: "str | Sequence[float] | Region") -> Self:
         if isinstance(region, Region):
             return cls(region.west, region.east, region.south, region.north)
+        parts = region.split(",") if isinstance(region, str) else region
         try:
-            west, east, south, north = map(
-                float, region.split(",") if isinstance(region, str) else region
-            )
+            west, east, south, north = map(float, parts)
         except ValueError:
             raise InputError(
                 f"The region {region!r} is not four numbers: west,east,south,north."
@@ -55,11 +53,10 @@ class Region:
         meridians = np.unique(np.asarray(lon) % 360)
         gaps = np.diff(meridians, append=meridians[0] + 360)
         width = min(360 - gaps.max() + 2 * margin, 360)
-        west = (meridians[(gaps.argmax() + 1) % len(gaps)] - margin + 180) % 360 - 180
-        south, north = (
-            max(np.asarray(lat).min() - margin, -90),
-            min(np.asarray(lat).max() + margin, 90),
-        )
+        after_widest_gap = meridians[(gaps.argmax() + 1) % len(gaps)]
+        west = (after_widest_gap - margin + 180) % 360 - 180
+        south = max(np.asarray(lat).min() - margin, -90)
+        north = min(np.asarray(lat).max() + margin, 90)
         return cls(float(west), float(west + width), float(south), float(north))
 
     @property
@@ -67,7 +64,13 @@ class Region:
         return (self.east - self.west) % 360 or 360.0
 
     def unwrap(self, lon: Any) -> Any:
-        """Longitudes counted on from `west`, with no jump at 180. Takes numbers, arrays or Polars expressions."""
+        """Longitudes counted on from `west`, with no jump at 180.
+
+        It takes numbers, arrays or Polars expressions.
+
+        >>> Region(110, -135, -40, -5).unwrap(-170)
+        190
+        """
         return self.west + (lon - self.west) % 360
 
     def contains(self, lon: Any, lat: Any) -> Any:

@@ -15,6 +15,7 @@ from fishgrounds.geo.sphere import Floats
 
 Resolution = Literal["c", "l", "i", "h"]  # true to about 25, 5, 1 and 0.2 km
 _LAKE = 2  # GSHHG's levels: 1 land, 2 lake, 3 island in a lake, 5 Antarctica
+_WIDEST_MAP_DEGREES: dict[Resolution, float] = {"h": 3, "i": 25, "l": 200, "c": float("inf")}
 
 
 @dataclass(frozen=True)
@@ -27,26 +28,27 @@ class Rings:
     is_lake: NDArray[np.bool_]
     lowest: NDArray[np.float32]
     highest: NDArray[np.float32]
+    """The south-west and north-east corners of each ring's bounding box."""
 
     def touching(self, west: float, south: float, east: float, north: float) -> NDArray[np.int64]:
-        return np.flatnonzero(
-            (self.highest >= (west, south)).all(axis=1) & (self.lowest <= (east, north)).all(axis=1)
-        )
+        """The rings whose bounding box meets this one."""
+        ends_after_start = (self.highest >= (west, south)).all(axis=1)
+        starts_before_end = (self.lowest <= (east, north)).all(axis=1)
+        return np.flatnonzero(ends_after_start & starts_before_end)
 
     def vertices(self, chosen: NDArray[np.int64]) -> tuple[Floats, NDArray[np.int64]]:
         """The points of the chosen rings, and each point's place in `chosen`."""
         sizes = self.sizes[chosen]
         ring = np.repeat(np.arange(len(chosen)), sizes)
-        rows = np.arange(sizes.sum()) + (self.starts[chosen] - (sizes.cumsum() - sizes))[ring]
+        new_starts = sizes.cumsum() - sizes
+        rows = np.arange(sizes.sum()) + (self.starts[chosen] - new_starts)[ring]
         return self.points[rows].astype(float), ring
 
     def polygons(self, chosen: NDArray[np.int64]) -> NDArray[np.object_]:
+        if not len(chosen):
+            return np.empty(0, object)
         points, ring = self.vertices(chosen)
-        return (
-            shapely.polygons(shapely.linearrings(points, indices=ring))
-            if len(chosen)
-            else np.empty(0, object)
-        )
+        return shapely.polygons(shapely.linearrings(points, indices=ring))
 
 
 @cache
@@ -55,16 +57,12 @@ def load_rings(resolution: Resolution) -> Rings:
     points = np.frombuffer((folder / f"gshhs_{resolution}.dat").read_bytes(), "<f4").reshape(-1, 2)
     index = (folder / f"gshhsmeta_{resolution}.dat").read_text()
     # Per ring: level, area, number of points, south, north, byte offset, bytes, id.
-    fields = (
-        pl.Series([index])
-        .str.split("\n")
-        .explode()
-        .str.extract_groups(r"^(\d) +\S+ +(\d+) ")
-        .struct.unnest()
-    )
+    lines = pl.Series([index]).str.split("\n").explode()
+    fields = lines.str.extract_groups(r"^(\d) +\S+ +(\d+) ").struct.unnest()
     levels, sizes = fields.drop_nulls().cast(pl.Int64).to_numpy().T
     starts = sizes.cumsum() - sizes
-    lowest, highest = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
+    lowest = np.minimum.reduceat(points, starts)
+    highest = np.maximum.reduceat(points, starts)
     return Rings(points, starts, sizes, levels == _LAKE, lowest, highest)
 
 
@@ -74,14 +72,14 @@ def land_outlines(region: Region) -> list[Floats]:
     Land runs anticlockwise and lakes clockwise, so one filled path shows both.
     """
     span = max(region.width, region.north - region.south)
-    rings = load_rings("h" if span < 3 else "i" if span < 25 else "l" if span < 200 else "c")
+    resolution = next(code for code, widest in _WIDEST_MAP_DEGREES.items() if span < widest)
+    rings = load_rings(resolution)
     outlines = []
     for turn in (-360, 0, 360):
         box = (region.west - turn, region.south, region.west + region.width - turn, region.north)
         chosen = rings.touching(*box)
-        parts, source = shapely.get_parts(
-            shapely.clip_by_rect(rings.polygons(chosen), *box), return_index=True
-        )
+        clipped = shapely.clip_by_rect(rings.polygons(chosen), *box)
+        parts, source = shapely.get_parts(clipped, return_index=True)
         for part, is_lake in zip(parts, rings.is_lake[chosen][source], strict=True):
             outline = shapely.get_coordinates(part.exterior) + np.array([turn, 0])
             outlines.append(outline if part.exterior.is_ccw != is_lake else outline[::-1])

@@ -1,65 +1,88 @@
 """What a match lacks, and which of its means rest on little."""
 
+from collections import defaultdict
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
-from fishgrounds.ocean.means import Cells
-from fishgrounds.ocean.months import name_months
-from fishgrounds.ocean.read import Ocean, month_numbers
-from fishgrounds.ocean.variables import Gridded, Indexed
+from fishgrounds.months import month_numbers
+from fishgrounds.notes import Note, warning
+from fishgrounds.ocean.matching import Ocean
+from fishgrounds.ocean.means import MOSTLY, Cells
+from fishgrounds.ocean.steps import name_months
+from fishgrounds.ocean.variables import Gridded, Indexed, Variable
 
-MOSTLY = 0.75
-"""A mean is flagged if the data spans less than this share of its cell or of its month."""
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    variables: pl.DataFrame
+    """`variable, units, timing, source, missing, outside, partial`."""
+    notes: tuple[Note, ...]
+    """Which months are missing or incomplete."""
 
 
-def describe_coverage(
-    ocean: Ocean, matched: pl.DataFrame, size: float
-) -> tuple[pl.DataFrame, list[str]]:
-    """A row for each variable, and notes on months. A variable that was read and gave nothing at all is an error."""
-    months = month_numbers(matched["month"])
+def describe_coverage(ocean: Ocean, matched: pl.DataFrame, size: float) -> Coverage:
+    """A variable that was read and gave no value at all is an error."""
+    months = matched.select(month_numbers(pl.col("month"))).to_series().to_numpy()
     cells = Cells.at(matched["lon"].to_numpy(), matched["lat"].to_numpy(), size)
     rows = []
-    findings: dict[str, list[str]] = {}
+    names_missing_in = defaultdict(list)
+    names_short_in = defaultdict(list)
     for name, variable in ocean.variables.items():
-        has_value, extent = matched[name].is_not_null().to_numpy(), variable.extent(cells)
+        has_value = matched[name].is_not_null().to_numpy()
         if not has_value.any() and isinstance(variable, Gridded | Indexed):
-            its = (
-                "is a climatology"
-                if variable.is_climatology
-                else f"has {name_months(variable.month_shares)}"
-            )
-            raise InputError(
-                f"{variable.source}: gives no {name} for any row. It {its}, and the catch is from "
-                f"{name_months(months)}. Give data for those months and waters, or choose others with --variable."
-            )
-        counts = {
-            "missing": ~has_value,
-            "outside": extent == 0,
-            "partial": has_value & (extent < MOSTLY),
-        }
-        about = {
-            "variable": name,
-            "units": variable.units,
-            "timing": variable.timing.words,
-            "source": variable.source,
-        }
-        rows.append(about | {key: int(applies.sum()) for key, applies in counts.items()})
-        if len(empty := np.setdiff1d(months[extent > 0], months[has_value])):
-            # Months with no fishing join the ranges that they interrupt, if the variable lacks them too.
-            unfished = np.setdiff1d(
-                np.arange(empty[0], empty[-1]), np.union1d(months, [*variable.month_shares])
-            )
-            lacking = empty if variable.is_climatology else np.union1d(empty, unfished)
-            findings.setdefault(f"missing in {name_months(lacking)}", []).append(name)
-        if short := [
-            month
-            for month in np.unique(months[has_value])
-            if variable.month_shares.get(month, 1) < MOSTLY
-        ]:
-            findings.setdefault(
-                f"under {MOSTLY:.0%} of the days in {name_months(short)}", []
-            ).append(name)
-    return pl.DataFrame(rows), [
-        f"{', '.join(names)}: {finding}." for finding, names in findings.items()
+            raise _no_value_error(variable, months)
+        extent = variable.extent(cells)
+        rows.append(
+            {
+                "variable": name,
+                "units": variable.units,
+                "timing": variable.timing.words,
+                "source": variable.source,
+                "missing": np.count_nonzero(~has_value),
+                "outside": np.count_nonzero(extent == 0),
+                "partial": np.count_nonzero(has_value & (extent < MOSTLY)),
+            }
+        )
+        with_values = np.unique(months[has_value])
+        if len(empty := np.setdiff1d(months[extent > 0], with_values)):
+            names_missing_in[name_months(_whole_gaps(variable, empty, months))].append(name)
+        if short := [m for m in with_values if variable.month_shares.get(m, 1) < MOSTLY]:
+            names_short_in[name_months(short)].append(name)
+
+    missing = [
+        warning("{names}: missing in {months}.", names=", ".join(names), months=when)
+        for when, names in names_missing_in.items()
     ]
+    incomplete = [
+        warning(
+            "{names}: under {share:.0%} of the days in {months}.",
+            names=", ".join(names),
+            share=MOSTLY,
+            months=when,
+        )
+        for when, names in names_short_in.items()
+    ]
+    return Coverage(pl.DataFrame(rows), (*missing, *incomplete))
+
+
+def _whole_gaps(variable: Variable, empty: np.ndarray, fished: np.ndarray) -> np.ndarray:
+    """Months without fishing join the empty ones around them, if the variable lacks them too."""
+    if variable.is_climatology:
+        return empty
+    between = np.arange(empty[0], empty[-1])
+    unfished_and_absent = np.setdiff1d(between, np.union1d(fished, list(variable.month_shares)))
+    return np.union1d(empty, unfished_and_absent)
+
+
+def _no_value_error(variable: Variable, months: np.ndarray) -> InputError:
+    period = f"has {name_months(variable.month_shares)}"
+    return InputError(
+        f"{variable.source}: gives no {variable.name} for any row. "
+        f"It {'is a climatology' if variable.is_climatology else period}, and the catch is from "
+        f"{name_months(months)}. Give data for those months and waters, or choose others with "
+        f"{Argument('variables')}."
+    )

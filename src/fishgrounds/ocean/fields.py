@@ -1,290 +1,237 @@
-"""Find the ocean variables in a dataset and read parts of them, in our units and at a chosen depth."""
+"""Find the ocean variables in a dataset, and read parts of them in our units and at any depth."""
 
-import re
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
-from pathlib import PurePath
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import xarray as xr
 
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
-from fishgrounds.ocean.months import Steps, steps_in_name, steps_of_axis, steps_without_axis
-from fishgrounds.ocean.pixels import Spans, pixel_spans
+from fishgrounds.ocean.axes import Axes, dimensions_of
+from fishgrounds.ocean.fill_values import blank_zero_fill, packing_step, valid_range
+from fishgrounds.ocean.land import LandMask
+from fishgrounds.ocean.pixels import Spans
 from fishgrounds.ocean.quantities import (
-    LENGTHS,
-    QUANTITIES,
+    CHLOROPHYLL,
     Conversion,
     Quantity,
+    conversion_of,
+    depth_of,
     parse_variable,
+    quantity_of,
     recognise,
 )
+from fishgrounds.ocean.steps import Steps, steps_of_months
+from fishgrounds.ocean.stored import COVER, FORMAT, StoredGrid, Window
 
-SURFACE_METRES = 10.0
+SURFACE_M = 10.0
 """The top level of a profile stands for the surface if it is no deeper than this."""
 
-FORMAT = "fishgrounds_format"
-COVER = "{}_cover"
-"""Beside each variable, downloaded files hold the share of each pixel's area that its mean rests on."""
-
-# An axis is known by its units, its standard name or its own name.
-AXES = {
-    "lon": (r"degrees?_?e(ast)?", r"longitude|lon|long"),
-    "lat": (r"degrees?_?n(orth)?", r"latitude|lat"),
-    "time": (r"\w+ since .*|months?", r"time|t|month|date"),
-    "depth": (r"dbars?|decibars?", r"depth\w?|z|zlev|lev|level|altitude|pres|pressure"),
-}
-# A decibar of pressure is a metre of water to within 1%, and Argo's standard levels are quoted either way.
-_DEPTH_UNITS = Quantity(
-    "depth", "depth", conversions={**LENGTHS, r"db(ars?)?|decibars?": (1.0, 0.0)}
-)
+_SAME_DEPTH_M = 0.01
+_KELVIN_ROUNDING = 2e-5  # 273.15 in single precision is not quite 0 degrees C
+_NEAR_ZERO_LOGARITHM = 0.05
+# Models and old sensors give a few chlorophyll values just below zero. Logarithms give many.
+_CLEARLY_NEGATIVE_MG_M3 = -0.01
+_MOST_NEGATIVE_SHARE = 0.1
+_LOWEST_LOGARITHM = -8.0
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """One variable of one dataset. Its values stay where they are until `read` asks for some."""
+    """A file's variable that holds a known quantity, with where and when its values lie."""
 
-    source: str
-    name: str
+    grid: StoredGrid
     quantity: Quantity
     conversion: Conversion
-    dataset: xr.Dataset
-    dimensions: Mapping[str, Hashable]
     lon: Spans
     lat: Spans
     steps: Steps
-    depths: np.ndarray
+    depths_m: np.ndarray
+    land: LandMask | None = None
+
+    @property
+    def source(self) -> str:
+        return self.grid.source
+
+    @property
+    def name(self) -> str:
+        return self.grid.name
 
     @property
     def units(self) -> str:
-        return self.quantity.units or str(self.dataset[self.name].attrs.get("units", ""))
+        return self.quantity.units or str(self.grid.variable.attrs.get("units", ""))
 
     @property
     def has_cover(self) -> bool:
-        return COVER.format(self.name) in self.dataset.variables and FORMAT in self.dataset.attrs
+        return _has_cover(self.grid.dataset, self.name)
 
-    def levels_at(self, depth: float | None) -> dict[int, float]:
-        """The levels to interpolate between, with their weights. There are none if that would be extrapolation."""
-        if depth is None:
-            return {int(self.depths.argmin()): 1.0} if self.depths.min() <= SURFACE_METRES else {}
-        offsets = self.depths - depth
-        if abs(offsets).min() < 0.01:
-            return {int(abs(offsets).argmin()): 1.0}
+    def with_land_from(self, masks: Sequence[LandMask]) -> "Field":
+        """Take the first of these masks that lies on the same pixels, unless it has one already."""
+        if self.land is None and not self.has_cover:
+            for mask in masks:
+                if mask.lon.key == self.lon.key and mask.lat.key == self.lat.key:
+                    return replace(self, land=mask)
+        return self
+
+    def levels_at(self, depth_m: float | None) -> dict[int, float]:
+        """The levels to interpolate between, with their weights. None is the surface.
+
+        There are no levels for a depth that would need extrapolation.
+        """
+        if depth_m is None:
+            top = int(self.depths_m.argmin())
+            return {top: 1.0} if self.depths_m[top] <= SURFACE_M else {}
+        offsets = self.depths_m - depth_m
+        nearest = int(abs(offsets).argmin())
+        if abs(offsets[nearest]) < _SAME_DEPTH_M:
+            return {nearest: 1.0}
         if not offsets.min() < 0 < offsets.max():
             return {}
-        above, below = (
-            int(np.where(offsets < 0, offsets, -np.inf).argmax()),
-            int(np.where(offsets > 0, offsets, np.inf).argmin()),
+        above = int(np.where(offsets < 0, offsets, -np.inf).argmax())
+        below = int(np.where(offsets > 0, offsets, np.inf).argmin())
+        weight_below = float(-offsets[above] / (offsets[below] - offsets[above]))
+        return {above: 1 - weight_below, below: weight_below}
+
+    def read(self, window: Window, depth_m: float | None) -> np.ndarray:
+        """Values by step, row and column, NaN on land."""
+        levels = self.levels_at(depth_m)
+        if len(levels) == 1:
+            return self._read_level(window, *levels)
+        return np.asarray(
+            sum(weight * self._read_level(window, level) for level, weight in levels.items())
         )
-        deeper = float(-offsets[above] / (offsets[below] - offsets[above]))
-        return {above: 1 - deeper, below: deeper}
 
-    def read(
-        self, depth: float | None, steps: slice, rows: slice, columns: list[slice]
-    ) -> np.ndarray:
-        """Values by step, row and column, NaN on land. The runs of columns are put side by side."""
-        levels = self.levels_at(depth).items()
-        values = sum(
-            weight * self._measured(level, steps, rows, columns) for level, weight in levels
-        )
-        return np.asarray(values)
+    def read_cover(self, window: Window) -> np.ndarray:
+        return replace(self.grid, name=COVER.format(self.name)).read(window)
 
-    def read_cover(self, steps: slice, rows: slice, columns: list[slice]) -> np.ndarray:
-        return self._stored(COVER.format(self.name), 0, steps, rows, columns)
+    def close(self) -> None:
+        """Free the files, which open again when they are next read."""
+        self.grid.dataset.close()
+        if self.land:
+            self.land.grid.dataset.close()
 
-    def _measured(self, level: int, steps: slice, rows: slice, columns: list[slice]) -> np.ndarray:
-        values = self._stored(self.name, level, steps, rows, columns)
-        variable = self.dataset.variables[self.name]
-        low, high = _valid_range(variable)
+    def _read_level(self, window: Window, level: int) -> np.ndarray:
+        values = self.grid.read(window, level)
+        low, high = valid_range(self.grid.variable)
         values[(values < low) | (values > high)] = np.nan
-        values *= self.conversion[0]
-        values += self.conversion[1]
-        least, most = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-        if least < self.quantity.possible[0] or most > self.quantity.possible[1]:
-            raise InputError(
-                f"{self.source}: {self.name} runs from {least:g} to {most:g} {self.quantity.units}, which the sea "
-                f"cannot. Correct its units (now {variable.attrs.get('units', 'absent')}) or declare its _FillValue."
-            )
+        if self.land:
+            self.land.blank_land(values, window, self.depths_m[level])
+        self._convert_without_zero_fill(values)
+        self._check_possible(values)
         return values
 
-    def _stored(
-        self, name: str, level: int, steps: slice, rows: slice, columns: list[slice]
-    ) -> np.ndarray:
-        variable = self.dataset.variables[name]
-        order = [
-            self.dimensions[axis] for axis in ("time", "lat", "lon") if axis in self.dimensions
-        ]
-        parts = []
-        for run in columns:
-            wanted = {"time": steps, "depth": level, "lat": rows, "lon": run}
-            where = dict.fromkeys(variable.dims, 0) | {
-                dim: wanted[axis] for axis, dim in self.dimensions.items()
-            }
-            try:
-                parts.append(variable.isel(where).load().transpose(*order).to_numpy())
-            except (OSError, RuntimeError) as error:
+    def _convert_without_zero_fill(self, values: np.ndarray) -> None:
+        """Land may have been set to zero in the file's units, or in degrees C before Kelvin."""
+        conversion = self.conversion
+        near_zero = self.quantity.near_zero
+        if near_zero is None or self.has_cover:
+            conversion.apply(values)
+            return
+        tolerance = packing_step(self.grid.variable) / 2
+        near_stored = _NEAR_ZERO_LOGARITHM if conversion.log_base else near_zero / conversion.scale
+        blank_zero_fill(values, near_stored, tolerance)
+        conversion.apply(values)
+        if conversion.offset:
+            blank_zero_fill(values, near_zero, max(tolerance, _KELVIN_ROUNDING))
+
+    def _check_possible(self, values: np.ndarray) -> None:
+        least = np.fmin.reduce(values, axis=None)
+        most = np.fmax.reduce(values, axis=None)
+        if self.quantity is CHLOROPHYLL and _LOWEST_LOGARITHM < least < _CLEARLY_NEGATIVE_MG_M3:
+            negative = np.count_nonzero(values < _CLEARLY_NEGATIVE_MG_M3)
+            if negative > _MOST_NEGATIVE_SHARE * np.count_nonzero(~np.isnan(values)):
                 raise InputError(
-                    f"{self.source}: {name} cannot be read ({error}). Download it again."
-                ) from error
-        values = np.concatenate(parts, axis=-1, dtype=float)
-        return values if "time" in self.dimensions else values[None]
+                    f"{self.source}: {self.name} is often negative (down to {least:g}), so it "
+                    "looks like a logarithm. If it is one, give it the units 'log10(mg m-3)' or "
+                    "'ln(mg m-3)'. If that value marks land, declare it as the _FillValue."
+                )
+        if least < self.quantity.lowest or most > self.quantity.highest:
+            units = self.grid.variable.attrs.get("units", "absent")
+            raise InputError(
+                f"{self.source}: {self.name} runs from {least:g} to {most:g} "
+                f"{self.quantity.units}, which the sea cannot. Correct its units (now {units}) or "
+                "declare its _FillValue."
+            )
+
+
+def map_names(dataset: xr.Dataset) -> list[str]:
+    """The variables that have enough dimensions to be maps."""
+    return [str(name) for name in dataset.data_vars if dataset.variables[name].ndim >= 2]
 
 
 def fields_in(dataset: xr.Dataset, source: str, names: Mapping[str, str]) -> list[Field]:
-    """Every field that is recognised, or that `names` maps one of our variables to. Times must not be decoded."""
-    maps = {
-        str(name): variable for name, variable in dataset.data_vars.items() if variable.ndim >= 2
-    }
-    chosen = {ours: theirs for ours, theirs in names.items() if theirs in maps}
-    # Names such as temp_100 are ours, and so is every name in a file that `ocean fetch` wrote.
-    own = (
-        name
-        for name in maps
-        if parse_variable(name)[1] or (FORMAT in dataset.attrs and COVER.format(name) in maps)
-    )
-    chosen |= {name: name for name in own if name not in {*chosen, *chosen.values()}}
-    taken = {parse_variable(ours)[0].name for ours in chosen if parse_variable(ours)[1] is None}
+    """Every field that is recognised, or that `names` maps one of our names to.
 
-    claims: dict[tuple[str, bool], list[tuple[int, str]]] = {}
-    for name, variable in maps.items():
-        if (
-            name not in chosen.values()
-            and (found := recognise(name, variable.attrs))
-            and found[0].name not in taken
-        ):
-            is_profile = any(
-                _axis_of(dataset, dim) == "depth" and size > 1
-                for dim, size in variable.sizes.items()
-            )
-            claims.setdefault((found[0].name, is_profile), []).append((found[1], name))
+    The dataset's times must not be decoded.
+    """
+    maps = map_names(dataset)
+    named = {ours: theirs for ours, theirs in names.items() if theirs in maps}
+    for name in maps:
+        # Names such as temp_100 are ours, and so is every name that `ocean fetch` wrote.
+        is_ours = depth_of(name) or _has_cover(dataset, name)
+        if is_ours and name not in {*named, *named.values()}:
+            named[name] = name
     fields = [
-        _field(dataset, source, theirs, *parse_variable(ours)) for ours, theirs in chosen.items()
+        _field(dataset, source, theirs, *parse_variable(ours)) for ours, theirs in named.items()
     ]
-    for (quantity, _), rivals in claims.items():
-        best = [name for rank, name in rivals if rank == min(rivals)[0]]
-        if len(best) > 1:
-            ours = QUANTITIES[quantity].surface_name
-            raise InputError(
-                f"{source}: {' and '.join(best)} could each be {ours}. Choose: --name {ours}={best[0]}"
-            )
-        fields.append(_field(dataset, source, best[0], QUANTITIES[quantity], None))
+
+    settled = {quantity_of(ours).name for ours in named if depth_of(ours) is None}
+    others = [name for name in maps if name not in named.values()]
+    for name, quantity in _recognise_best(dataset, source, others, settled).items():
+        fields.append(_field(dataset, source, name, quantity, None))
     return fields
 
 
-def _field(
-    dataset: xr.Dataset, source: str, name: str, quantity: Quantity, depth: float | None
-) -> Field:
-    variable = dataset[name]
-    dimensions = {axis: dim for dim in variable.dims if (axis := _axis_of(dataset, dim))}
-    if not {"lon", "lat"} <= dimensions.keys():
-        raise InputError(
-            f"{source}: {name} lies on {', '.join(map(str, variable.dims))}, which are not axes of longitude and "
-            "latitude. Regrid a curvilinear or projected grid first, for example with `cdo remapbil`."
-        )
-    for dim, size in variable.sizes.items():
-        if size == 0 or (size > 1 and dim not in dimensions.values()):
+def _recognise_best(
+    dataset: xr.Dataset, source: str, names: Sequence[str], settled: set[str]
+) -> dict[str, Quantity]:
+    """For each quantity that is not settled, its best surface variable and its best profile."""
+    recognised = {}
+    rivals = defaultdict(list)
+    for name in names:
+        found = recognise(name, dataset.variables[name].attrs)
+        if found and found.quantity.name not in settled:
+            depth = dimensions_of(dataset, name).get("depth")
+            is_profile = depth is not None and dataset.sizes[depth] > 1
+            recognised[name] = found
+            rivals[found.quantity.name, is_profile].append(name)
+
+    chosen = {}
+    for group in rivals.values():
+        best_rank = min(recognised[name].rank for name in group)
+        best = [name for name in group if recognised[name].rank == best_rank]
+        quantity = recognised[best[0]].quantity
+        if len(best) > 1:
+            ours = quantity.surface_name
             raise InputError(
-                f"{source}: {name} has {size} entries along {dim}. Save it with exactly one."
+                f"{source}: {' and '.join(best)} could each be {ours}. "
+                f"Choose: {Argument('names', {ours: best[0]})}"
             )
-    units = str(variable.attrs.get("units", ""))
-    if (conversion := quantity.conversion(units)) is None:
-        raise InputError(
-            f"{source}: {name} is in {units!r}, which is not understood. Save it in {quantity.units}."
-        )
-
-    # Selecting one time or depth leaves a coordinate without a dimension, which still says when or how deep.
-    axes = {
-        _role(str(key), scalar): scalar
-        for key, scalar in variable.coords.items()
-        if scalar.ndim == 0
-    }
-    axes |= {axis: _coordinate(dataset, dim) for axis, dim in dimensions.items()}
-    lon, lat = (_spans(dataset, source, axes[axis], axis) for axis in ("lon", "lat"))
-    depths = _depths(axes["depth"], source) if "depth" in axes else np.array([depth or 0.0])
-    steps = (
-        steps_in_name(PurePath(source).name)
-        if "time" not in axes or axes["time"].size == 1
-        else None
-    )
-    if steps is None and "time" in axes:
-        time = axes["time"]
-        steps = steps_of_axis(
-            np.atleast_1d(time.to_numpy()), time.attrs, _bounds(dataset, time), source
-        )
-    steps = steps or steps_without_axis(dataset.attrs, source)
-    return Field(source, name, quantity, conversion, dataset, dimensions, lon, lat, steps, depths)
+        chosen[best[0]] = quantity
+    return chosen
 
 
-def _role(name: str, coordinate: xr.DataArray) -> str | None:
-    units, standard_name = (
-        str(coordinate.attrs.get(key, "")).lower() for key in ("units", "standard_name")
-    )
-    for axis, (unit_pattern, name_pattern) in AXES.items():
-        if re.fullmatch(unit_pattern, units) or any(
-            re.fullmatch(name_pattern, n) for n in (standard_name, name.lower())
-        ):
-            return axis
-    return (
-        "depth" if "positive" in coordinate.attrs or coordinate.attrs.get("axis") == "Z" else None
+def _field(
+    dataset: xr.Dataset, source: str, name: str, quantity: Quantity, depth_m: float | None
+) -> Field:
+    axes = Axes.of(dataset, name, source)
+    conversion = conversion_of(quantity, name, dataset.variables[name].attrs, source)
+    depths_m = axes.depths_m()
+    steps = axes.steps()
+    if _has_cover(dataset, name):  # whole months, though older downloads have no time bounds
+        steps = steps_of_months(steps.table["month"])
+    return Field(
+        grid=StoredGrid(source, dataset, name, axes.dimensions),
+        quantity=quantity,
+        conversion=conversion,
+        lon=axes.spans("lon"),
+        lat=axes.spans("lat"),
+        steps=steps,
+        depths_m=np.array([depth_m or 0.0]) if depths_m is None else depths_m,
     )
 
 
-def _coordinate(dataset: xr.Dataset, dim: Hashable) -> xr.DataArray:
-    """The values along a dimension, which need not bear its name."""
-    along = (
-        dataset[name] for name, variable in dataset.variables.items() if variable.dims == (dim,)
-    )
-    known = (candidate for candidate in along if _role(str(candidate.name), candidate))
-    return dataset[dim] if dim in dataset.variables else next(known, dataset[dim])
-
-
-def _axis_of(dataset: xr.Dataset, dim: Hashable) -> str | None:
-    coordinate = _coordinate(dataset, dim)
-    role = _role(str(coordinate.name), coordinate)
-    # A dimension with no values of its own counts 0, 1, 2: that may be months, but never degrees or metres.
-    return role if coordinate.name in dataset.variables or role == "time" else None
-
-
-def _bounds(dataset: xr.Dataset, axis: xr.DataArray) -> np.ndarray | None:
-    name = axis.attrs.get("climatology", axis.attrs.get("bounds"))
-    if name not in dataset.variables or dataset[name].size != 2 * axis.size:
-        return None
-    return dataset[name].transpose(*axis.dims, ...).to_numpy().reshape(-1, 2)
-
-
-def _spans(dataset: xr.Dataset, source: str, axis: xr.DataArray, role: str) -> Spans:
-    centres = axis.to_numpy()
-    if not (abs(centres) <= (720 if role == "lon" else 90.001)).all():
-        raise InputError(
-            f"{source}: {axis.name} runs from {centres.min():g} to {centres.max():g}. Give it in degrees."
-        )
-    bounds = (
-        None if (declared := _bounds(dataset, axis)) is None else declared.astype(float).tobytes()
-    )
-    return pixel_spans(centres.tobytes(), centres.dtype, bounds, is_longitude=role == "lon")
-
-
-def _depths(axis: xr.DataArray, source: str) -> np.ndarray:
-    levels, units = (
-        abs(np.atleast_1d(axis.to_numpy()).astype(float)),
-        str(axis.attrs.get("units", "")),
-    )
-    conversion = _DEPTH_UNITS.conversion(units)
-    numbered = not units and str(axis.name).lower().startswith("lev")
-    if levels.any() and (conversion is None or numbered):
-        raise InputError(
-            f"{source}: the levels of {axis.name} have the units {units!r}. Give them in m or dbar."
-        )
-    return levels * (conversion or (1, 0))[0]
-
-
-def _valid_range(variable: xr.Variable) -> tuple[float, float]:
-    """Outside this range lie fill values. Packed files give it in either scale, so theirs is not trusted."""
-    huge = 1e19
-    if variable.encoding.get("scale_factor", 1) != 1 or variable.encoding.get("add_offset", 0) != 0:
-        return -huge, huge
-    attributes = variable.attrs
-    low, high = attributes.get(
-        "valid_range", (attributes.get("valid_min", -huge), attributes.get("valid_max", huge))
-    )
-    return float(low), float(high)
+def _has_cover(dataset: xr.Dataset, name: str) -> bool:
+    return FORMAT in dataset.attrs and COVER.format(name) in dataset.variables

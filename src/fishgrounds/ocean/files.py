@@ -1,102 +1,199 @@
-"""Open ocean files: NetCDF, ERDDAP's CSV and NOAA's indices."""
+"""Open ocean files of any kind, and account for each one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import xarray as xr
-from scipy.io import netcdf_file
 
+from fishgrounds import netcdf
+from fishgrounds.addresses import without_secrets
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
+from fishgrounds.language import use_language
+from fishgrounds.notes import Note, Text, warning
 from fishgrounds.ocean.csv_grid import open_csv_grid
-from fishgrounds.ocean.fields import FORMAT, Field, fields_in
-from fishgrounds.ocean.indices import DELAYS, Index, parse_index
-from fishgrounds.ocean.months import steps_of_axis
+from fishgrounds.ocean.csv_index import read_index_table
+from fishgrounds.ocean.fields import Field, fields_in, map_names
+from fishgrounds.ocean.indices import (
+    DELAY_MONTHS,
+    LARGEST_FILE_BYTES,
+    Index,
+    OtherIndexError,
+    make_index,
+    parse_index,
+)
+from fishgrounds.ocean.land import LandMask, masks_in
+from fishgrounds.ocean.steps import TimeAxis, steps_of_axis
+from fishgrounds.ocean.stored import FORMAT
+from fishgrounds.progress import Progress
 
-CLASSIC_NETCDF = (b"CDF\x01", b"CDF\x02")
-NETCDF = (*CLASSIC_NETCDF, b"CDF\x05", b"\x89HDF")
-NETCDF_SUFFIXES = {".nc", ".nc4", ".cdf", ".netcdf"}
-TABLE_SUFFIXES = {".csv", ".csvp", ".tsv", ".xlsx"}
-LARGEST_INDEX = 1_000_000
-
-
-class NotOceanDataError(InputError):
-    """The file is sound but holds nothing that we know. In a folder it is passed over."""
-
-
-def ocean_files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:
-    """Each file once, and whether it was named itself or only lies in a folder that was."""
-    seen = set()
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path} does not exist. Give a file or a folder of ocean data.")
-        inside = sorted(path.rglob("*")) if path.is_dir() else [path]
-        for file in inside:
-            hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-            if file.is_file() and not hidden and file.resolve() not in seen:
-                seen.add(file.resolve())
-                yield file, file == path
+_NETCDF_SUFFIXES = {".nc", ".nc4", ".cdf", ".netcdf"}
+_TABLE_SUFFIXES = {".csv", ".csvp", ".tsv", ".xlsx"}
+_CLUTTER = (".", "~$", "__MACOSX")  # how the names of hidden and temporary files start
+_START_BYTES = 8
 
 
-def read_file(path: Path, names: Mapping[str, str]) -> Sequence[Field | Index]:
+@dataclass
+class Contents:
+    """What some files hold."""
+
+    fields: list[Field] = field(default_factory=list)
+    indices: list[Index] = field(default_factory=list)
+    masks: list[LandMask] = field(default_factory=list)
+    """Those in files of their own, as NOAA's lsmask.nc is."""
+    understood: list[str] = field(default_factory=list)
+    """The files that gave any of those."""
+    notes: list[Note] = field(default_factory=list)
+    """One for each other file, with the reason."""
+
+
+class _NotOceanDataError(Exception):
+    """The file is sound, but it holds nothing that we know."""
+
+    def __init__(self, reason: Text) -> None:
+        self.reason = reason
+
+
+def read_files(places: Sequence[Path], names: Mapping[str, str], progress: Progress) -> Contents:
+    """A file that holds no ocean data is an error if it was named, and a note if its folder was."""
+    contents = Contents()
+    files = _list_files(places)
+    for done, path in enumerate(files, start=1):
+        try:
+            _read_file(path, names, contents)
+            contents.understood.append(str(path))
+        except _NotOceanDataError as error:
+            if path in places:
+                with use_language("en"):
+                    raise InputError(f"{path}: {error.reason}") from None
+            contents.notes.append(
+                warning("{file} is not used: {reason}", file=str(path), reason=error.reason)
+            )
+        progress("Opening ocean files", done, len(files))
+    contents.fields = [one.with_land_from(contents.masks) for one in contents.fields]
+    return contents
+
+
+def _list_files(places: Sequence[Path]) -> list[Path]:
+    files = []
+    seen: set[Path] = set()
+    for place in places:
+        if not place.exists():
+            raise InputError(
+                f"{without_secrets(str(place))} does not exist. "
+                "Give a file or a folder of ocean data on this machine."
+            )
+        files += _files_at(place, seen)
+    return files
+
+
+def _files_at(place: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, and whatever they lead to is listed once."""
+    target = place.resolve()
+    if target in seen:
+        return
+    seen.add(target)
+    if not place.is_dir():
+        yield place
+        return
+    try:
+        inside = sorted(place.iterdir())
+    except OSError as error:
+        raise InputError(f"{place} cannot be opened: {error.strerror}.") from error
+    for path in inside:
+        if not path.name.startswith(_CLUTTER):
+            yield from _files_at(path, seen)
+
+
+def _read_file(path: Path, names: Mapping[str, str], contents: Contents) -> None:
+    if not path.is_file():
+        raise _NotOceanDataError(Text("it is a broken link, or not a file."))
     try:
         with path.open("rb") as file:
-            start = file.read(LARGEST_INDEX)
+            start = file.read(_START_BYTES)
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
-    if start.startswith(NETCDF) or path.suffix.lower() in NETCDF_SUFFIXES:
-        dataset = open_netcdf(path)
-    elif index := parse_index(start.decode("utf-8-sig", errors="replace"), str(path), path.name):
-        return [index]
-    elif TABLE_SUFFIXES.intersection(map(str.lower, path.suffixes)):
-        dataset = open_csv_grid(path, names.values())
+
+    if start.startswith(netcdf.SIGNATURES) or path.suffix.lower() in _NETCDF_SUFFIXES:
+        with netcdf.open_netcdf(path) as dataset:
+            _read_dataset(dataset, str(path), names, contents)
+        return
+    is_table = bool(_TABLE_SUFFIXES.intersection(map(str.lower, path.suffixes)))
+    if is_table and (grid := open_csv_grid(path, names.values(), contents.notes)) is not None:
+        _read_dataset(grid, str(path), names, contents)
+    elif indices := _read_indices(path, is_table, contents.notes):
+        contents.indices += indices
+    elif is_table:
+        raise _NotOceanDataError(_no_grid())
     else:
-        raise NotOceanDataError(
-            f"{path} is not NetCDF, an ERDDAP CSV or a NOAA index. Unpack or convert it."
+        raise _NotOceanDataError(
+            Text("it is not NetCDF, a CSV grid or an El Niño index. Unpack or convert it.")
         )
-    with dataset:
-        found: list[Field | Index] = [
-            *fields_in(dataset, str(path), names),
-            *_indices_in(dataset, str(path)),
-        ]
-    if found:
-        return found
-    maps = [str(name) for name, variable in dataset.data_vars.items() if variable.ndim >= 2]
-    raise NotOceanDataError(
-        f"{path}: none of its variables ({', '.join(maps)}) is a known one. Say what to call the one you want, "
-        f"as in --name sst=VARIABLE or --name my_column={maps[0]}"
-        if maps
-        else f"{path} holds no known variable by time, latitude and longitude. Give a grid, or use --name."
+
+
+def _read_indices(path: Path, is_table: bool, notes: list[Note]) -> list[Index]:
+    if path.stat().st_size > LARGEST_FILE_BYTES:
+        return []
+    try:
+        text = path.read_text("utf-8-sig", errors="replace")
+        if index := parse_index(text, str(path), path.name):
+            return [index]
+        return read_index_table(path, notes) if is_table else []
+    except OtherIndexError:
+        raise _NotOceanDataError(
+            Text(
+                "it holds no temperature anomalies, or neither its notes nor its name say that "
+                "they are Niño 3.4 or the ONI. Use NOAA's nina34.anom.data."
+            )
+        ) from None
+
+
+def _read_dataset(
+    dataset: xr.Dataset, source: str, names: Mapping[str, str], contents: Contents
+) -> None:
+    fields = fields_in(dataset, source, names)
+    masks = masks_in(dataset, source)
+    indices = _downloaded_indices(dataset, source)
+    contents.fields += [one.with_land_from(masks) for one in fields]
+    contents.indices += indices
+    if fields or indices:
+        return
+    contents.masks += masks
+    others = [name for name in map_names(dataset) if name not in [m.grid.name for m in masks]]
+    if masks and not others:
+        return
+    if not others:
+        raise _NotOceanDataError(_no_grid())
+    raise _NotOceanDataError(
+        Text(
+            "none of its variables ({variables}) is a known one. Say what to call the one that "
+            "you want, as in {known} or {own}.",
+            {
+                "variables": ", ".join(others),
+                "known": Argument("names", {"sst": "VARIABLE"}),
+                "own": Argument("names", {"my_column": others[0]}),
+            },
+        )
     )
 
 
-def _indices_in(dataset: xr.Dataset, source: str) -> Iterator[Index]:
+def _no_grid() -> Text:
+    return Text(
+        "it holds no index, and no known variable by time, latitude and longitude. "
+        "Give a grid, or use {names}.",
+        {"names": Argument("names")},
+    )
+
+
+def _downloaded_indices(dataset: xr.Dataset, source: str) -> list[Index]:
     """An index as `ocean fetch` saves it."""
-    for name in DELAYS:
-        if name in dataset and FORMAT in dataset.attrs:
-            steps = steps_of_axis(dataset["time"].to_numpy(), dataset["time"].attrs, None, source)
-            yield Index(
-                source,
-                name,
-                dict(zip(steps.table["month"], dataset[name].to_numpy().tolist(), strict=True)),
-            )
-
-
-def open_netcdf(path: Path) -> xr.Dataset:
-    """Open a file without reading its values or decoding its times."""
-    try:
-        with path.open("rb") as file:
-            if file.read(4) in CLASSIC_NETCDF:
-                # The NetCDF library reads the lost end of a cut classic file as zeros. SciPy's reader notices.
-                netcdf_file(path, mmap=True).close()
-        return xr.open_dataset(
-            path,
-            engine="netcdf4",
-            decode_times=False,
-            decode_timedelta=False,
-            cache=False,
-            create_default_indexes=False,
-        )
-    except (OSError, ValueError, TypeError, IndexError) as error:
-        raise InputError(
-            f"{path} is cut short, damaged or not NetCDF ({error}). Download it again."
-        ) from error
+    names = [name for name in DELAY_MONTHS if name in dataset and FORMAT in dataset.attrs]
+    if not names:
+        return []
+    axis = TimeAxis("time", dataset["time"].to_numpy(), dataset["time"].attrs)
+    months = steps_of_axis(axis, source).table["month"]
+    return [
+        make_index(source, name, zip(months, dataset[name].to_numpy().tolist(), strict=True))
+        for name in names
+    ]

@@ -1,20 +1,17 @@
-"""The kinds of variable that an ocean offers: read from grids, read from an index, or derived from others."""
+"""The kinds of ocean variable: read from grids, read from an index, or derived from others."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Sequence
 from datetime import date
 from pathlib import PurePath
 
 import numpy as np
 
 from fishgrounds.errors import InputError
-from fishgrounds.months import month_name
-from fishgrounds.ocean.indices import DELAYS, Index
-from fishgrounds.ocean.means import Cells, Series
-from fishgrounds.ocean.months import Timing
-
-Advance = Callable[[float], None]
-"""Called with the share of the work that is done."""
+from fishgrounds.months import month_name, month_start
+from fishgrounds.ocean.indices import DELAY_MONTHS, Index
+from fishgrounds.ocean.means import Advance, Cells, Series
+from fishgrounds.ocean.steps import Timing
 
 
 class Variable(ABC):
@@ -24,9 +21,11 @@ class Variable(ABC):
     units: str
     source: str
     """Where it comes from, in words."""
+    files: frozenset[str]
+    """The files that it is read from."""
     timing: Timing
     month_shares: dict[int, float]
-    """The months that it has, counted from January 1970, and how much of each its steps cover."""
+    """The numbers of the months that it has, and how much of each its steps cover."""
     delay: int = 0
     """How many months after a month has ended its value becomes known."""
 
@@ -38,11 +37,7 @@ class Variable(ABC):
     @property
     def months(self) -> list[date]:
         """The first day of each month that it has. A climatology has none."""
-        return (
-            []
-            if self.is_climatology
-            else np.array(sorted(self.month_shares), dtype="datetime64[M]").tolist()
-        )
+        return [] if self.is_climatology else list(map(month_start, sorted(self.month_shares)))
 
     def extent(self, cells: Cells) -> np.ndarray:
         """The share of each cell that lies within the data's bounds."""
@@ -58,32 +53,43 @@ class Variable(ABC):
 
 class Gridded(Variable):
     def __init__(self, name: str, series: Series) -> None:
-        first, files = series.fields[0], {field.source for field in series.fields}
-        self.name, self.series = name, series
-        self.units = first.units
-        self.source = PurePath(first.source).name + (
-            f" and {len(files) - 1} more" if len(files) > 1 else ""
-        )
-        self.timing, self.month_shares = series.timing, series.month_shares
+        fields = series.fields
+        other_files = len({field.source for field in fields}) - 1
+        masks = [field.land.grid.source for field in fields if field.land]
+        self.name = name
+        self.series = series
+        self.units = fields[0].units
+        self.source = PurePath(fields[0].source).name
+        if other_files:
+            self.source += f" and {other_files} more"
+        self.files = frozenset([*(field.source for field in fields), *masks])
+        self.timing = series.timing
+        self.month_shares = series.month_shares
 
     def extent(self, cells: Cells) -> np.ndarray:
         return self.series.extent(cells)
 
     def means(self, cells: Cells, months: np.ndarray, advance: Advance) -> np.ndarray:
-        return self.series.means(cells, months, advance)[0]
+        return self.series.means(cells, months, advance).means
 
 
 class Indexed(Variable):
-    def __init__(self, indices: list[Index]) -> None:
-        self.name, self.units, self.timing = indices[0].name, "degree_C", Timing.DATED
-        self.source = ", ".join(PurePath(index.source).name for index in indices)
-        self.delay = DELAYS[self.name]
+    """One value a month for the whole ocean."""
+
+    def __init__(self, editions: Sequence[Index]) -> None:
+        self.name = editions[0].name
+        self.units = "degree_C"
+        self.source = ", ".join(PurePath(edition.source).name for edition in editions)
+        self.files = frozenset(edition.source for edition in editions)
+        self.timing = Timing.DATED
+        self.delay = DELAY_MONTHS[self.name]
         self.values: dict[int, float] = {}
-        for index in indices:
-            for month, value in index.values.items():
+        for edition in editions:
+            for month, value in edition.values.items():
                 if self.values.setdefault(month, value) != value:
                     raise InputError(
-                        f"{self.source} disagree on {self.name} in {month_name(month)}, as editions of it do. Keep one."
+                        f"{self.source} disagree on {self.name} in {month_name(month)}, as "
+                        "editions of it do. Keep one."
                     )
         self.month_shares = dict.fromkeys(self.values, 1.0)
 
@@ -96,12 +102,17 @@ class Density(Variable):
     """Surface density by TEOS-10, from a cell's mean temperature and salinity."""
 
     def __init__(self, sst: Variable, sss: Variable) -> None:
-        self.name, self.units, self.sst, self.sss = "density", "kg m-3", sst, sss
+        self.name = "density"
+        self.units = "kg m-3"
+        self.sst = sst
+        self.sss = sss
         self.source = "sst and a climatology of sss" if sss.is_climatology else "sst and sss"
+        self.files = sst.files | sss.files
         self.timing = min(sst.timing, sss.timing)
-        one, *others = (part.month_shares for part in (sst, sss) if part.timing is self.timing)
+        # A climatology beside dated data has every month, so only the dated data limits them.
+        limiting = [part.month_shares for part in (sst, sss) if part.timing is self.timing]
         self.month_shares = {
-            month: share for month, share in one.items() if all(month in other for other in others)
+            month: share for month, share in limiting[0].items() if month in limiting[-1]
         }
 
     def extent(self, cells: Cells) -> np.ndarray:
@@ -112,19 +123,25 @@ class Density(Variable):
 
         sst = self.sst.means(cells, months, lambda share: advance(share / 2))
         sss = self.sss.means(cells, months, lambda share: advance((1 + share) / 2))
-        salinity = gsw.SA_from_SP(
-            sss, 0, cells.lon.centres[cells.column], cells.lat.centres[cells.row]
-        )
-        return gsw.rho_t_exact(salinity, sst, 0)
+        surface_dbar = 0
+        absolute_salinity = gsw.SA_from_SP(sss, surface_dbar, *cells.centres)
+        return gsw.rho_t_exact(absolute_salinity, sst, surface_dbar)
 
 
 class HeightAnomaly(Variable):
-    """Height less the cell's mean height up to that month. A mean of the whole record would leak the future."""
+    """Height less the cell's mean height up to that month.
+
+    A mean of the whole record would show a backtest its future.
+    """
 
     LEAST_MONTHS = 12
 
     def __init__(self, ssh: Variable) -> None:
-        self.name, self.units, self.source, self.ssh = "ssha", "m", "ssh less its mean so far", ssh
+        self.name = "ssha"
+        self.units = "m"
+        self.ssh = ssh
+        self.source = "ssh less its mean so far"
+        self.files = ssh.files
         self.timing = ssh.timing
         self.month_shares = dict(sorted(ssh.month_shares.items())[self.LEAST_MONTHS - 1 :])
 
@@ -132,10 +149,11 @@ class HeightAnomaly(Variable):
         return self.ssh.extent(cells)
 
     def means(self, cells: Cells, months: np.ndarray, advance: Advance) -> np.ndarray:
-        history = np.union1d(
-            [month for month in self.ssh.month_shares if month < months.max()], months
-        ).astype(int)
+        last = months.max()
+        earlier = [month for month in self.ssh.month_shares if month < last]
+        history = np.union1d(earlier, months).astype(int)
         heights = self.ssh.means(cells, history, advance)
-        seen = np.isfinite(heights).cumsum(axis=0)
-        usual = np.nancumsum(heights, axis=0) / np.where(seen >= self.LEAST_MONTHS, seen, np.nan)
-        return (heights - usual)[np.searchsorted(history, months)]
+        counts = np.isfinite(heights).cumsum(axis=0)
+        enough_counts = np.where(counts >= self.LEAST_MONTHS, counts, np.nan)
+        anomalies = heights - np.nancumsum(heights, axis=0) / enough_counts
+        return anomalies[np.searchsorted(history, months)]

@@ -24,6 +24,8 @@ _GROUPS = {
     "density": "surface salinity and density",
     "nino34": "El Niño indices",
     "oni": "El Niño indices",
+    "rnino34": "El Niño indices",
+    "roni": "El Niño indices",
 }
 _GROUPS_AT_DEPTH = {"temp": "temperature at depth", "salt": "salinity at depth"}
 

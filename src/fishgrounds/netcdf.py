@@ -1,0 +1,83 @@
+"""The one way to read and the one way to write NetCDF files.
+
+On Windows the NetCDF library cannot use a path that is not ASCII. So Python opens each file, and
+the library is given only memory.
+"""
+
+import mmap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import netCDF4
+import xarray as xr
+from scipy.io import netcdf_file
+
+from fishgrounds.errors import InputError
+
+_CLASSIC_SIGNATURES = (b"CDF\x01", b"CDF\x02")
+SIGNATURES = (*_CLASSIC_SIGNATURES, b"CDF\x05", b"\x89HDF")
+"""The first bytes of a file in each NetCDF format."""
+
+_NAME_IN_MEMORY = "fishgrounds.nc"  # the library wants a name, and does not use it
+_SMALL_FILE_BYTES = 1 << 20
+
+
+def open_netcdf(path: Path) -> xr.Dataset:
+    """Open a file without reading its values or decoding its times.
+
+    Closing the dataset frees the file and its memory. It opens again when it is next read.
+    """
+    try:
+        _check_whole(path)
+        file = xr.backends.CachingFileManager(_map_into_memory, path.absolute())
+        return xr.open_dataset(
+            xr.backends.NetCDF4DataStore(file),
+            engine="store",
+            decode_times=False,
+            decode_timedelta=False,
+            cache=False,
+            create_default_indexes=False,
+        )
+    except (OSError, ValueError, TypeError, IndexError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(
+            f"{path} is cut short, damaged or not NetCDF ({cause}). Download it again."
+        ) from error
+
+
+def write_netcdf(dataset: xr.Dataset, path: Path) -> None:
+    """Write a dataset, with the encodings that its variables carry."""
+    with create_netcdf(path) as file:
+        dataset.dump_to_store(xr.backends.NetCDF4DataStore(file))
+
+
+@contextmanager
+def create_netcdf(path: Path) -> Iterator[netCDF4.Dataset]:
+    """Yield an empty file to fill piece by piece. It is written to `path` if the block succeeds."""
+    file = netCDF4.Dataset(_NAME_IN_MEMORY, "w", memory=0)
+    try:
+        yield file
+    finally:
+        contents = file.close()
+    path.write_bytes(contents)
+
+
+def _check_whole(path: Path) -> None:
+    """The NetCDF library opens a classic file that has lost its end. SciPy's reader does not."""
+    with path.open("rb") as file:
+        if file.read(4) in _CLASSIC_SIGNATURES:
+            file.seek(0)
+            netcdf_file(file, mmap=True).close()
+
+
+def _map_into_memory(path: Path) -> netCDF4.Dataset:
+    """The system reads from disk only those parts of a mapped file that are used."""
+    with path.open("rb") as file:
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    if mapped[:3] == b"CDF" and len(mapped) < _SMALL_FILE_BYTES:
+        # The library reads a classic header in blocks, which may reach past a small file's end.
+        return netCDF4.Dataset(
+            _NAME_IN_MEMORY, memory=mapped[:].ljust(2 * len(mapped) + 8192, b"\0")
+        )
+    return netCDF4.Dataset(_NAME_IN_MEMORY, memory=mapped)

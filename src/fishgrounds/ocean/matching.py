@@ -1,0 +1,100 @@
+"""A set of ocean variables, matched to cells and months."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from fishgrounds.arguments import Argument
+from fishgrounds.errors import InputError
+from fishgrounds.months import month_numbers
+from fishgrounds.notes import Note
+from fishgrounds.ocean.means import Cells
+from fishgrounds.ocean.variables import Variable
+from fishgrounds.progress import Progress, silent
+
+MOST_CELL_MONTHS = 50_000_000
+"""Distinct cells times distinct months in one match."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ocean:
+    """Ocean variables whose values stay on disk until they are matched."""
+
+    variables: Mapping[str, Variable]
+    notes: tuple[Note, ...] = ()
+    """What was not used, and why."""
+
+    def cell_means(
+        self, rows: pl.DataFrame, size: float, progress: Progress = silent
+    ) -> pl.DataFrame:
+        """Add a column for each variable to `rows`.
+
+        The rows name a `month` and a cell's centre, `lon` and `lat`. `size` is the cell's side in
+        degrees. A value is null on land and in months that the data lacks. It is that month's own,
+        so a forecast must itself hold back what was not known at its origin: see `Variable.delay`.
+        """
+        values = self._square_means(rows, float(size), 1, progress)[:, 0]
+        columns = pl.DataFrame(values, schema=list(self.variables), orient="row")
+        return rows.with_columns(columns.fill_nan(None))
+
+    def patches(self, rows: pl.DataFrame, size: float, progress: Progress = silent) -> np.ndarray:
+        """Means over the 1 degree squares of each row's cell, NaN where missing.
+
+        The axes are row, latitude (south first), longitude (west first) and variable. A cell that
+        is not a whole number of degrees is divided into equal squares of less than a degree.
+        """
+        side = math.ceil(size)
+        values = self._square_means(rows, float(size), side, progress)
+        return values.reshape(len(rows), side, side, len(self.variables))
+
+    def _square_means(
+        self, rows: pl.DataFrame, size: float, side: int, progress: Progress
+    ) -> np.ndarray:
+        """Means by row, square and variable, with each cell cut into `side` by `side` squares."""
+        values = np.empty((len(rows), side * side, len(self.variables)))
+        if rows.is_empty():
+            return values
+        row_months = rows.select(month_numbers(pl.col("month"))).to_series().to_numpy()
+        months, month_of_row = np.unique(row_months, return_inverse=True)
+        # As complex numbers, pairs of longitude and latitude sort and compare as one value.
+        row_centres = rows["lon"].to_numpy() + 1j * rows["lat"].to_numpy()
+        centres, cell_of_row = np.unique(row_centres, return_inverse=True)
+        _check_size(len(centres) * side * side, len(months))
+        squares = _squares(centres.real, centres.imag, size, side)
+
+        for number, variable in enumerate(self.variables.values()):
+            if not variable.extent(squares).any():
+                raise InputError(
+                    f"{variable.source}: its {variable.name} reaches none of the cells, such as "
+                    f"the one at longitude {centres[0].real:g}, latitude {centres[0].imag:g}. "
+                    "Give data for the region that was fished."
+                )
+
+            def advance(share: float, done: int = number) -> None:
+                progress("Averaging ocean data", done + share, len(self.variables))
+
+            means = variable.means(squares, months, advance)
+            by_month_and_cell = means.reshape(len(months), len(centres), side * side)
+            values[..., number] = by_month_and_cell[month_of_row, cell_of_row]
+            advance(1)
+        return values
+
+
+def _squares(lon: np.ndarray, lat: np.ndarray, size: float, side: int) -> Cells:
+    """The squares of each cell in turn, from west to east and then from south to north."""
+    offsets = (np.arange(side) + 0.5 - side / 2) * size / side
+    east, north = np.meshgrid(offsets, offsets)
+    square_lon = lon[:, None] + east.ravel()
+    square_lat = lat[:, None] + north.ravel()
+    return Cells.at(square_lon.ravel(), square_lat.ravel(), size / side)
+
+
+def _check_size(cells: int, months: int) -> None:
+    if cells * months > MOST_CELL_MONTHS:
+        raise InputError(
+            f"{cells:,} cells over {months:,} months exceed the limit of {MOST_CELL_MONTHS:,} "
+            f"cell-months. Choose a smaller {Argument('region')} or a larger {Argument('cell')}."
+        )
