@@ -1,7 +1,7 @@
 """Web addresses as they may be shown and recorded: without passwords or tokens."""
 
 import re
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 _HIDDEN = "..."
 _SHORTEST_SECRET = 4
@@ -43,9 +43,11 @@ def without_secrets(text: str, url: str = "") -> str:
         *(part for login in logins for part in login),
         *re.findall(r"=([^&;#]+)", url),
         *re.findall(r"=([^&;#/]+)", url),
+        *re.findall(r"\?([\w.~-]+)$", url),
         *_TOKEN_IN_PATH.findall(url),
     }
-    for secret in sorted(secrets | set(map(unquote, secrets)), key=len, reverse=True):
+    spellings = {spelt for one in secrets for spelt in (one, unquote(one), quote(one, safe=""))}
+    for secret in sorted(spellings, key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, _HIDDEN)
     return text

@@ -8,12 +8,14 @@ import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import netCDF4
-import xarray as xr
-from scipy.io import netcdf_file
 
 from fishgrounds.errors import InputError
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 _CLASSIC_SIGNATURES = (b"CDF\x01", b"CDF\x02")
 SIGNATURES = (*_CLASSIC_SIGNATURES, b"CDF\x05", b"\x89HDF")
@@ -23,11 +25,13 @@ _NAME_IN_MEMORY = "fishgrounds.nc"  # the library wants a name, and does not use
 _SMALL_FILE_BYTES = 1 << 20
 
 
-def open_netcdf(path: Path) -> xr.Dataset:
+def open_netcdf(path: Path) -> "xr.Dataset":
     """Open a file without reading its values or decoding its times.
 
     Closing the dataset frees the file and its memory. It opens again when it is next read.
     """
+    import xarray as xr
+
     try:
         _check_whole(path)
         file = xr.backends.CachingFileManager(_map_into_memory, path.absolute())
@@ -46,8 +50,10 @@ def open_netcdf(path: Path) -> xr.Dataset:
         ) from error
 
 
-def write_netcdf(dataset: xr.Dataset, path: Path) -> None:
+def write_netcdf(dataset: "xr.Dataset", path: Path) -> None:
     """Write a dataset, with the encodings that its variables carry."""
+    import xarray as xr
+
     with create_netcdf(path) as file:
         dataset.dump_to_store(xr.backends.NetCDF4DataStore(file))
 
@@ -65,13 +71,15 @@ def create_netcdf(path: Path) -> Iterator[netCDF4.Dataset]:
 
 def _check_whole(path: Path) -> None:
     """The NetCDF library opens a classic file that has lost its end. SciPy's reader does not."""
+    from scipy.io import netcdf_file
+
     with path.open("rb") as file:
         if file.read(4) in _CLASSIC_SIGNATURES:
             file.seek(0)
             netcdf_file(file, mmap=True).close()
 
 
-def _map_into_memory(path: Path) -> netCDF4.Dataset:
+def _map_into_memory(path: Path) -> Any:
     """The system reads from disk only those parts of a mapped file that are used."""
     with path.open("rb") as file:
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -176,3 +176,11 @@ def test_a_closure_over_new_year(tmp_path, closed, start, hours):
 def test_bad_zones(tmp_path, zone, message):
     with pytest.raises(InputError, match=message):
         map_effort(EASTWARD, zones=write_zones(tmp_path, zone))
+
+
+def test_another_name_field_and_what_is_left_out_reach_the_result(tmp_path):
+    path = write_zones(tmp_path, (box(122, 35, 124, 37), "sea"), (shapely.Point(1, 1), "buoy"))
+    path.write_text(path.read_text().replace('"name"', '"Gebiet"'))
+    result = map_effort(EASTWARD, model="labels", zones=path, zone_field="Gebiet")
+    assert result.zones["zone"].to_list() == ["sea"]
+    assert any(line.endswith("not used (1): buoy.") for line in result.summary)

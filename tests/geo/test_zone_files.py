@@ -86,6 +86,7 @@ def test_a_bare_last_day_is_closed_to_its_end_beside_one_with_a_clock(tmp_path):
 
 @pytest.mark.parametrize("declared", ["truly", "UTF-8", None])
 @pytest.mark.parametrize("encoding", ["GBK", "UTF-8"])
+@pytest.mark.filterwarnings("ignore:Could not decode error message")
 def test_a_chinese_shapefile(tmp_path, encoding, declared):
     fields = {"name": "烟威渔场", "休渔开始": "5月1日", "休渔结束": "9月1日"}
     path = shapefile(tmp_path / "z.shp", fields, encoding=encoding)

@@ -10,6 +10,7 @@ import polars as pl
 from fishgrounds.api.effort import map_effort
 from fishgrounds.api.forecast import forecast_cpue
 from fishgrounds.months import month_number, month_start
+from fishgrounds.netcdf import write_netcdf
 from fishgrounds.progress import Progress, silent
 from fishgrounds.results.effort import Effort
 from fishgrounds.results.forecast import Forecast
@@ -58,7 +59,7 @@ def demo_forecast(out: Path, progress: Progress = silent) -> Forecast:
     catch = _write_table(stock.catch, inputs / "simulated_catch.csv")
     ocean = inputs / "simulated_sst.nc"
     with output_file(ocean) as draft:
-        stock.ocean.to_netcdf(draft)
+        write_netcdf(stock.ocean, draft)
 
     notice = (
         "This stock, its ocean and its fleet are simulated. The figures say nothing about real "

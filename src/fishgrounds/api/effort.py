@@ -42,6 +42,7 @@ def map_effort(
     end: When | None = None,
     ports: Source | None = None,
     zones: str | os.PathLike[str] | None = None,
+    zone_field: str | None = None,
     landings: Source | None = None,
     by: str | Sequence[str] | None = None,
     keep_pings: bool = False,
@@ -68,6 +69,7 @@ def map_effort(
         end: The last year, month or day.
         ports: A table of name, lon, lat and radius_km, besides the ports found from the tracks.
         zones: A file of polygons with name, and closed_from and closed_to if they close.
+        zone_field: The attribute that names each zone, if it is not a usual one.
         landings: A table of vessel, date, species and kg, from which `catch` is made.
         by: Also split effort by `"gear"`, `"family"` or columns of the vessel file.
         keep_pings: Also keep every ping with its state.
@@ -101,7 +103,7 @@ def map_effort(
     inputs = replace(inputs, is_grouped=bool(by))
     check_exists([] if landings is None else as_list(landings))
     models = ChosenModels.parse(model)
-    polygons = None if zones is None else read_zones(zones)
+    polygons = None if zones is None else read_zones(zones, zone_field)
     sources = inputs.sources() | {"zones": zones, "landings": landings}
     input_paths = paths_among(*sources.values())
 
@@ -109,7 +111,8 @@ def map_effort(
         folders = Folders(destination.folder, None if out is None else Path(out).absolute())
         scratch = destination.folder and destination.folder.parent
         with connect(scheduler) as workers, open_fleet(inputs, workers, scratch, progress) as fleet:
-            extras = _with_landings(Extras(polygons), landings, fleet)
+            extras = Extras(polygons, notes=polygons.notes if polygons else ())
+            extras = _with_landings(extras, landings, fleet)
             measured = measure_effort(
                 fleet, models.make(fleet), settings, extras, folders, progress
             )

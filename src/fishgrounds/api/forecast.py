@@ -42,6 +42,7 @@ def forecast_cpue(
     start: When | None = None,
     end: When | None = None,
     zones: PathLike | None = None,
+    zone_field: str | None = None,
     model: PathLike = "auto",
     save_model: PathLike | None = None,
     level: float = 0.8,
@@ -69,6 +70,7 @@ def forecast_cpue(
         end: The last month, or a year for its December. By default 12 months are forecast, and on
             to six months past `today` within a lead of 36.
         zones: A file of polygons. Only cells that overlap them are ranked.
+        zone_field: The attribute that names each zone, if it is not a usual one.
         model: A model's name, or a file written through `save_model`.
         save_model: Where to keep the fitted model.
         level: The share of outcomes that an interval should hold.
@@ -103,7 +105,7 @@ def forecast_cpue(
     input_paths = request.paths + paths_among(zones, model_file)
 
     with use_language(language), open_destination(out, "forecast", input_paths) as destination:
-        polygons = None if zones is None else read_zones(zones)
+        polygons = None if zones is None else read_zones(zones, zone_field)
         sources = request.read(progress)
         run = run_forecast(sources, settings, polygons, progress)
 

@@ -7,22 +7,21 @@ import zipfile
 from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from urllib.parse import quote, unquote
 
 from platformdirs import user_cache_path
 
+from fishgrounds.addresses import is_url
 from fishgrounds.errors import OutputError
 from fishgrounds.notes import Note, detail, warning
 from fishgrounds.progress import Progress
 from fishgrounds.tables import Source, describe_source
 from fishgrounds.tables.sources import as_list
-from fishgrounds.web import BusyError, DownloadError, download, is_url, public_address
+from fishgrounds.web import BusyError, download
 
 LARGEST_DOWNLOAD_BYTES = 2 * 10**9
 FRESH_FOR = timedelta(days=7)
 """A commission may put a new release at the old address, so a copy does not last for ever."""
 _LONGEST_NAME = 100
-_SHORTEST_SECRET = 4
 _ZIP_SIGNATURE = b"PK\x03\x04"
 
 
@@ -48,10 +47,9 @@ def _cached_copy(url: str, progress: Progress) -> tuple[Path, Note]:
     if copy is None or datetime.now() - _saved_at(copy) > FRESH_FOR:
         try:
             copy = _download(url, folder, progress)
-        except DownloadError as error:
-            if copy is None or not isinstance(error, BusyError):
-                # The errors that caused this one quote the whole URL, so they are not chained.
-                raise type(error)(_without_secrets(str(error), url)) from None
+        except BusyError:
+            if copy is None:
+                raise
             return copy, warning(
                 "{address} cannot be reached, so the copy downloaded on {day:%Y-%m-%d} is used.",
                 address=address,
@@ -60,23 +58,6 @@ def _cached_copy(url: str, progress: Progress) -> tuple[Path, Note]:
     return copy, detail(
         "{address} was downloaded on {day:%Y-%m-%d}.", address=address, day=_saved_at(copy).date()
     )
-
-
-def _without_secrets(message: str, url: str) -> str:
-    """A server's refusal may quote the request, with its password or token.
-
-    >>> _without_secrets("bad key abc/123", "https://example.org/a.csv?key=abc%2F123")
-    'bad key ...'
-    """
-    address = describe_source(url)
-    message = message.replace(public_address(url), address)
-    without_keys = re.sub(r"[?&;][\w.-]+=", "&", url)
-    words = re.split(r"[:@?&;#]|//", without_keys)
-    secrets = [word for word in words if len(word) >= _SHORTEST_SECRET and word not in address]
-    spellings = {spelt for word in secrets for spelt in (word, unquote(word), quote(word, safe=""))}
-    for spelling in sorted(spellings, key=len, reverse=True):
-        message = message.replace(spelling, "...")
-    return message
 
 
 def _saved_at(copy: Path) -> datetime:

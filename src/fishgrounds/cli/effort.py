@@ -22,6 +22,7 @@ def effort(
     start: Annotated[str | None, Parameter(name="--from")] = None,
     end: Annotated[str | None, Parameter(name="--to")] = None,
     zones: Path | None = None,
+    zone_field: str | None = None,
     landings: Path | None = None,
     by: list[str] | None = None,
     keep_pings: bool = False,
@@ -45,6 +46,7 @@ def effort(
         end: The last year, month or day.
         zones: GeoJSON, GeoPackage or shapefile of polygons with name, and closed_from and
             closed_to if they close.
+        zone_field: The attribute that names each zone, if it is not a usual one.
         landings: A table of vessel, date, species and kg, from which catch.csv is made.
         by: Also split effort by gear, family, or a column of the vessel file. Repeat for more.
         keep_pings: Also write every ping with its state.
@@ -66,6 +68,7 @@ def effort(
             start=start,
             end=end,
             zones=zones,
+            zone_field=zone_field,
             landings=landings,
             by=by,
             keep_pings=keep_pings,

@@ -36,6 +36,7 @@ def forecast(
     start: Annotated[str | None, Parameter(name="--from")] = None,
     end: Annotated[str | None, Parameter(name="--to")] = None,
     zones: Path | None = None,
+    zone_field: str | None = None,
     model: str = "auto",
     save_model: Path | None = None,
     shared: SharedOptions | None = None,
@@ -52,6 +53,7 @@ def forecast(
         end: The last month. By default at least 12 are forecast, and on to six months past today;
             at most 36.
         zones: Polygons, such as licensed waters. Only cells that overlap them are ranked.
+        zone_field: The attribute that names each zone, if it is not a usual one.
         model: A model's name, such as auto, cnn-sa-xgboost or cnn-gru-attention, or a file from
             --save-model.
         save_model: Keep the fitted model in this file.
@@ -66,6 +68,7 @@ def forecast(
             start=start,
             end=end,
             zones=zones,
+            zone_field=zone_field,
             model=model,
             save_model=save_model,
             progress=progress,

@@ -64,7 +64,7 @@ def zone_notes(zones: Zones | None) -> list[Note]:
     """The same file may serve `effort`, where a zone with dates is a place to keep out of."""
     if zones is None:
         return []
-    notes: list[Note] = []
+    notes = list(zones.notes)
     closing_zones = zones.names.gather(zones.closed["zone"].unique().sort())
     if not closing_zones.is_empty():
         notes.append(

@@ -81,6 +81,8 @@ def to_dataset(forecast: ForecastOutcome) -> "xr.Dataset":
     """What `write_netcdf` writes, read back into memory, so that the two cannot differ."""
     import xarray as xr
 
+    from fishgrounds.netcdf import open_netcdf
+
     pixels = _pixels_per_month(forecast) * len(forecast.months)
     if pixels > MAX_PIXELS_IN_MEMORY:
         raise InputError(
@@ -90,12 +92,13 @@ def to_dataset(forecast: ForecastOutcome) -> "xr.Dataset":
     with TemporaryDirectory(prefix="fishgrounds-") as scratch:
         path = Path(scratch) / "forecast.nc"
         write_netcdf(forecast, path)
-        return xr.load_dataset(path, engine="netcdf4")
+        with open_netcdf(path) as dataset:
+            return xr.decode_cf(dataset.load())
 
 
 def write_netcdf(forecast: ForecastOutcome, path: Path) -> None:
     """Longitudes stay in [-180, 180), so a forecast across 180 lies at both edges of the grid."""
-    import netCDF4
+    from fishgrounds.netcdf import create_netcdf
 
     catch = forecast.basis.table
     months = forecast.table.partition_by("month")
@@ -104,7 +107,7 @@ def write_netcdf(forecast: ForecastOutcome, path: Path) -> None:
     lon_axis = _Axis.spanning(forecast.table["lon"], catch.grid)
     title = f"Forecast of {catch.species} CPUE by the model {forecast.model}"
 
-    with netCDF4.Dataset(path, "w") as dataset:
+    with create_netcdf(path) as dataset:
         dataset.setncatts({"Conventions": "CF-1.8", "title": title, "source": "fishgrounds"})
         dataset.createVariable("crs", "i4").setncatts(_WGS84)
         _add_coordinate(dataset, "time", month_bounds[:, 0], _TIME)
@@ -119,7 +122,6 @@ def write_netcdf(forecast: ForecastOutcome, path: Path) -> None:
             for step, rows in enumerate(months):  # a month at a time, to keep memory bounded
                 variable[step] = _as_image(rows, column, lat_axis, lon_axis)
 
-        # This comes last, since GIS programs offer the layers in the order of the file.
         dataset.createDimension("bounds", 2)
         dataset.createVariable("time_bounds", "f8", ("time", "bounds"))[:] = month_bounds
 

@@ -53,7 +53,7 @@ def _index_columns(table: Table, file_name: str) -> dict[str, str]:
     """Our name for each index, and the column that holds it."""
     dates = [column.name for column in table.schema.columns]
     headers = {key: header for key, header in table.headers.items() if key not in dates}
-    keys = {}
+    keys: dict[str, str] = {}
     # Beside a column of temperatures, that of their anomalies comes last, and takes its place.
     for key in sorted(headers, key=lambda key: "anom" in headers[key].lower()):
         if name := index_named(headers[key]):

@@ -76,7 +76,7 @@ def read_files(places: Sequence[Path], names: Mapping[str, str], progress: Progr
 
 
 def _list_files(places: Sequence[Path]) -> list[Path]:
-    files = []
+    files: list[Path] = []
     seen: set[Path] = set()
     for place in places:
         if not place.exists():

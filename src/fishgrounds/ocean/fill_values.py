@@ -22,12 +22,12 @@ def valid_range(variable: xr.Variable) -> tuple[float, float]:
     scale, a value is valid if it fits one of them.
     """
     attributes = variable.attrs
-    declared = attributes.get("valid_range")
+    declared = attributes.get("valid_range", ())
     if np.shape(declared) != (2,):
         declared = [attributes.get("valid_min"), attributes.get("valid_max")]
     limits = np.array([-_HUGE, _HUGE])
     given = []
-    for end, limit in enumerate(map(np.asarray, declared)):  # type: ignore[arg-type]
+    for end, limit in enumerate(map(np.asarray, declared)):
         if limit.dtype.kind in "iuf" and limit.size == 1:
             limits[end] = limit.item()
             given.append(limit.dtype)

@@ -106,8 +106,8 @@ def is_mask_name(name: str) -> bool:
 
 def masks_in(dataset: xr.Dataset, source: str) -> list[LandMask]:
     """The masks on axes of longitude and latitude. Those that explain themselves come first."""
-    stated = []
-    named = []
+    stated: list[LandMask] = []
+    named: list[LandMask] = []
     for key, variable in dataset.variables.items():
         name = str(key)
         if variable.ndim < 2:

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 from markupsafe import Markup
 
+from fishgrounds.addresses import is_url
 from fishgrounds.language import use_language
 from fishgrounds.notes import Note, summarise
 from fishgrounds.tables import output_folder
-from fishgrounds.web import is_url
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

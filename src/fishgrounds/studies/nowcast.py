@@ -21,7 +21,7 @@ from fishgrounds.forecast.published.inputs import Design, Order
 from fishgrounds.forecast.published.model import PublishedModel
 from fishgrounds.forecast.scores import rmse
 from fishgrounds.notes import Note, detail, finding, warning
-from fishgrounds.ocean.months import Timing
+from fishgrounds.ocean.steps import Timing
 from fishgrounds.studies.parts import TEST, TRAIN, VALIDATION
 from fishgrounds.studies.stock import KEY, Stock
 

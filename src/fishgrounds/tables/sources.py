@@ -18,6 +18,7 @@ from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeAlias
 
+from fishgrounds.addresses import public_address
 from fishgrounds.errors import InputError
 from fishgrounds.tables.write import recorded_outputs
 
@@ -36,7 +37,7 @@ _DOCUMENT = re.compile(
 )
 _ALWAYS_SAFE_BYTES = 10**8
 _MAX_NAMES_SHOWN = 3
-_URL = re.compile(r"(?P<scheme>[A-Za-z][\w+]+):/+(?:.*@)?(?P<address>[^?#;]*)")  # also after Path()
+_URL = re.compile(r"[A-Za-z]\w+:/")  # also after Path()
 
 
 def _open_zstandard(stored: IO[bytes]) -> IO[bytes]:
@@ -124,13 +125,7 @@ def _describe_one(source: Source) -> str:
     if is_frame(source):
         return "a data frame"
     name: str = os.fspath(source)
-    url = _URL.match(name)
-    if url is None:
-        return name
-    # An @ after a ? may end a password or lie within a token, so neither side is safe to show.
-    if re.search(r"[?#;].*@", name):
-        return f"{url['scheme']}://…"
-    return f"{url['scheme']}://{url['address']}"
+    return public_address(name) if _URL.match(name) else name
 
 
 def check_exists(sources: list[Source]) -> None:
