@@ -1,3 +1,4 @@
+from pathlib import Path
 from types import SimpleNamespace
 
 import netCDF4
@@ -5,7 +6,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from fishgrounds.netcdf import open_netcdf, write_netcdf
+from fishgrounds.netcdf import open_netcdf, release, write_netcdf
 
 DATASET = xr.Dataset({"sst": ("x", np.array([20.0, np.nan]), {"units": "°C"})})
 
@@ -35,3 +36,14 @@ def test_a_small_classic_file(folder, format):
     DATASET.to_netcdf(folder.parent / "a.nc", format=format, engine="netcdf4")
     with open_netcdf((folder.parent / "a.nc").rename(folder / "a.nc")) as dataset:
         xr.testing.assert_identical(dataset, DATASET)
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux's list of mappings")
+def test_a_file_leaves_memory_each_time_that_it_is_released(folder):
+    write_netcdf(DATASET, folder / "mapped.nc")
+    dataset = open_netcdf(folder / "mapped.nc")
+    for _ in range(2):
+        dataset["sst"].to_numpy()
+        assert b"mapped.nc" in Path("/proc/self/maps").read_bytes()
+        release(dataset)
+        assert b"mapped.nc" not in Path("/proc/self/maps").read_bytes()

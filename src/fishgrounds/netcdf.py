@@ -22,20 +22,21 @@ SIGNATURES = (*_CLASSIC_SIGNATURES, b"CDF\x05", b"\x89HDF")
 """The first bytes of a file in each NetCDF format."""
 
 _NAME_IN_MEMORY = "fishgrounds.nc"  # the library wants a name, and does not use it
+_FILE_KEY = "fishgrounds_file"
 _SMALL_FILE_BYTES = 1 << 20
 
 
 def open_netcdf(path: Path) -> "xr.Dataset":
     """Open a file without reading its values or decoding its times.
 
-    Closing the dataset frees the file and its memory. It opens again when it is next read.
+    Once closed, the file opens again when it is next read. Call `release` after such a read.
     """
     import xarray as xr
 
     try:
         _check_whole(path)
         file = xr.backends.CachingFileManager(_map_into_memory, path.absolute())
-        return xr.open_dataset(
+        dataset = xr.open_dataset(
             xr.backends.NetCDF4DataStore(file),
             engine="store",
             decode_times=False,
@@ -48,6 +49,14 @@ def open_netcdf(path: Path) -> "xr.Dataset":
         raise InputError(
             f"{path} is cut short, damaged or not NetCDF ({cause}). Download it again."
         ) from error
+    dataset.encoding[_FILE_KEY] = file
+    return dataset
+
+
+def release(dataset: "xr.Dataset") -> None:
+    """Free a dataset's file and its memory, if it has one. Xarray's `close` works only once."""
+    if file := dataset.encoding.get(_FILE_KEY):
+        file.close()
 
 
 def write_netcdf(dataset: "xr.Dataset", path: Path) -> None:

@@ -139,3 +139,11 @@ def test_the_buoy(real_data):
 )
 def test_indices(real_data, file, name, values):
     assert means(real_data / "ocean" / file, values, variable=name) == list(values.values())
+
+
+def test_true_zeros_of_sea_surface_height_are_kept(real_data):
+    path = real_data / "ocean/south_pacific/godas_sshg.nc"
+    months = np.arange("1990-01", "2021-01", dtype="datetime64[M]").astype(str)
+    where = {"months": months, "cells": [(x, -43.5) for x in np.arange(150.5, 155)], "size": 1}
+    as_stored = means(path, variable="own", names={"own": "sshg"}, **where)
+    assert means(path, variable="ssh", **where) == as_stored

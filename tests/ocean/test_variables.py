@@ -80,6 +80,8 @@ def test_packed_kelvin_with_an_altitude_axis_and_land(tmp_path):
         (grid(0.035, name="salt", units="kg/kg"), "sss", 35),
         (grid(2e-7, name="chl", units="kg m-3"), "chl", 0.2),
         (grid(68, units="degF"), "sst", 20),
+        (grid(20, units="℃"), "sst", 20),
+        (grid(0.2, name="chl", units="mg m⁻³"), "chl", 0.2),
         (grid(7, name="v1", standard_name="sea_surface_temperature"), "sst", 7),
         (
             grid(

@@ -93,6 +93,7 @@ def to_dataset(forecast: ForecastOutcome) -> "xr.Dataset":
         path = Path(scratch) / "forecast.nc"
         write_netcdf(forecast, path)
         with open_netcdf(path) as dataset:
+            dataset.encoding.clear()  # it names a file that is about to go
             return xr.decode_cf(dataset.load())
 
 

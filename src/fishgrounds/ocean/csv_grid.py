@@ -52,8 +52,8 @@ def open_csv_grid(path: Path, named: Collection[str], notes: list[Note]) -> xr.D
         top = next(read_blocks(path, _AS_TEXT))
     except InputError:
         return None
-    first_latitude = top.rows["lat"][0] if len(top.rows) else None
-    has_units_row = first_latitude is not None and not any(map(str.isdigit, first_latitude))
+    first_place = "".join([*top.rows["lat"][:1].drop_nulls(), *top.rows["lon"][:1].drop_nulls()])
+    has_units_row = bool(first_place) and not any(map(str.isdigit, first_place))
     headings = {key: _heading(top, key, has_units_row) for key in top.headers}
     keys = [key for key, heading in headings.items() if _is_wanted(heading.name, named)]
     if not keys:

@@ -9,6 +9,7 @@ import xarray as xr
 
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
+from fishgrounds.netcdf import release
 from fishgrounds.ocean.axes import Axes, dimensions_of
 from fishgrounds.ocean.fill_values import blank_zero_fill, packing_step, valid_range
 from fishgrounds.ocean.land import LandMask
@@ -108,9 +109,9 @@ class Field:
 
     def close(self) -> None:
         """Free the files, which open again when they are next read."""
-        self.grid.dataset.close()
+        release(self.grid.dataset)
         if self.land:
-            self.land.grid.dataset.close()
+            release(self.land.grid.dataset)
 
     def _read_level(self, window: Window, level: int) -> np.ndarray:
         values = self.grid.read(window, level)

@@ -12,6 +12,7 @@ _WIDE_RANGE_STEPS_IN_A_BYTE = 100
 # How many more zeros than neighbouring values a measured field may have by chance.
 _CHANCE_FACTOR = 4
 _CHANCE_COUNT = 8
+_NEIGHBOURING_VALUES = 10  # a field that was packed twice skips some values and favours others
 
 
 def valid_range(variable: xr.Variable) -> tuple[float, float]:
@@ -63,22 +64,19 @@ def packing_step(variable: xr.Variable) -> float:
 def blank_zero_fill(values: np.ndarray, near_zero: float, tolerance: float) -> None:
     """Set exact zeros to NaN if they stand for land or for no data.
 
-    A measured field passes through zero, so it holds zero about as often as the next value.
-    Zeros are fill if they are far more common than that, or if no value comes within `near_zero`.
+    A measured field passes through zero, so it holds zero about as often as the next values.
+    Zeros are fill if they are far more common than those, or if no value comes within `near_zero`.
     Values within `tolerance` of zero count as exact.
     """
-    if np.fmin.reduce(values, axis=None) > tolerance:
-        return
-    sizes = np.abs(values)
-    is_zero = sizes <= tolerance
-    zeros = np.count_nonzero(is_zero)
+    reach = max(near_zero, tolerance)
+    near = np.abs(values[(values >= -reach) & (values <= reach)])
+    zeros = np.count_nonzero(near <= tolerance)
     if not zeros:
         return
-    sizes[is_zero] = np.inf
-    smallest = np.fmin.reduce(sizes, axis=None)
-    neighbours = np.count_nonzero(sizes <= smallest + tolerance)
-    if smallest > near_zero or zeros > _CHANCE_FACTOR * neighbours + _CHANCE_COUNT:
-        values[is_zero] = np.nan
+    _, counts = np.unique(near[near > tolerance], return_counts=True)
+    commonest = counts[:_NEIGHBOURING_VALUES].max(initial=0)
+    if not commonest or zeros > _CHANCE_FACTOR * commonest + _CHANCE_COUNT:
+        values[np.abs(values) <= tolerance] = np.nan
 
 
 def _scale(variable: xr.Variable) -> float:

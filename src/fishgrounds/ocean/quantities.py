@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -285,4 +286,5 @@ def _without_logarithm(units: str) -> str:
 
 
 def _plain(units: str) -> str:
-    return re.sub(r"[\s_^*.()°]", "", units.lower())
+    spelt_out = unicodedata.normalize("NFKC", units).replace("\N{MINUS SIGN}", "-")  # ℃, m⁻³
+    return re.sub(r"[\s_^*.()°]", "", spelt_out.lower())

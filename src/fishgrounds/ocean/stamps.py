@@ -26,7 +26,7 @@ _EASTMOST_ZONE_HOURS = 11.5
 
 _MONTHS_SINCE = re.compile(r"months? since (\d+)-(\d+)(?:-(\d+))?", re.IGNORECASE)
 _UTC_OFFSET = re.compile(
-    r"(?:(?P<clock>\d:\d\d(?:\.\d+)?)\s*|(?P<day>-\d\d?)\s+|(?P<midnight>-\d\d?)(?=\+))"
+    r"(?:(?P<clock>\d:\d\d?(?:\.\d+)?)\s*|(?P<day>-\d\d?)\s+|(?P<midnight>-\d\d?)(?=\+))"
     r"(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?\s*$"
 )
 

@@ -16,6 +16,7 @@ from fishgrounds.ocean.stored import Window
 BLOCK_VALUES = 4_000_000
 """The most values that are read at once."""
 
+_SMALL_GRID_VALUES = 16_000_000
 _AGREEMENT = 1e-3  # two copies of one step may differ by this much, from packing
 
 
@@ -82,23 +83,27 @@ class Tile:
         for own_steps in steps.filter(~pl.col("repeat")).partition_by("field"):
             field = self.fields[own_steps["field"][0]]
             for run in runs(np.unique(own_steps["step"].to_numpy()), longest=steps_at_once):
-                values, seen = self._read(field, replace(window, steps=run))
+                amounts, seen = self._read(field, replace(window, steps=run))
                 in_run = own_steps.filter(pl.col("step").is_between(run.start, run.stop - 1))
                 for step, month, share in in_run.select("step", "month", "share").iter_rows():
                     slot = np.searchsorted(months, month)
-                    weight = share * seen[step - run.start]
-                    totals[slot] += weight * values[step - run.start]
-                    weights[slot] += weight
+                    totals[slot] += _times(share, amounts[step - run.start])
+                    weights[slot] += _times(share, seen[step - run.start])
         np.divide(totals, weights, out=totals, where=weights > 0)
         return PixelMeans(totals, weights)
 
     def _read(self, field: Field, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        """Values, with zero for none, and the share of each pixel's area that has a value."""
+        """Each pixel's value times the share of its area that has one, and that share."""
         values = field.read(window, self.depth_m)
         is_missing = np.isnan(values)
         values[is_missing] = 0
-        seen = field.read_cover(window) * ~is_missing if field.has_cover else ~is_missing
-        field.close()  # or all that was ever read of it would stay in memory
+        seen = ~is_missing
+        if field.has_cover:
+            seen = seen * field.read_cover(window)
+            values *= seen
+        # All that is read of an open file stays in memory, which saves unpacking a small one twice.
+        if len(self.fields) > 1 or field.grid.variable.size > _SMALL_GRID_VALUES:
+            field.close()
         return values, seen
 
     def _check_repeats(self, steps: pl.DataFrame, window: Window) -> None:
@@ -113,6 +118,11 @@ class Tile:
             again.close()
             if not np.allclose(first_values, again_values, atol=_AGREEMENT, equal_nan=True):
                 raise two_products_error(first, again, pair["month"])
+
+
+def _times(share: float, values: np.ndarray) -> np.ndarray:
+    """Monthly steps are the usual case, and need no copy."""
+    return values if share == 1 else share * values
 
 
 def two_products_error(one: Field, other: Field, month: int) -> InputError:
