@@ -1,4 +1,4 @@
-"""A fixture for tests of what surrounds the published models, which need not train them to the end."""
+"""A fixture for tests of what surrounds the published models, which need not train them fully."""
 
 import pytest
 

@@ -10,7 +10,7 @@ _LOCAL = ("file:", "data:", "blob:", "http://127.0.0.1:")
 
 @contextmanager
 def browser_tabs(expected=()):
-    """Yields a function that opens an address in a new tab. Console errors that hold an `expected` text are allowed."""
+    """Yields a function that opens an address in a new tab. `expected` errors are allowed."""
     playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
     chromium = next(
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -54,5 +54,5 @@ def drag(tab, start, end):
 def settle(tab):
     """Wait until what has changed is drawn."""
     tab.evaluate(
-        "async () => { for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame); }"
+        "async () => { for (const _ of [1, 2, 3, 4]) await new Promise(requestAnimationFrame); }"
     )

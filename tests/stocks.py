@@ -39,7 +39,7 @@ def history_of(stock, folder=None):
 
 
 def with_another_future(stock, origin):
-    """The same stock up to the date `origin`. After it every catch, effort and temperature differs."""
+    """The same stock up to the date `origin`. Later catch, effort and temperature all differ."""
     is_later = pl.col("month") > origin
     catch = stock.catch.with_columns(
         fish=pl.when(is_later).then(pl.col("fish") * 7 + 900).otherwise("fish"),

@@ -14,7 +14,7 @@ YANTAI = (121.42, 37.57)
 
 
 def sail(*legs, vessel="A", start="2021-09-01", at=OPEN_SEA, minutes=10, seed=None):
-    """Pings along legs of (hours, knots), (hours, knots, bearing) or (hours, knots, bearing, fishing)."""
+    """Pings along legs of (hours, knots, bearing, fishing). The last two may be left out."""
     random = np.random.default_rng(seed)
     time, (lon, lat) = datetime.fromisoformat(start), at
     rows = [(vessel, time, lon, lat, float(legs[0][1]), 0)]

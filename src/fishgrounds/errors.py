@@ -1,4 +1,4 @@
-"""The errors that fishgrounds raises on purpose. The command line shows them without a traceback."""
+"""The errors that are raised on purpose. The command line shows them without a traceback."""
 
 
 class FishgroundsError(Exception):

@@ -1,4 +1,4 @@
-"""The published models, their explanation and the range flag, as a user of `forecast` and `backtest` meets them."""
+"""The published models, their explanation and the range flag, in `forecast` and `backtest`."""
 
 import polars as pl
 import pytest

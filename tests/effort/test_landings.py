@@ -12,7 +12,7 @@ PORT = pl.DataFrame({"name": ["Home"], "lon": [123.0], "lat": [36.0]})
 
 
 def trip(day, lon):
-    """From port at 06:00: one hour fishing in one cell and three in the cell north of it, and home by 16:00."""
+    """Out at 06:00, an hour's fishing in one cell and three in the next north, home by 16:00."""
     stops = [
         (6, 123, 36, 0),
         (8, lon, 36.05, 0),

@@ -12,7 +12,7 @@ from fishgrounds.tracks.fleet import FleetInputs, open_fleet
 
 @pytest.fixture(scope="session")
 def positions():
-    """Three simulated trawlers in the open Pacific, ten minutes apart. Each steams, tows, steams, tows and steams."""
+    """Three simulated trawlers in the open Pacific that ping every ten minutes and tow twice."""
     knots = np.repeat([9.0, 3.0, 9.0, 3.0, 9.0], 20)
     time = pl.datetime_range(
         datetime(2021, 9, 1, tzinfo=UTC),

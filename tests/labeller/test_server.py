@@ -90,7 +90,7 @@ def test_it_listens_on_loopback_and_explains_a_taken_port(positions, labels_path
         address, port = listener.getsockname()
         assert address == "127.0.0.1"
         with (
-            pytest.raises(InputError, match=f"--port {port} is in use"),
+            pytest.raises(InputError, match=f"port={port} is in use"),
             label_activity(positions, labels_path, port=port),
         ):
             pass

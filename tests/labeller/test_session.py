@@ -109,10 +109,10 @@ def test_labels_of_other_vessels_and_other_days_are_kept(start, labels_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("vessel,start,end\nA,2021-09-01 00:00,2021-09-01 01:00\n", "columns are not exactly"),
+        ("vessel,start,end\nA,2021-09-01 00:00,2021-09-01 01:00\n", "exactly the columns"),
         (
             "vessel,start,end,fishing,note\nA,2021-09-01 00:00,2021-09-01 01:00,1,torn net\n",
-            "columns are not exactly",
+            "exactly the columns",
         ),
         (HEADER + "A,2021-09-01 00:00,2021-09-01 01:00,\n", "`fishing` is empty"),
         (HEADER + "A,2021-09-01 02:00,2021-09-01 01:00,1\n", "line 2"),
@@ -135,7 +135,7 @@ def test_a_failed_save_changes_neither_the_file_nor_the_page(start, labels_path,
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("fishgrounds.labeller.store.write_csv", fill_the_disk)
-    with pytest.raises(OutputError, match="No space"):
+    with pytest.raises(OutputError, match="disk is full"):
         mark(session, 0, (0, 99, 0))
     assert labels_path.read_bytes() == saved
     assert session.trip(0)["labels"][9:11] == [1, -1]

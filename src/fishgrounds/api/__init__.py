@@ -1,1 +1,1 @@
-"""The public functions: each reads its inputs, runs one job and, given `out`, writes its files and report."""
+"""The public functions: each reads its inputs, runs one job and, given `out`, writes its files."""

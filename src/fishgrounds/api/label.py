@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Thread
 
 import polars as pl
 
 from fishgrounds.errors import InputError
-from fishgrounds.labeller.server import LOOPBACK, create_app, listening, server_on
+from fishgrounds.labeller.server import create_app, listening, serving
 from fishgrounds.labeller.session import Session
 from fishgrounds.labeller.store import LabelFile
+from fishgrounds.labeller.trips import Trips
 from fishgrounds.language import use_language
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import ReadOptions, Source, describe_source
@@ -48,27 +48,45 @@ def label_activity(
     language: str = "en",
     progress: Progress = silent,
 ) -> Iterator[Labelling]:
-    """Serve the labelling page until the block ends. Each change is saved in `out`, on top of the labels it holds.
+    """Serve the labelling page until the block ends.
 
-    The arguments are those of `fishgrounds activity label`. Port 0 is any free one.
+    Args:
+        positions: As for `map_effort`.
+        out: The CSV file in which each change is saved, on top of the labels that it holds.
+        vessels: As for `map_effort`.
+        ports: As for `map_effort`.
+        port: The network port on this computer. 0 is any free one.
+        options: As for `map_effort`.
+        rules: As for `map_effort`.
+        language: Of the page: `"en"` or `"zh"`.
+        progress: Told of each stage.
+
+    Yields:
+        The page's link, and the labels so far.
     """
     inputs = FleetInputs.of(positions, vessels, ports, options, rules)
-    token = secrets.token_urlsafe()
-    with use_language(language), LabelFile(Path(out), inputs.options).locked():
-        pass  # a bad language or labels file is refused before the long read
+    with use_language(language):
+        _check_labels_file(LabelFile(Path(out), inputs.options))
     with listening(port) as listener:
-        with open_fleet(inputs, progress=progress) as fleet:
-            tracks = fleet.all_tracks()
-        first, last = tracks.trip_ends
-        if not (last > first).any():
-            raise InputError(
-                f"{describe_source(positions)}: no vessel has two pings in a row at sea. Give more positions."
-            )
-        progress("Guessing", 0, 1)
-        session = Session(tracks, LabelFile(Path(out), fleet.options), fleet.positions.timezone)
-        server = server_on(listener, create_app(session, token, language))
-        Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
-        try:
-            yield Labelling(f"http://{LOOPBACK}:{server.port}/?token={token}", session)
-        finally:
-            server.shutdown()
+        session = _start_session(inputs, Path(out), progress)
+        token = secrets.token_urlsafe()
+        with serving(create_app(session, token, language), listener) as address:
+            yield Labelling(f"{address}?token={token}", session)
+
+
+def _check_labels_file(file: LabelFile) -> None:
+    """A file or folder that cannot be used is refused before the long read."""
+    with file.locked():
+        file.refresh()
+
+
+def _start_session(inputs: FleetInputs, out: Path, progress: Progress) -> Session:
+    with open_fleet(inputs, progress=progress) as fleet:
+        tracks = fleet.all_tracks()
+    if not Trips.of(tracks):
+        raise InputError(
+            f"{describe_source(inputs.positions)}: no vessel has two pings in a row at sea. "
+            "Give more positions."
+        )
+    progress("Guessing", 0, 1)
+    return Session(tracks, LabelFile(out, fleet.options), fleet.positions.timezone)

@@ -11,6 +11,8 @@ from fishgrounds.cli.console import progress_bars, say
 from fishgrounds.cli.fleet_options import FleetOptions, fleet_arguments
 from fishgrounds.cli.reading import Reading
 
+_SLEEP_SECONDS = 3600
+
 
 def label(
     positions: list[Path],
@@ -49,22 +51,21 @@ def label(
             )
             labelling = serving.enter_context(page)
         with suppress(KeyboardInterrupt):
-            say(
-                [
-                    _("Open {url}", url=labelling.url),
-                    _("Each change is saved in {path}. Press Ctrl-C to stop.", path=out),
-                ]
-            )
+            say([_("Open {url}", url=labelling.url)])
+            say([_("Each change is saved in {path}. Press Ctrl-C to stop.", path=out)])
             if opens_browser:
                 webbrowser.open(labelling.url)
-            while True:
-                time.sleep(3600)  # unlike waiting on a lock, Ctrl-C ends this on Windows too
+            _wait_for_interrupt()
         if len(labelling.labels):
-            say(
-                [
-                    _(
-                        "To train on the labels, run `fishgrounds activity train` with --labels {path}",
-                        path=out,
-                    )
-                ]
+            next_step = _(
+                "To train on the labels, run `fishgrounds activity train` with the same positions "
+                "and options, and --labels {path}",
+                path=out,
             )
+            say([next_step])
+
+
+def _wait_for_interrupt() -> None:
+    """It sleeps, because on Windows Ctrl-C does not end a wait on a lock."""
+    while True:
+        time.sleep(_SLEEP_SECONDS)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @dataclass(kw_only=True)
 class Reading:
     timezone: str | None = None
-    """The zone of months, and of times that name none. By default UTC, but Asia/Shanghai for BeiDou exports."""
+    """The zone of months, and of times that name none. By default UTC (BeiDou: Asia/Shanghai)."""
     assume_year: int | None = None
     """For times without a year, such as 0918 23:59:50."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
@@ -32,8 +32,16 @@ class Reading:
 
 
 def parse_pairs(texts: list[str] | None, example: str) -> dict[str, str]:
-    """Read a repeated option of the form NAME=VALUE."""
-    if bad := [text for text in texts or () if "=" not in text.strip("=")]:
-        shown = without_secrets(bad[0])
-        raise InputError(f"{example.split()[0]} {shown} needs two parts, as in {example}.")
-    return dict(text.split("=", 1) for text in texts or ())
+    """Read a repeated option of the form NAME=VALUE.
+
+    >>> parse_pairs(["lon=X", "lat=Y"], "--column vessel=BOAT_NO")
+    {'lon': 'X', 'lat': 'Y'}
+    """
+    flag = example.split()[0]
+    pairs = {}
+    for text in texts or ():
+        name, _equals, value = text.partition("=")
+        if not (name and value):
+            raise InputError(f"{flag} {without_secrets(text)} needs two parts, as in {example}.")
+        pairs[name] = value
+    return pairs

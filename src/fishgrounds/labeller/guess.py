@@ -24,7 +24,7 @@ class Guess:
     hours: float
     """The fleet's fishing hours, as `effort` counts them with this model."""
     scores: dict[str, Any] | None = None
-    """On labelled vessels that were left out of training. Empty if there is only one; None without training."""
+    """On vessels left out of training. Empty if only one has labels, and None without training."""
 
     @classmethod
     def without_labels(cls, tracks: Tracks) -> Self:

@@ -1,51 +1,50 @@
-"""The labelling page's web server. Tracks are confidential, so it answers only its own page on this computer."""
+"""The labelling page's web server."""
 
 import secrets
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
+from threading import Thread
 from typing import Any
 
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
-from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+from werkzeug.serving import WSGIRequestHandler, make_server
 
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import FishgroundsError, InputError
+from fishgrounds.labeller.access import LOOPBACK, protective_headers, refuse_strangers
 from fishgrounds.labeller.session import Session
-from fishgrounds.language import _, current_language, use_language
+from fishgrounds.language import current_language, use_language
 from fishgrounds.report.page import render_page
 
-LOOPBACK = "127.0.0.1"
-MAX_REQUEST_BYTES = (
-    1_000_000  # the longest trip, with a different label at every ping, takes half of this
-)
+# The longest trip, with a different label at every ping, takes half of this.
+MAX_REQUEST_BYTES = 1_000_000
+_POLL_SECONDS = 0.1  # how soon the server notices that it should stop
 
 
 def create_app(session: Session, token: str, language: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    app.register_error_handler(FishgroundsError, _explain_our_error)
+    app.register_error_handler(HTTPException, _explain_http_error)
     nonce = secrets.token_urlsafe()
     with use_language(language):
         page = render_page("labeller.html", "fishgrounds.labeller", nonce=nonce)
 
     @app.before_request
     def admit() -> None:
-        current_language.set(language)  # each connection has a thread, and so a context, of its own
-        _refuse_strangers(token)
-        if (request.view_args or {}).get("trip", 0) >= len(session.trips):
-            abort(404, "There is no such trip.")
+        # Each connection has a thread of its own, which does not inherit the language.
+        current_language.set(language)
+        refuse_strangers(token)
+        path_values = request.view_args or {}
+        if path_values.get("trip", 0) >= len(session.trips):
+            abort(HTTPStatus.NOT_FOUND, "There is no such trip.")
 
     @app.after_request
-    def confine(response: Response) -> Response:
-        response.headers.update(
-            {
-                "Content-Security-Policy": f"default-src 'none'; script-src 'nonce-{nonce}'; connect-src 'self'; "
-                "style-src 'unsafe-inline'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
-                "Cache-Control": "no-store",
-                "Referrer-Policy": "same-origin",
-                "X-Content-Type-Options": "nosniff",
-            }
-        )
+    def protect(response: Response) -> Response:
+        response.headers.update(protective_headers(nonce))
         return response
 
     @app.get("/")
@@ -74,40 +73,37 @@ def create_app(session: Session, token: str, language: str) -> Flask:
                 return session.retrain(trip)
         return session.retrain()
 
-    @app.errorhandler(FishgroundsError)
-    def explain(error: FishgroundsError) -> Response:
-        return Response(
-            str(error), 400 if isinstance(error, InputError) else 503, mimetype="text/plain"
-        )
-
-    @app.errorhandler(HTTPException)
-    def refuse(error: HTTPException) -> Response:
-        too_large = f"The request is past the limit of {MAX_REQUEST_BYTES:,} bytes."
-        return Response(
-            too_large if error.code == 413 else error.description, error.code, mimetype="text/plain"
-        )
-
     return app
 
 
 @contextmanager
 def listening(port: int) -> Iterator[socket.socket]:
-    """Claim a port on loopback, or any free one for 0. Werkzeug would print and exit if it were taken."""
+    """Claim a port on loopback, or any free one for 0.
+
+    Left to itself, Werkzeug would print a message and exit if the port were taken.
+    """
     try:
         listener = socket.create_server((LOOPBACK, port))
     except (OSError, OverflowError):
         raise InputError(
-            f"--port {port} is in use or not allowed. Choose another, or leave it out."
+            f"{Argument('port', port)} is in use or not allowed. Choose another, or leave it out."
         ) from None
     with listener:
         yield listener
 
 
-def server_on(listener: socket.socket, app: Flask) -> BaseWSGIServer:
+@contextmanager
+def serving(app: Flask, listener: socket.socket) -> Iterator[str]:
+    """Answer requests in the background until the block ends. Yields the page's address."""
     port = listener.getsockname()[1]
-    return make_server(
+    server = make_server(
         LOOPBACK, port, app, threaded=True, request_handler=_Unlogged, fd=listener.fileno()
     )
+    Thread(target=server.serve_forever, args=[_POLL_SECONDS], daemon=True).start()
+    try:
+        yield f"http://{LOOPBACK}:{port}/"
+    finally:
+        server.shutdown()
 
 
 class _Unlogged(WSGIRequestHandler):
@@ -115,33 +111,17 @@ class _Unlogged(WSGIRequestHandler):
         """The log would hold the token."""
 
 
-def _refuse_strangers(token: str) -> None:
-    """Another site can make a browser call this port, or point its own name at it. Other users here can call it too."""
-    host = request.headers.get("Host", "")
-    name, _colon, port = host.partition(":")
-    is_local = (
-        name in (LOOPBACK, "localhost") and (port or "80").isdigit()
-    )  # any port, for the sake of SSH tunnels
-    sources = [
-        request.headers[header] for header in ("Origin", "Referer") if header in request.headers
-    ]
-    is_own_page = all(f"{source}/".startswith(f"http://{host}/") for source in sources)
-    if not (
-        is_local
-        and is_own_page
-        and request.headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
-    ):
-        abort(
-            403,
-            _(
-                "Only the labelling page on this computer may ask. Paste its link into the address bar."
-            ),
-        )
-    given = request.headers.get("Authorization", "").removeprefix("Bearer ") or request.args.get(
-        "token", ""
-    )
-    if not secrets.compare_digest(given.encode(), token.encode()):
-        abort(401, _("Open the link that the labeller printed when it last started."))
+def _explain_our_error(error: FishgroundsError) -> Response:
+    is_bad_input = isinstance(error, InputError)
+    status = HTTPStatus.BAD_REQUEST if is_bad_input else HTTPStatus.SERVICE_UNAVAILABLE
+    return Response(str(error), status, mimetype="text/plain")
+
+
+def _explain_http_error(error: HTTPException) -> Response:
+    text = error.description
+    if error.code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+        text = f"The request is past the limit of {MAX_REQUEST_BYTES:,} bytes."
+    return Response(text, error.code, mimetype="text/plain")
 
 
 def _is_run(run: Any) -> bool:

@@ -1,114 +1,118 @@
-"""The labels file. It is the only record, so every change goes to disk at once and is made on top of what is there."""
+"""The labels file. It is the only record, so each change goes to disk at once."""
 
 import csv
+import errno
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 from filelock import FileLock
-from numpy.typing import NDArray
 
 from fishgrounds.activity.labels import read_labels
+from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError, OutputError
-from fishgrounds.tables import ReadOptions, output_file, write_csv
-from fishgrounds.tracks.prepare import Tracks
-from fishgrounds.tracks.read import UNLABELLED
-from fishgrounds.tracks.steps import to_datetimes
+from fishgrounds.labeller.intervals import COLUMNS
+from fishgrounds.language import _
+from fishgrounds.tables import ReadOptions, write_csv
+from fishgrounds.tables.write import check_replaceable, replacing
 
-Labels = NDArray[np.int8]
-
-_TIME = pl.Datetime("us", "UTC")
-_COLUMNS = pl.Schema({"vessel": pl.String(), "start": _TIME, "end": _TIME, "fishing": pl.Boolean()})
-_LOCK_SECONDS = 10
+_LOCK_SECONDS = 3
+# Some pings have fractions of a second, and a row cut short of its last ping would lose it.
+_TIME_FORMAT = "%Y-%m-%dT%H:%M:%S%.fZ"
 
 
 class LabelFile:
+    """Errors of the disk are translated, since the page shows them."""
+
     def __init__(self, path: Path, options: ReadOptions) -> None:
         if path.suffix.lower() not in (".csv", ".txt"):
             raise InputError(
-                f"{path}: labels are saved as CSV. Give --out a name that ends in .csv."
+                f"{path}: labels are saved as CSV. Give {Argument('out')} a name that ends in .csv."
             )
-        self.path, self._options = path, options
-        self.rows = pl.DataFrame(schema=_COLUMNS)
+        self.path = path
+        self.rows = pl.DataFrame(schema=COLUMNS)
+        self._options = options
         self._content = b""
 
+    def refresh(self) -> bool:
+        """Catch up with the file, and say whether somebody else had changed it."""
+        with self._explained():
+            content = self.path.read_bytes() if self.path.exists() else b""
+            if content == self._content:
+                return False
+            self.rows = self._read(content)
+        self._content = content
+        return True
+
     @contextmanager
-    def locked(self) -> Iterator[bool]:
-        """Keep other labellers out, and catch up with the file. Yields whether somebody else had changed it."""
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.path.with_name(f".{self.path.name}.lock"), _LOCK_SECONDS):
-                content = self.path.read_bytes() if self.path.exists() else b""
-                if has_changed := content != self._content:
-                    self.rows, self._content = self._read(content), content
-                yield has_changed
-        except OSError as error:
-            cause = error.strerror or "another labeller holds it"
-            raise OutputError(
-                f"{self.path}: cannot be used ({cause}). The labels in it are intact."
-            ) from error
+    def locked(self) -> Iterator[None]:
+        """Keep other labellers from saving, even those that reach the file by a link."""
+        target = self.path.resolve()
+        with self._explained():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(target.with_name(f".{target.name}.lock"), _LOCK_SECONDS):
+                yield
 
     def save(self, rows: pl.DataFrame) -> None:
-        """Call it while `locked`."""
+        """Call it while `locked`, with rows that build on a `refresh` under that same lock."""
         rows = rows.sort(pl.all())
-        # Some pings have fractions of a second, and an interval cut short of its last ping would lose it.
-        times = pl.col("start", "end").dt.strftime("%Y-%m-%dT%H:%M:%S%.fZ")
-        with output_file(self.path) as draft:
-            write_csv(rows.with_columns(times, pl.col("fishing").cast(pl.Int8)), draft)
+        as_written = rows.with_columns(
+            pl.col("start", "end").dt.strftime(_TIME_FORMAT), pl.col("fishing").cast(pl.Int8)
+        )
+        _check_not_held(self.path)
+        with replacing(self.path) as draft:
+            write_csv(as_written, draft)
             content = draft.read_bytes()
-        self.rows, self._content = rows, content
+        self.rows = rows
+        self._content = content
 
     def _read(self, content: bytes) -> pl.DataFrame:
-        """Refuse a file that saving would strip of anything."""
-        text = content.decode("utf-8-sig", errors="replace").splitlines()
-        header = text[0].replace('"', "").split(",") if text else _COLUMNS.names()
-        if header != _COLUMNS.names():
-            raise InputError(
-                f"{self.path}, line 1: the columns are not exactly {','.join(_COLUMNS)}, so saving labels here would "
-                "destroy something. Choose another --out."
+        """Refuse a file from which saving would drop anything."""
+        lines = content.decode("utf-8-sig", errors="replace").splitlines()
+        header = next(csv.reader(lines), COLUMNS.names())
+        kind = f"a labels file with exactly the columns {','.join(COLUMNS)}"
+        check_replaceable(self.path, lambda _path: header == COLUMNS.names(), kind)
+        has_rows = any(any(cells) for cells in csv.reader(lines[1:]))
+        if not has_rows:
+            return pl.DataFrame(schema=COLUMNS)
+        return read_labels(self.path, self._options).select(COLUMNS.names()).cast(COLUMNS)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            message = _(
+                "{path}: cannot be used. {cause} The labels in it are intact.",
+                path=self.path,
+                cause=_cause_and_fix(error),
             )
-        filled = any(any(cells) for cells in csv.reader(text[1:]))
-        rows = read_labels(self.path, self._options) if filled else pl.DataFrame(schema=_COLUMNS)
-        return rows.select(_COLUMNS.names()).cast(_COLUMNS)
+            raise OutputError(message) from error
 
 
-def relabel(rows: pl.DataFrame, tracks: Tracks, first: int, labels: Labels) -> pl.DataFrame:
-    """The rows of a labels file, with `labels` for one vessel's pings from `first` on and all others as they were."""
-    pings = np.arange(first, first + len(labels))
-    last, vessel = pings[-1], tracks.names[int(tracks.vessel[first])]
-    # A row that is cut ends at the next ping outside. Across a silence it keeps all it can: other files may fill that.
-    before = tracks.time[first - 1] if tracks.observed[first] else tracks.time[first] - 1
-    after = (
-        tracks.time[last + 1]
-        if tracks.observed[last + 1 : last + 2].any()
-        else tracks.time[last] + 1
-    )
-    before, start, end, after = to_datetimes(
-        np.array([before, tracks.time[first], tracks.time[last], after])
-    )
-    overlaps = (pl.col("vessel") == vessel) & (pl.col("start") <= end) & (pl.col("end") >= start)
-    heads = rows.filter(overlaps, pl.col("start") <= before).with_columns(end=pl.lit(before, _TIME))
-    tails = rows.filter(overlaps, pl.col("end") >= after).with_columns(start=pl.lit(after, _TIME))
+def _check_not_held(path: Path) -> None:
+    """A program that has the file locked would later write its own copy over ours.
 
-    opens = np.flatnonzero(np.r_[True, (labels[1:] != labels[:-1]) | ~tracks.observed[pings[1:]]])
-    closes = np.r_[opens[1:], len(labels)] - 1
-    runs = {
-        "vessel": vessel,
-        "start": tracks.times(pings[opens]),
-        "end": tracks.times(pings[closes]),
-    }
-    added = pl.DataFrame(runs | {"fishing": labels[opens] == 1}).filter(labels[opens] != UNLABELLED)
-    rows = pl.concat([rows.filter(~overlaps), heads, tails, added]).sort(pl.all())
+    Windows refuses to replace such a file. Elsewhere, locks bind only those who ask.
+    """
+    if sys.platform != "win32" and path.exists():
+        import fcntl
 
-    def meets(earlier: datetime, later: datetime) -> pl.Expr:
-        return (pl.col("end").shift() == earlier) & (pl.col("start") == later)
+        with path.open("rb") as file:
+            for take_lock in (fcntl.flock, fcntl.lockf):  # two kinds, which do not see each other
+                take_lock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
 
-    is_alike = (pl.col("vessel") == vessel) & (
-        pl.struct("vessel", "fishing") == pl.struct("vessel", "fishing").shift()
-    )
-    continues = (is_alike & (meets(before, start) | meets(end, after))).fill_null(False)
-    joined = rows.group_by(row=(~continues).cum_sum(), maintain_order=True)
-    return joined.agg(pl.first("vessel", "start"), pl.last("end", "fishing")).drop("row")
+
+def _cause_and_fix(error: OSError) -> str:
+    if isinstance(error, BlockingIOError | TimeoutError):
+        return _("Another program has it locked. Close it there.")
+    if isinstance(error, PermissionError) or error.errno == errno.EROFS:
+        return _(
+            "It or its folder is read-only, or a program such as Excel has it open. "
+            "Allow writing, or close it there."
+        )
+    if error.errno == errno.ENOSPC:
+        return _("The disk is full. Make some room.")
+    return _("The system reports: {reason}.", reason=error.strerror or error)

@@ -12,26 +12,23 @@ from fishgrounds.tracks.runs import sum_runs
 from fishgrounds.tracks.steps import Flags, Ints
 
 MAX_TRIP_PINGS = 30_000
-_TOKEN_HOURS = (
-    6.0  # added to each trip's length, so that a few odd pings do not outrank a doubtful week
-)
+# Added to each trip's length, so that a few odd pings do not outrank a doubtful week.
+_ADDED_HOURS = 6.0
 
 
 @dataclass(frozen=True)
 class Trips:
-    """Each trip's first and last ping at sea. A longer one than a page can draw comes in equal parts."""
+    """Each trip's first and last ping at sea."""
 
     first: Ints
     last: Ints
 
     @classmethod
     def of(cls, tracks: Tracks) -> Self:
+        """The trips of two pings or more. One too long for a page comes in equal parts."""
         first, last = tracks.trip_ends
-        first, size = first[last > first], (last + 1 - first)[last > first]
-        parts = -(-size // MAX_TRIP_PINGS)
-        part = np.arange(parts.sum()) - np.repeat(parts.cumsum() - parts, parts)
-        first, size, parts = (np.repeat(values, parts) for values in (first, size, parts))
-        return cls(first + size * part // parts, first + size * (part + 1) // parts - 1)
+        has_steps = last > first
+        return cls(first[has_steps], last[has_steps])._in_parts()
 
     def __len__(self) -> int:
         return len(self.first)
@@ -44,24 +41,36 @@ class Trips:
         return slice(int(self.first[trip]), int(self.last[trip]) + 1)
 
     def total(self, values: np.ndarray) -> np.ndarray:
+        """For each trip, the sum over its pings."""
         return sum_runs(values, self.first, self.last)
 
     def by_doubt(self, tracks: Tracks, doubt: Floats, done: Flags) -> Ints:
-        """The trips not yet done, least sure first. No vessel gets another turn until all have had as many."""
-        hours = tracks.hours * tracks.observed
+        """The trips not yet done, least sure first.
+
+        No vessel gets another turn until all have had as many. Trips that are done count as turns.
+        """
+        doubtful_hours = self.total(doubt * tracks.observed_hours)
+        hours = self.total(tracks.observed_hours)
         trips = pl.DataFrame(
             {
+                "trip": np.arange(len(self)),
                 "vessel": tracks.vessel[self.first],
                 "done": done,
-                "doubt": self.total(doubt * hours) / (self.total(hours) + _TOKEN_HOURS),
+                "doubt": doubtful_hours / (hours + _ADDED_HOURS),
             }
         )
-        return (
-            trips.with_row_index("trip")
-            .sort("done", "doubt", descending=True, maintain_order=True)
-            .with_columns(turn=pl.int_range(pl.len()).over("vessel"))
-            .filter(~pl.col("done"))
-            .sort("turn", maintain_order=True)["trip"]
-            .cast(pl.Int64)
-            .to_numpy()
-        )
+        ranked = trips.sort("done", "doubt", descending=True, maintain_order=True)
+        with_turns = ranked.with_columns(turn=pl.int_range(pl.len()).over("vessel"))
+        waiting = with_turns.filter(~pl.col("done"))
+        return waiting.sort("turn", maintain_order=True)["trip"].to_numpy()
+
+    def _in_parts(self) -> Self:
+        part_counts = np.ceil(self.sizes / MAX_TRIP_PINGS).astype(int)
+        trip = np.repeat(np.arange(len(self)), part_counts)
+        parts_before_trip = part_counts.cumsum() - part_counts
+        part = np.arange(len(trip)) - parts_before_trip[trip]
+
+        def first_ping_of(number: Ints) -> Ints:
+            return self.first[trip] + self.sizes[trip] * number // part_counts[trip]
+
+        return type(self)(first_ping_of(part), first_ping_of(part + 1) - 1)

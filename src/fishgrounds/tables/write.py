@@ -1,8 +1,10 @@
 """Writing results so that they appear whole or not at all."""
 
+import errno
 import json
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -76,15 +78,45 @@ def check_replaceable(
 @contextmanager
 def output_file(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a private path to write to, which replaces `path` if the block succeeds."""
-    path = Path(path)
-    with _explained(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=_DRAFT, dir=path.parent) as staging:
-            draft = Path(staging) / path.name
-            yield draft
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            draft.replace(path)
+    with _explained(Path(path)), replacing(Path(path)) as draft:
+        yield draft
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """As `output_file`, for a caller that explains an OSError itself.
+
+    It acts like writing into the file: a link is followed, a read-only file is refused, and a
+    private one stays private.
+    """
+    target = path.resolve()
+    if target.exists() and not _is_writable(target):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=_DRAFT, dir=target.parent) as staging:
+        draft = Path(staging) / path.name
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            _copy_access(target, draft)
+        draft.replace(target)
+
+
+def _is_writable(path: Path) -> bool:
+    """An administrator has access to any file, so the file's own mode is asked too."""
+    anyone_writes = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & anyone_writes)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    if sys.platform != "win32":
+        owners = old.stat()
+        with suppress(PermissionError):  # only an administrator may give a file away
+            os.chown(new, -1, owners.st_gid)
+            os.chown(new, owners.st_uid, -1)
+    shutil.copystat(old, new)  # the mode, and on Linux the access control list
+    new.touch()
 
 
 @contextmanager
