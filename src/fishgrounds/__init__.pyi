@@ -5,6 +5,7 @@ from .api.demo import run_demo as run_demo
 from .api.effort import map_effort as map_effort
 from .api.forecast import backtest_cpue as backtest_cpue
 from .api.forecast import forecast_cpue as forecast_cpue
+from .api.gears import recognise_gears as recognise_gears
 from .api.label import label_activity as label_activity
 from .api.ocean import fetch_ocean as fetch_ocean
 from .api.ocean import match_ocean as match_ocean
@@ -23,5 +24,6 @@ from .results.activity import Evaluation as Evaluation
 from .results.effort import Effort as Effort
 from .results.forecast import Backtest as Backtest
 from .results.forecast import Forecast as Forecast
+from .results.gears import Gears as Gears
 from .tables import ReadOptions as ReadOptions
 from .tracks.rules import TrackRules as TrackRules

@@ -10,9 +10,10 @@ from fishgrounds.cli.fleet_options import FleetOptions, fleet_arguments
 from fishgrounds.cli.reading import Reading
 
 app = App(
-    name="activity", help="Label tracks, and train or evaluate a model that recognises fishing."
+    name="activity", help="Label tracks, train or evaluate a model of fishing, or recognise gear."
 )
 app.command("fishgrounds.cli.label:label", name="label", help="Label trips on a local page.")
+app.command("fishgrounds.cli.gears:gears", name="gears", help="Recognise each vessel's gear.")
 
 
 @app.command

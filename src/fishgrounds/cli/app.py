@@ -23,7 +23,7 @@ _COMMANDS = {
     "effort": ("effort:effort", "Map fishing effort from vessel positions."),
     "activity": (
         "activity:app",
-        "Label tracks, and train or evaluate a model that recognises fishing.",
+        "Label tracks, train or evaluate a model of fishing, or recognise gear.",
     ),
     "forecast": ("forecast:forecast", "Forecast CPUE by cell and month."),
     "backtest": ("forecast:backtest", "Score forecasts on past years."),

@@ -18,6 +18,7 @@ from fishgrounds.tables import (
     read_table,
 )
 from fishgrounds.tables.vocabulary import POWER, VESSEL
+from fishgrounds.tracks.guessed_gears import holds_guesses, notes_on_guesses, settle_gears
 from fishgrounds.tracks.layouts import GEAR
 
 MAX_POWER_KW = 50_000
@@ -69,6 +70,8 @@ def read_vessels(source: Source | None, tracked: pl.Series, id_header: str) -> R
     name = describe_source(source)
     layout = Schema("vessel file", (with_id_like(id_header), POWER.optional(), GEAR), others="text")
     table = read_table(source, layout)
+    if holds_guesses(table):
+        table = replace(table, rows=settle_gears(table))
     listed = _checked_rows(table, name)
     if not listed["vessel"].is_in(tracked.implode()).any():
         first_listed = listed["vessel"][0] if len(listed) else ""
@@ -80,7 +83,8 @@ def read_vessels(source: Source | None, tracked: pl.Series, id_header: str) -> R
     values_per_vessel = listed.group_by("vessel").n_unique().drop("vessel")
     disputed = frozenset(column.name for column in values_per_vessel if (column > 1).any())
     rows = _for_each(tracked, listed.unique("vessel", keep="first"))
-    return Register(rows, name, dict(table.headers), disputed, table.notes)
+    notes = (*table.notes, *notes_on_guesses(rows))
+    return Register(rows, name, dict(table.headers), disputed, notes)
 
 
 def with_id_like(id_header: str) -> Column:

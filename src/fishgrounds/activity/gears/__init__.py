@@ -1,0 +1,1 @@
+"""Recognising a vessel's family of gear from its track."""
