@@ -1,6 +1,6 @@
 """What a result says about itself in words. Notes are data, and become text only when shown."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -31,6 +31,20 @@ class Text:
 
     def __str__(self) -> str:
         return _(self.template, **self.values)
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Several texts as one value.
+
+    >>> str(Listed([Text("net"), Text("pot")]))
+    'net, pot'
+    """
+
+    items: Sequence[Text]
+
+    def __str__(self) -> str:
+        return _(", ").join(map(str, self.items))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -24,7 +24,7 @@ def positions():
     return pl.concat(
         pl.DataFrame({"vessel": name, "time": time, "lon": lon, "lat": 2.0 + place, "speed": knots})
         for place, name in enumerate(["<b>A</b>", "=B", "鲁荣渔 007"])
-    )
+    ).with_columns(gear=pl.lit("OTB"))
 
 
 @pytest.fixture(scope="session")

@@ -98,7 +98,7 @@ def test_a_silence_is_unobserved():
 
 @pytest.mark.parametrize("hours", [2, 4])
 def test_the_gap_limit_follows_the_ping_rate(hours):
-    track = sail((8, 9), (24, 3, 180), (8, 9, 270), minutes=60 * hours)
+    track = sail((8, 9), *[(8, 3, 180), (4, 3, 0)] * 2, (8, 9, 270), minutes=60 * hours)
     assert (total(map_effort(track)), total(map_effort(track), "unobserved_hours")) == (24, 0)
     assert total(map_effort(track, rules=TrackRules(max_gap_hours=1))) == 0
 

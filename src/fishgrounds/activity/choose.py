@@ -2,49 +2,50 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Self
 
 from fishgrounds.activity.by_gear import ByGear
 from fishgrounds.activity.fixed import SpeedRule, TrustLabels
-from fishgrounds.activity.label_free.trawl import AutoTrawl
+from fishgrounds.activity.label_free.model import AllTrawlers, LabelFree
 from fishgrounds.activity.model import ActivityModel
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
-from fishgrounds.tracks.fleet import Fleet
 from fishgrounds.tracks.gear_table import FAMILY_NAMES, Family
+from fishgrounds.tracks.read import Positions
 
 OneModel = str | os.PathLike[str] | ActivityModel
 ModelChoice = OneModel | Sequence[OneModel] | Mapping[str, OneModel]
 """One model; a list in which some are written FAMILY=MODEL; or a model for each family."""
 
-_Maker = Callable[[Fleet], ActivityModel]
+_BY_NAME: dict[str, ActivityModel] = {
+    "auto": LabelFree(),
+    "trawl": AllTrawlers(),
+    "labels": TrustLabels(),
+}
 _SPEED_RULE = re.compile(r"speed:(\d*\.?\d+)-(\d*\.?\d+)")
 
 
-@dataclass(frozen=True)
-class ChosenModels:
-    """The choice is checked before a long read, and the models are made once the fleet is known."""
+def choose_model(choice: ModelChoice) -> ActivityModel:
+    models: dict[Family | None, ActivityModel] = {}
+    for family, one in _assignments(choice):
+        if family in models:
+            which = "every gear" if family is None else f"the family {family}"
+            raise InputError(f"{Argument('model')} names two models for {which}. Keep one.")
+        models[family] = _named(os.fspath(one)) if isinstance(one, str | os.PathLike) else one
+        _check_trained_for(models[family], family)
+    others = models.get(None, LabelFree())
+    by_family = {family: model for family, model in models.items() if family is not None}
+    return ByGear(by_family, others) if by_family else others
 
-    by_family: dict[Family, _Maker]
-    others: _Maker
 
-    @classmethod
-    def parse(cls, choice: ModelChoice) -> Self:
-        makers: dict[Family | None, _Maker] = {}
-        for family, model in _assignments(choice):
-            if family in makers:
-                which = "every gear" if family is None else f"the family {family}"
-                raise InputError(f"{Argument('model')} names two models for {which}. Keep one.")
-            makers[family] = _maker(model, family)
-        by_family = {family: maker for family, maker in makers.items() if family is not None}
-        return cls(by_family, makers.get(None) or _maker("auto", None))
-
-    def make(self, fleet: Fleet) -> ActivityModel:
-        models = {family: make(fleet) for family, make in self.by_family.items()}
-        return ByGear(models, self.others(fleet)) if models else self.others(fleet)
+def check_labels_exist(model: ActivityModel, positions: Positions) -> None:
+    models = [*model.models.values(), model.others] if isinstance(model, ByGear) else [model]
+    if not positions.labelled and any(isinstance(one, TrustLabels) for one in models):
+        raise InputError(
+            f"{Argument('model', 'labels')} needs a `fishing` column of 1 and 0 in the positions, "
+            "and they have none."
+        )
 
 
 def _assignments(choice: ModelChoice) -> list[tuple[Family | None, OneModel]]:
@@ -68,22 +69,16 @@ def _family(name: str) -> Family:
     return Family[name.strip().upper()]
 
 
-def _maker(choice: OneModel, family: Family | None) -> _Maker:
-    if not isinstance(choice, str | os.PathLike):
-        _check_trained_for(choice, family)
-        return lambda fleet: choice
-    name = os.fspath(choice)
-    if name in ("auto", "trawl"):
-        return lambda fleet: AutoTrawl.adapted(fleet.survey.speed_hours, name == "auto")
-    if name == "labels":
-        return _trust_labels
+def _named(name: str) -> ActivityModel:
+    if name in _BY_NAME:
+        return _BY_NAME[name]
     speeds = _SPEED_RULE.fullmatch(name)
     if speeds and float(speeds[1]) < float(speeds[2]):
-        return _maker(SpeedRule(float(speeds[1]), float(speeds[2])), family)
+        return SpeedRule(float(speeds[1]), float(speeds[2]))
     if Path(name).is_file():
         from fishgrounds.activity.trained.stored import load_model
 
-        return _maker(load_model(name), family)
+        return load_model(name)
     raise InputError(
         f"{Argument('model', name)} is not auto, trawl, labels, speed:LOW-HIGH "
         "(as in speed:2.5-5.5) or a model file."
@@ -98,12 +93,3 @@ def _check_trained_for(model: ActivityModel, family: Family | None) -> None:
         f"The model given for the family {family} was trained on {', '.join(trained_on)}. "
         f"Train one on {family} vessels, or correct {Argument('model')}."
     )
-
-
-def _trust_labels(fleet: Fleet) -> TrustLabels:
-    if not fleet.positions.labelled:
-        raise InputError(
-            f"{Argument('model', 'labels')} needs a `fishing` column of 1 and 0 in the positions, "
-            "and they have none."
-        )
-    return TrustLabels()

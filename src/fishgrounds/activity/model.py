@@ -22,6 +22,8 @@ class Calls:
     """The `Family` as which each ping was judged, if that may differ from the one named."""
     towing: Flags | None = None
     """The fishing in which a gear is being dragged, where the model can tell."""
+    odds: NDArray[np.floating] | None = None
+    """The log odds of fishing from each ping alone, by which the labeller finds doubtful trips."""
 
     def judged_as(self, tracks: Tracks) -> NDArray[np.int8]:
         return tracks.family if self.family is None else self.family

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from fishgrounds.activity.choose import ChosenModels, ModelChoice
+from fishgrounds.activity.choose import ModelChoice, check_labels_exist, choose_model
 from fishgrounds.arguments import Argument
 from fishgrounds.effort.landings.read import read_landings
 from fishgrounds.effort.output import Extras, Folders
@@ -102,7 +102,7 @@ def map_effort(
     inputs = FleetInputs.of(positions, vessels, ports, options, rules)
     inputs = replace(inputs, is_grouped=bool(by))
     check_exists([] if landings is None else as_list(landings))
-    models = ChosenModels.parse(model)
+    judge = choose_model(model)
     polygons = None if zones is None else read_zones(zones, zone_field)
     sources = inputs.sources() | {"zones": zones, "landings": landings}
     input_paths = paths_among(*sources.values())
@@ -111,11 +111,10 @@ def map_effort(
         folders = Folders(destination.folder, None if out is None else Path(out).absolute())
         scratch = destination.folder and destination.folder.parent
         with connect(scheduler) as workers, open_fleet(inputs, workers, scratch, progress) as fleet:
+            check_labels_exist(judge, fleet.positions)
             extras = Extras(polygons, notes=polygons.notes if polygons else ())
             extras = _with_landings(extras, landings, fleet)
-            measured = measure_effort(
-                fleet, models.make(fleet), settings, extras, folders, progress
-            )
+            measured = measure_effort(fleet, judge, settings, extras, folders, progress)
         if notice:
             measured.notes = (warning("{notice}", notice=Text(notice)), *measured.notes)
         result = Effort(

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from fishgrounds.activity.label_free.trawl import AutoTrawl
+from fishgrounds.activity.label_free.model import LabelFree
+from fishgrounds.activity.label_free.work import find_work
 from fishgrounds.activity.model import Calls
-from fishgrounds.activity.possible import on_open_water
 from fishgrounds.activity.trained.training import train_model
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.prepare import Tracks
@@ -28,11 +28,10 @@ class Guess:
 
     @classmethod
     def without_labels(cls, tracks: Tracks) -> Self:
-        model = AutoTrawl.adapted_to(tracks)
-        eligible = on_open_water(tracks)
-        tows = model.find_tows(tracks, eligible)
-        chance = eligible / (1 + np.exp(-tows.odds))
-        return cls._from(tracks, model.classify(tracks), tows.in_haul, chance)
+        calls = LabelFree().classify(tracks)
+        assert calls.odds is not None
+        chance = 0.5 + 0.5 * np.tanh(calls.odds / 2)  # the logistic curve, without overflow
+        return cls._from(tracks, calls, find_work(tracks, calls.unjudged).slow, chance)
 
     @classmethod
     def from_labels(cls, tracks: Tracks) -> Self:

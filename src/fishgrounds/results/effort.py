@@ -14,9 +14,9 @@ from fishgrounds.results.base import Result
 class Effort(MeasuredEffort, Result):
     """Fishing effort. Each table is an attribute with the name and the columns of its file.
 
-    There are always `effort`, `public`, `hours`, `vessel_months`, `trips`, `gaps`, `rejected` and
-    `ports`. `effort_by`, `zones`, `closure_leads`, `catch`, `unmatched_landings` and `pings` are
-    None unless they were asked for. `pings` is a lazy frame, because it can be large.
+    There are always `effort`, `public`, `hours`, `families`, `vessel_months`, `trips`, `gaps`,
+    `rejected` and `ports`. The others, such as `effort_by`, `zones`, `catch` and `pings`, are None
+    unless they were asked for. `pings` is a lazy frame, because it can be large.
     """
 
     command = "effort"

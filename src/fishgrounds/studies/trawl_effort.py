@@ -19,7 +19,7 @@ from fishgrounds.activity.evaluation.folds import (
 )
 from fishgrounds.activity.evaluation.scores import effort_by_vessel, score_calls
 from fishgrounds.activity.fixed import STUDY_SPEED_RULE
-from fishgrounds.activity.label_free.trawl import AutoTrawl
+from fishgrounds.activity.label_free.model import LabelFree
 from fishgrounds.activity.possible import could_fish
 from fishgrounds.activity.published.model import STUDY_FEATURES, StudyModel
 from fishgrounds.activity.published.training import GRIDS, fit_study_model
@@ -205,7 +205,7 @@ def _other_calls(tracks: Tracks, seed: int) -> dict[str, Flags]:
     return {
         SPEED_RULE: STUDY_SPEED_RULE.within(tracks) & could_fish(tracks),
         "auto": train_model(tracks, seed=seed, rates=()).classify(tracks).fishing,
-        "label-free": AutoTrawl.adapted_to(tracks).classify(tracks).fishing,
+        "label-free": LabelFree().classify(tracks).fishing,
         "majority": np.full(len(tracks), fishing_count > other_count),
     }
 

@@ -21,9 +21,10 @@ REASONS = (
     "second position at the same time",
     "impossible jump",
     SHARED_ID,
+    "position frozen while under way",
     SHORT_SEGMENT,
 )
-_KEPT, _NO_LONGITUDE, _DUPLICATE, _SAME_TIME, _JUMP, _SHARED = range(6)
+_KEPT, _NO_LONGITUDE, _DUPLICATE, _SAME_TIME, _JUMP, _SHARED, _FROZEN = range(7)
 _Faults = NDArray[np.int8]
 
 _SLACK_KM = 0.5  # position error, and times rounded to the minute
@@ -33,6 +34,8 @@ _LOOKBACK_PINGS = 32
 _PINGS_OF_A_TRACK = 4
 _LONGEST_STEP_OF_A_TRACK_MS = 26 * MS_PER_HOUR
 _NO_PING = -1
+_UNDER_WAY_KNOTS = 1.0
+_SURELY_MOVED_KM = 0.3  # more than positions are rounded by
 
 
 def clean(batch: Batch) -> tuple[Pings, pl.DataFrame]:
@@ -41,6 +44,7 @@ def clean(batch: Batch) -> tuple[Pings, pl.DataFrame]:
     fault = np.zeros(len(pings), np.int8)
     fault[lacks_longitude] = _NO_LONGITUDE
     fault[_duplicates(pings)] = _DUPLICATE
+    _mark_frozen(pings.starts, pings.time, pings.lon, pings.lat, pings.speed, fault)
     _mark_jumps(pings.starts, pings.time, pings.lon, pings.lat, fault)
     faulty = np.flatnonzero(fault)
     _mark_second_tracks(faulty, pings.vessel, pings.time, pings.lon, pings.lat, fault)
@@ -60,6 +64,27 @@ def _duplicates(pings: Pings) -> Ints:
     same_lon = pings.lon[repeats] == pings.lon[repeats - 1]
     same_lat = pings.lat[repeats] == pings.lat[repeats - 1]
     return repeats[same_lon & same_lat]
+
+
+@kernel
+def _mark_frozen(
+    starts: Ints, time: Ints, lon: Floats, lat: Floats, speed: NDArray[np.float32], fault: _Faults
+) -> None:
+    """A tracker that has lost its fix repeats the last one, with a speed that belies it.
+
+    A vessel's last ping is kept, so that the time up to it is counted as a silence.
+    """
+    for vessel in range(len(starts) - 1):
+        fix = starts[vessel]
+        for ping in range(fix + 1, starts[vessel + 1] - 1):
+            is_repeat = lon[ping] == lon[fix] and lat[ping] == lat[fix]
+            knots = min(speed[ping], speed[ping - 1])
+            if not (is_repeat and speed[ping] >= _UNDER_WAY_KNOTS and knots >= _UNDER_WAY_KNOTS):
+                fix = ping
+                continue
+            claimed_km = knots * KM_PER_NAUTICAL_MILE * (time[ping] - time[fix]) / MS_PER_HOUR
+            if claimed_km > _SURELY_MOVED_KM and fault[ping] == _KEPT:
+                fault[ping] = _FROZEN
 
 
 @kernel

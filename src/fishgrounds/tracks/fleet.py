@@ -148,7 +148,7 @@ def open_fleet(
         batches = [
             _batch(part, positions, register, gear_names) for part in records.slices(BATCH_PINGS)
         ]
-        parts = workers.map(survey_batch, batches, inputs.rules, partial(progress, "Finding ports"))
+        parts = workers.map(survey_batch, batches, None, partial(progress, "Finding ports"))
         source = describe_source(inputs.positions)
         yield Fleet(
             positions=positions,

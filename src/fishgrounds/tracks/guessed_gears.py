@@ -41,6 +41,14 @@ def without_guesses(register: pl.DataFrame) -> pl.DataFrame:
     return register.with_columns(gear=pl.when(~pl.col(_IS_GUESS)).then("gear"))
 
 
+def is_guessed(register: pl.DataFrame) -> pl.Series:
+    """For each vessel, whether its gear in the register is a guess."""
+    guesses = register.get_column(_IS_GUESS, default=None)
+    return (
+        pl.repeat(False, len(register), eager=True) if guesses is None else guesses.fill_null(False)
+    )
+
+
 def notes_on_guesses(register: pl.DataFrame) -> list[Note]:
     if _IS_GUESS not in register:
         return []

@@ -15,10 +15,11 @@ _SPEED_BASELINE_MS = 55_000  # over less time, position error swamps the distanc
 # Reported speeds are checked on steps where the vessel was plainly under way.
 _UNDER_WAY_KNOTS = 2.0
 _STEADY_SHARE = 0.15
-_LONGEST_CHECKED_HOURS = 2.5
+_LONGEST_STRAIGHT_HOURS = 2.5
+_STEAMING_KNOTS = 7.0
 _TOO_HIGH_RATIO = 1.6  # km/h are 1.85 times knots
 _TOO_LOW_RATIO = 0.62  # m/s are 0.51 times knots
-_LEAST_CHECKED_STEPS = 20
+_LEAST_CHECKED_STEPS = 12
 _WRONG_SHARE = 0.75
 
 
@@ -100,14 +101,22 @@ def _misreports(starts: Ints, hours: Floats, implied: Floats, speed: NDArray[np.
     """For each vessel, whether its speeds are in km/h, m/s or tenths, or stuck at zero."""
     misreports = np.zeros(len(starts) - 1, np.bool_)
     for vessel in range(len(misreports)):
-        checked = too_high = too_low = 0
+        checked = checked_straight = too_high = too_low = 0
         for ping in range(starts[vessel] + 1, starts[vessel + 1]):
             is_steady = abs(implied[ping] - implied[ping - 1]) < _STEADY_SHARE * implied[ping]
             is_under_way = is_steady and implied[ping] > _UNDER_WAY_KNOTS
-            if is_under_way and hours[ping] < _LONGEST_CHECKED_HOURS and not np.isnan(speed[ping]):
-                checked += 1
+            if not is_under_way or np.isnan(speed[ping]):
+                continue
+            checked += 1
+            too_low += speed[ping] < _TOO_LOW_RATIO * implied[ping]
+            # Over a long step only a steaming vessel goes straight enough to show its speed.
+            if hours[ping] < _LONGEST_STRAIGHT_HOURS or implied[ping] > _STEAMING_KNOTS:
+                checked_straight += 1
                 too_high += speed[ping] > _TOO_HIGH_RATIO * implied[ping]
-                too_low += speed[ping] < _TOO_LOW_RATIO * implied[ping]
-        is_mostly_wrong = max(too_high, too_low) > _WRONG_SHARE * checked
-        misreports[vessel] = checked >= _LEAST_CHECKED_STEPS and is_mostly_wrong
+        misreports[vessel] = _is_most(too_low, checked) or _is_most(too_high, checked_straight)
     return misreports
+
+
+@kernel
+def _is_most(wrong: int, checked: int) -> bool:
+    return checked >= _LEAST_CHECKED_STEPS and wrong > _WRONG_SHARE * checked

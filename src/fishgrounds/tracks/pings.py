@@ -74,6 +74,10 @@ class Pings:
         starts = self.starts
         return sum_runs(values, starts[:-1], starts[1:] - 1)
 
+    def mean_by_vessel(self, values: np.ndarray, weights: Floats) -> Floats:
+        """Zero for a vessel with no weight."""
+        return self.sum_by_vessel(values * weights) / np.maximum(self.sum_by_vessel(weights), 1e-9)
+
     def keep(self, kept: Flags) -> "Pings":
         """Only those pings, without anything that was worked out from their neighbours."""
         rows = slice(None) if kept.all() else kept

@@ -18,6 +18,7 @@ SPEED_BIN_KNOTS = 0.1
 SPEED_BINS = 160
 
 _GAP_IN_INTERVALS = 2.25  # one missed report is not yet a silence
+_BURST_HOURS = 0.5
 _STEPS_EACH_SIDE = 4  # from which the usual interval is taken
 
 
@@ -81,10 +82,21 @@ def find_observed(vessel: Ints, hours: Floats, max_gap_hours: float | None) -> F
     """
     observed = (hours > 0) & (hours <= (max_gap_hours or SHORTEST_GAP_HOURS))
     if max_gap_hours is None:
-        long_steps = np.flatnonzero((hours > SHORTEST_GAP_HOURS) & (hours <= LONGEST_GAP_HOURS))
-        usual_hours = _usual_interval(vessel, hours, long_steps)
-        observed[long_steps] = hours[long_steps] <= _GAP_IN_INTERVALS * usual_hours
+        is_long = (hours > SHORTEST_GAP_HOURS) & (hours <= LONGEST_GAP_HOURS)
+        if is_long.any():
+            reports = _steps_between_reports(hours)
+            long_steps = np.flatnonzero(is_long[reports])
+            usual_hours = _usual_interval(vessel[reports], hours[reports], long_steps)
+            observed[is_long] = hours[is_long] <= _GAP_IN_INTERVALS * usual_hours
     return observed
+
+
+def _steps_between_reports(hours: Floats) -> Ints:
+    """All steps but those within a burst, since a satellite's pass is one report of many pings."""
+    is_short = (hours > 0) & (hours <= _BURST_HOURS)
+    run = np.cumsum(~is_short)
+    in_burst = is_short & (np.bincount(run, hours * is_short)[run] <= _BURST_HOURS)
+    return np.flatnonzero(~in_burst)
 
 
 def _usual_interval(vessel: Ints, hours: Floats, steps: Ints) -> Floats:

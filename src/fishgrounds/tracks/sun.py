@@ -3,11 +3,17 @@
 import numpy as np
 
 from fishgrounds.geo.sphere import Floats
-from fishgrounds.tracks.steps import MS_PER_HOUR, Ints
+from fishgrounds.tracks.pings import Pings
+from fishgrounds.tracks.steps import MS_PER_HOUR, Flags, Ints
 
+_DUSK_DEGREES = -3.0
 _DAYS_PER_YEAR = 365.2422
 _AXIAL_TILT_DEGREES = 23.44
 _DAYS_FROM_SOLSTICE_TO_1970 = 10
+
+
+def is_dark(pings: Pings) -> Flags:
+    return sun_elevation(pings.time, pings.lon, pings.lat) < _DUSK_DEGREES
 
 
 def sun_elevation(time_ms: Ints, lon: Floats, lat: Floats) -> Floats:

@@ -19,7 +19,7 @@ from fishgrounds.activity.evaluation.folds import (
 from fishgrounds.activity.evaluation.methods import fit_folds
 from fishgrounds.activity.evaluation.scores import effort_by_vessel, score_calls, scores_in_words
 from fishgrounds.activity.fixed import STUDY_SPEED_RULE
-from fishgrounds.activity.label_free.trawl import AutoTrawl
+from fishgrounds.activity.label_free.model import LabelFree
 from fishgrounds.activity.model import ActivityModel
 from fishgrounds.activity.trained.features import feature_names
 from fishgrounds.activity.trained.model import TrainedModel
@@ -142,7 +142,7 @@ def _models(
         for left_out, model in fit_folds(tracks, method, seed):
             yield method, left_out, model
     everything = np.ones(len(tracks), bool)
-    yield LABEL_FREE, everything, AutoTrawl.adapted_to(tracks)
+    yield LABEL_FREE, everything, LabelFree()
     yield STUDY_SPEED_RULE.describe()["name"], everything, STUDY_SPEED_RULE
 
 

@@ -1,78 +1,129 @@
-"""Trawling recognised without labels, from each vessel's own towing and steaming speeds."""
+"""Trawls. Fishing is towing, with the shooting, hauling and short pauses around it.
 
-from dataclasses import dataclass
-from typing import Any, Self
+The gear gives a first idea of the towing speed, and the vessel's own track corrects it.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
-from fishgrounds.activity.model import Calls
+from fishgrounds.activity.label_free.passage import slow_passages
 from fishgrounds.activity.possible import on_open_water
 from fishgrounds.activity.tows.finder import Tows, find_tows
-from fishgrounds.activity.tows.fleet import MAY_TRAWL, fleet_modes
 from fishgrounds.activity.tows.rules import TowRules
-from fishgrounds.activity.tows.speeds import STEAM, TOW
+from fishgrounds.activity.tows.speeds import STEAM, TOW, USUAL_MODES, hours_by_speed
 from fishgrounds.geo.sphere import Floats
-from fishgrounds.notes import Note, detail
-from fishgrounds.tracks.gear_table import Family
+from fishgrounds.tracks.headway import measure_headway
+from fishgrounds.tracks.motion import ping_minutes, reports_speed
 from fishgrounds.tracks.prepare import Tracks
-from fishgrounds.tracks.steps import Flags
-from fishgrounds.tracks.survey import hours_by_family_and_speed
+from fishgrounds.tracks.steps import SPEED_BIN_KNOTS, Flags, speed_bins
 
 RULES = TowRules()
-_LEAST_TOWED_SHARE = 0.4
-_HOURS_TO_JUDGE = 2.0
+# Many VMS report whole knots, and a beam trawler's speed over the ground swings with the tide.
+_BEAM_RULES = RULES._replace(
+    fastest_otter_tow_knots=7.8,
+    fastest_beam_tow_knots=7.8,
+    least_tow_spread_knots=0.6,
+    burst_over_tow_knots=1.5,
+    passage_knots=10.0,
+)
+_BEAM_STEAM_OVER_TOW = 1.7
+_STOPPED_KNOTS = 1.0
+_SLOWEST_FAST_TOW_KNOTS = 5.0
+_PEAK_BINS = 10  # a knot on each side
+_PEAK_SHARE_IF_BEAM = 0.4  # of the moving time
+_PEAK_SHARE_IF_UNSURE = 0.55
+_LEAST_PEAK_HOURS = 6.0
+_WINDOW_HOURS = 12.0
+_STEAMING_STRAIGHTNESS = 0.8
+_UNSEEN_BEAM_KNOTS = 6.0
+_SPARSE_MINUTES = 45
 
 
-@dataclass(frozen=True)
-class AutoTrawl:
-    fleet: Floats
-    """The fleet's row of modes."""
-    trusts_gear: bool = True
-    """Otherwise every vessel is taken for a trawler, whatever its gear and however it moves."""
-
-    @classmethod
-    def adapted(cls, speed_hours: Floats, trusts_gear: bool = True) -> Self:
-        """`speed_hours` has a row of hours by speed for each family."""
-        trawlers = speed_hours[MAY_TRAWL] if trusts_gear else speed_hours
-        return cls(fleet_modes(trawlers.sum(axis=0), RULES), trusts_gear)
-
-    @classmethod
-    def adapted_to(cls, tracks: Tracks) -> Self:
-        return cls.adapted(hours_by_family_and_speed(tracks))
-
-    def describe(self) -> dict[str, Any]:
-        return {
-            "name": "auto" if self.trusts_gear else "trawl",
-            "towing_knots": round(float(self.fleet[TOW]), 1),
-            "steaming_knots": round(float(self.fleet[STEAM]), 1),
-        }
-
-    @property
-    def method_notes(self) -> tuple[Note, ...]:
-        note = detail(
-            "Trawling was recognised without labels, from each vessel's own speeds. The fleet "
-            "tows at about {towing_knots} kn and steams at about {steaming_knots} kn.",
-            **self.describe(),
-        )
-        return (note,)
-
-    def classify(self, tracks: Tracks) -> Calls:
-        family = tracks.family if self.trusts_gear else np.full(len(tracks), np.int8(Family.TRAWL))
-        may_trawl = np.isin(family, MAY_TRAWL)
-        tows = self.find_tows(tracks, on_open_water(tracks) & may_trawl)
-        unlike = _unlike_trawlers(tracks, tows)[tracks.vessel]
-        is_trawl = (family == Family.TRAWL) | (may_trawl & ~unlike)
-        unjudged = ~is_trawl & ~tracks.in_port
-        judged_as = np.where(is_trawl, np.int8(Family.TRAWL), family)
-        return Calls(tows.in_haul & ~unjudged, unjudged, judged_as, tows.towing & ~unjudged)
-
-    def find_tows(self, tracks: Tracks, eligible: Flags) -> Tows:
-        return find_tows(tracks, eligible, self.fleet, RULES)
+def trawling(tracks: Tracks, eligible: Flags) -> Tows:
+    eligible = eligible & on_open_water(tracks)
+    fast_knots = _fast_towing_knots(tracks, eligible)
+    tows_fast = (fast_knots > 0)[tracks.vessel]
+    tows = find_tows(tracks, eligible & ~tows_fast, _own_priors(tracks, eligible), RULES)
+    if tows_fast.any():
+        tows = _with_fast_tows(tows, tracks, eligible, fast_knots)
+    on_passage = slow_passages(tracks, tows.towing)
+    return replace(tows, towing=tows.towing & ~on_passage, in_haul=tows.in_haul & ~on_passage)
 
 
-def _unlike_trawlers(tracks: Tracks, tows: Tows) -> Flags:
-    """For each vessel. A trawler that is moving, but not steaming, is mostly towing."""
-    moves_slowly = tows.slow & (tracks.knots >= RULES.still_knots)
-    working_hours = tracks.sum_by_vessel(tracks.observed_hours * (tows.towing | moves_slowly))
-    towed_hours = tracks.sum_by_vessel(tracks.observed_hours * tows.towing)
-    return (working_hours >= _HOURS_TO_JUDGE) & (towed_hours < _LEAST_TOWED_SHARE * working_hours)
+def _own_priors(tracks: Tracks, eligible: Flags) -> Floats:
+    """For each vessel, an otter trawler's usual modes, with its own commonest slow speed."""
+    hours = tracks.observed_hours * eligible
+    peak_knots, peak_hours, _ = _speed_peaks(tracks, hours, _STOPPED_KNOTS, _SLOWEST_FAST_TOW_KNOTS)
+    priors = np.tile(USUAL_MODES, (len(tracks.names), 1))
+    is_clear = peak_hours >= _LEAST_PEAK_HOURS
+    priors[is_clear, TOW] = np.maximum(peak_knots[is_clear], RULES.slowest_tow_knots)
+    return priors
+
+
+def _with_fast_tows(tows: Tows, tracks: Tracks, eligible: Flags, fast_knots: Floats) -> Tows:
+    beamers, rows = tracks.of_vessels(fast_knots > 0)
+    priors = np.tile(USUAL_MODES, (len(fast_knots), 1))
+    priors[:, TOW] = fast_knots
+    priors[:, STEAM] = _BEAM_STEAM_OVER_TOW * fast_knots
+    fast_tows = find_tows(beamers, eligible[rows], priors, _BEAM_RULES)
+    for name, values in vars(tows).items():
+        values[rows] = getattr(fast_tows, name)
+    return tows
+
+
+def _fast_towing_knots(tracks: Tracks, eligible: Flags) -> Floats:
+    """For each vessel, its speed if it tows as fast as small boats steam, and else 0.
+
+    Large beam trawlers do. It takes a clear peak of speeds, at which the vessel gets nowhere.
+    """
+    hours = tracks.observed_hours * eligible
+    may_be_beam = tracks.gear_names.has_code("TBB", "TX", "NK")[tracks.gear]
+    if not may_be_beam.any():
+        return np.zeros(len(tracks.names))
+    is_named_beam = tracks.gear_names.has_code("TBB")[tracks.gear]
+    is_beam = 2 * tracks.sum_by_vessel(hours * is_named_beam) > tracks.sum_by_vessel(hours)
+
+    peak_knots, peak_hours, moving_hours = _speed_peaks(
+        tracks, hours * may_be_beam, RULES.slowest_tow_knots, np.inf
+    )
+    least_share = np.where(is_beam, _PEAK_SHARE_IF_BEAM, _PEAK_SHARE_IF_UNSURE)
+    is_fast = (
+        (peak_knots >= _SLOWEST_FAST_TOW_KNOTS)
+        & (peak_knots <= _BEAM_RULES.fastest_beam_tow_knots)
+        & (peak_hours >= np.maximum(least_share * moving_hours, _LEAST_PEAK_HOURS))
+    )
+    if is_fast.any():
+        is_fast &= _straightness_at(tracks, hours, peak_knots, is_fast) < _STEAMING_STRAIGHTNESS
+
+    # Sparse positions alone do not show the speed of a tow, so there only the gear can tell.
+    is_unseen = ~reports_speed(tracks) & (ping_minutes(tracks, eligible) > _SPARSE_MINUTES)
+    return np.where(is_beam & is_unseen, _UNSEEN_BEAM_KNOTS, peak_knots * is_fast)
+
+
+def _speed_peaks(
+    tracks: Tracks, hours: Floats, slowest: float, fastest: float
+) -> tuple[Floats, Floats, Floats]:
+    """For each vessel: its commonest speed in that range, the hours near it, and all of them."""
+    # Where there are reported speeds, the steps without one would only blur the peak.
+    is_usable = ~np.isnan(tracks.speed) | ~reports_speed(tracks)[tracks.vessel]
+    by_speed = hours_by_speed(tracks.starts, speed_bins(tracks.knots), hours * is_usable)[:, :-1]
+    bins = np.arange(by_speed.shape[1])
+    by_speed *= (bins >= slowest / SPEED_BIN_KNOTS) & (bins <= fastest / SPEED_BIN_KNOTS)
+    is_near = np.abs(bins[:, None] - bins) <= _PEAK_BINS
+    near_hours = by_speed @ is_near
+    peak = near_hours.argmax(axis=1)
+    peak_hours = near_hours.max(axis=1)
+    mean_bin = (by_speed * is_near[peak]) @ bins / np.maximum(peak_hours, 1e-9)
+    return mean_bin * SPEED_BIN_KNOTS, peak_hours, by_speed.sum(axis=1)
+
+
+def _straightness_at(tracks: Tracks, hours: Floats, knots: Floats, chosen: Flags) -> Floats:
+    """For each chosen vessel, how straight it goes when it is near that speed."""
+    first, last = tracks.trip_ends
+    own = chosen[tracks.vessel[first]]
+    headway = measure_headway(tracks, first[own], last[own], _WINDOW_HOURS)
+    is_near = np.abs(tracks.knots - knots[tracks.vessel]) <= _PEAK_BINS * SPEED_BIN_KNOTS
+    # Against the logged speed, since sparse positions miss the turns between them.
+    straightness = headway.knots / np.maximum(knots, 1)[tracks.vessel]
+    return tracks.mean_by_vessel(straightness, hours * is_near)

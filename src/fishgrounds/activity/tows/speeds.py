@@ -15,6 +15,8 @@ from fishgrounds.tracks.steps import MS_PER_HOUR, SPEED_BIN_KNOTS, SPEED_BINS, I
 
 # The columns of a row of modes, all in knots. Each spread is a standard deviation.
 TOW, TOW_SPREAD, STEAM, STEAM_SPREAD = range(4)
+USUAL_MODES = (3.2, 0.5, 8.5, 1.3)
+"""Of an otter trawler."""
 
 _TOWING, _STEAMING, _MANOEUVRING = range(3)  # the parts of the mixture
 _HOURS, _KNOTS, _SQUARES = range(3)  # the sums that are kept for each

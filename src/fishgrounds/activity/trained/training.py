@@ -17,9 +17,9 @@ from fishgrounds.activity.evaluation.folds import (
 from fishgrounds.activity.evaluation.scores import score_calls
 from fishgrounds.activity.fitted import describe_training, labelled_families
 from fishgrounds.activity.possible import is_afloat
-from fishgrounds.activity.tows.fleet import MAY_TRAWL, fleet_modes
 from fishgrounds.activity.tows.rules import TowRules
 from fishgrounds.activity.trained.features import feature_chunks, feature_names
+from fishgrounds.activity.trained.fleet_speeds import fleet_modes
 from fishgrounds.activity.trained.model import IMPOSSIBLE, Expert, TrainedModel
 from fishgrounds.activity.trained.recipe import FeatureRules, Recipe
 from fishgrounds.activity.trained.trees import Matrix, Trees
@@ -30,7 +30,6 @@ from fishgrounds.tracks.motion import reports_speed
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.read import UNLABELLED
 from fishgrounds.tracks.steps import Flags, Ints
-from fishgrounds.tracks.survey import hours_by_family_and_speed
 
 RATES_MINUTES = (3, 10, 30, 60, 120)
 _SLOWER_RATIO = 1.5  # a rate needs an expert of its own if it is this much slower than the labels'
@@ -88,11 +87,10 @@ def train_model(
 
 def _model_without_experts(tracks: Tracks) -> TrainedModel:
     tow_rules = TowRules()
-    speed_hours = hours_by_family_and_speed(tracks)[MAY_TRAWL].sum(axis=0)
     inland_share = np.mean(~is_afloat(tracks)[tracks.label == 1])
     return TrainedModel(
         experts=(),
-        recipe=Recipe(fleet_modes(speed_hours, tow_rules), tow_rules, FeatureRules()),
+        recipe=Recipe(fleet_modes(tracks, tow_rules), tow_rules, FeatureRules()),
         families=labelled_families(tracks),
         fishes_inland=bool(inland_share > _INLAND_SHARE),
         training=describe_training(tracks),

@@ -1,0 +1,199 @@
+"""Guessing the family of a vessel whose gear is not named, from its own track alone.
+
+Towing is told from other fishing fairly well. The other families are told apart only roughly.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fishgrounds.activity.label_free.drifting import DRIFT_KNOTS
+from fishgrounds.activity.label_free.trawl import RULES
+from fishgrounds.activity.label_free.work import STILL_KNOTS, Work, find_work, lasting, lying_still
+from fishgrounds.activity.tows.evidence import steadiest_knots
+from fishgrounds.activity.tows.finder import Tows
+from fishgrounds.geo.sphere import Floats
+from fishgrounds.tracks.gear_table import Family
+from fishgrounds.tracks.headway import measure_headway
+from fishgrounds.tracks.prepare import Tracks
+from fishgrounds.tracks.runs import find_runs
+from fishgrounds.tracks.steps import Flags
+from fishgrounds.tracks.sun import is_dark
+
+# A trawler spends most of its slow time towing, and its tows lead back to where they began.
+_LEAST_TOWING_HOURS = 1.0
+_LEAST_TOWING_SHARE = 0.4
+_DAY_HOURS = 24.0
+_PASSAGE_STRAIGHTNESS = 0.9
+_SAILING_STRAIGHTNESS = 0.6  # of a vessel that is never any faster, such as a yacht that tacks
+_STEAMING_SHARE = 0.03
+# A vessel that hauls nets in a tide may seem to tow. Each of these raises a doubt of 1.
+_STOPPED_KNOTS = 1.0
+_SHELTER_KM = 3.0
+_DOUBTFUL_STOPPED_SHARE = 0.2
+_SURE_TOW_KNOTS = 3.5
+_DOUBTFUL_SLOWER_KNOTS = 0.55
+_SURE_OFFSHORE_KM = 15.0
+_DOUBTFUL_NEARER_KM = 7.0
+_SURE_TOW_HOURS = 1.75
+_DOUBTFUL_SHORTER_HOURS = 1.0
+_DOUBTFUL_OCEAN_KM = 200.0  # there a pelagic longliner hauls at towing speed
+_SURE_TOWING_SHARE = 0.7
+# Long tows at a steady speed are plain, and only much stopping outweighs them.
+_SLOWEST_PLAIN_KNOTS = 2.0
+_BLURRING_STEP_HOURS = (0.1, 0.6)
+_STEADY_KNOTS = 0.1
+_UNSTEADY_SHARE = 0.5
+_SHORTEST_HAUL_HOURS = 0.04
+_DREDGE_HAULS_PER_HOUR = 1.5
+
+# Any other fishing shows as repeated stops.
+_LEAST_STOPS = 3
+_LEAST_WORK_SHARE = 0.15
+_LEAST_WORK_HOURS = 1.0
+_MOST_WORK_SHARE_OF_A_SHIP = 0.03
+_HOURS_TO_RULE_OUT_FISHING = 12.0
+_UNDER_POWER_KNOTS = 3.0
+_LONG_DRIFT_HOURS = 5.0
+_NIGHT_DRIFTING_SHARE = 0.6
+_HIGH_SEAS_KM = 370.0
+_OFFSHORE_KM = 150.0
+_LONGEST_STRING_HOURS = 1.25
+
+
+def guess_families(tracks: Tracks, unnamed: Flags, tows: Tows) -> NDArray[np.int8]:
+    """A `Family` for each vessel, from its pings that have no gear."""
+    family = np.full(len(tracks.names), np.int8(Family.TRAWL))
+    hours = tracks.observed_hours * (unnamed & ~tracks.in_port)
+    mostly_tows = _mostly_tows(tracks, hours, tows)
+    is_other = ~mostly_tows | _may_only_seem_to_tow(tracks, hours, tows)
+    others, rows = tracks.of_vessels(is_other & (tracks.sum_by_vessel(unnamed) > 0))
+    family[is_other] = Family.UNKNOWN
+    if len(others):
+        habits = _Habits.of(others, hours[rows], find_work(others, unnamed[rows]))
+        family[is_other] = habits.family()[is_other]
+    family[mostly_tows & (family == Family.UNKNOWN)] = Family.TRAWL  # it shows no other gear
+    return family
+
+
+def _mostly_tows(tracks: Tracks, hours: Floats, tows: Tows) -> Flags:
+    towing_hours = hours * tows.towing
+    headway = measure_headway(tracks, *tracks.trip_ends, _DAY_HOURS)
+    also_steams = tracks.mean_by_vessel(~tows.slow & ~tows.towing, hours) > _STEAMING_SHARE
+    straightest = np.where(also_steams, _PASSAGE_STRAIGHTNESS, _SAILING_STRAIGHTNESS)
+    return (
+        (tracks.sum_by_vessel(towing_hours) >= _LEAST_TOWING_HOURS)
+        & (_towing_share(tracks, hours, tows) >= _LEAST_TOWING_SHARE)
+        & (tracks.mean_by_vessel(headway.straightness, towing_hours) < straightest)
+    )
+
+
+def _towing_share(tracks: Tracks, hours: Floats, tows: Tows) -> Floats:
+    """Of each vessel's slow time."""
+    return tracks.mean_by_vessel(tows.towing, hours * (tows.slow | tows.towing))
+
+
+def _may_only_seem_to_tow(tracks: Tracks, hours: Floats, tows: Tows) -> Flags:
+    towing_hours = hours * tows.towing
+    towing_share = _towing_share(tracks, hours, tows)
+    knots = np.nan_to_num(steadiest_knots(tracks, RULES))
+    stopped_share = tracks.mean_by_vessel(
+        knots < _STOPPED_KNOTS, hours * (tracks.coast_km > _SHELTER_KM)
+    )
+    tow_knots = tracks.mean_by_vessel(knots, towing_hours)
+    coast_km = tracks.mean_by_vessel(tracks.coast_km, towing_hours)
+    tow_hours = tracks.sum_by_vessel(towing_hours) / np.maximum(_count_runs(tracks, tows.towing), 1)
+    further_doubt = (
+        np.maximum(_SURE_TOW_KNOTS - tow_knots, 0) / _DOUBTFUL_SLOWER_KNOTS
+        + np.maximum(_SURE_OFFSHORE_KM - coast_km, 0) / _DOUBTFUL_NEARER_KM
+        + np.maximum(_SURE_TOW_HOURS - tow_hours, 0) / _DOUBTFUL_SHORTER_HOURS
+        + ((coast_km > _DOUBTFUL_OCEAN_KM) & (towing_share < _SURE_TOWING_SHARE))
+    )
+    doubt = stopped_share / _DOUBTFUL_STOPPED_SHARE
+    is_plain = (
+        (tow_hours >= _SURE_TOW_HOURS)
+        & (tow_knots >= _SLOWEST_PLAIN_KNOTS)
+        & (towing_share >= _SURE_TOWING_SHARE)
+        & ~_tows_unsteadily(tracks, tows, hours)
+    )
+    doubt = np.where(is_plain, doubt / 2, doubt + further_doubt)
+    return (doubt >= 1) | _hauls_often(tracks, knots, hours * tows.slow)
+
+
+def _hauls_often(tracks: Tracks, knots: Floats, slow_hours: Floats) -> Flags:
+    """For each vessel. A dredge fills quickly, and is emptied with the vessel stopped."""
+    stops = lasting(tracks, (knots < DRIFT_KNOTS) & (slow_hours > 0), _SHORTEST_HAUL_HOURS)
+    return _count_runs(tracks, stops) > _DREDGE_HAULS_PER_HOUR * tracks.sum_by_vessel(slow_hours)
+
+
+def _count_runs(tracks: Tracks, marked: Flags) -> Floats:
+    first, _ = find_runs(marked, tracks.observed)
+    return np.bincount(tracks.vessel[first], minlength=len(tracks.names)).astype(float)
+
+
+def _tows_unsteadily(tracks: Tracks, tows: Tows, hours: Floats) -> Flags:
+    """For each vessel, whether its speed mostly changes from one ping of a tow to the next.
+
+    It takes steps of middling length. Shorter ones show a netter's stops themselves, so that it has
+    no long tows, and over longer ones any speed changes.
+    """
+    shortest, longest = _BLURRING_STEP_HOURS
+    in_tow = tows.towing & np.roll(tows.towing, 1)
+    compared_hours = hours * (in_tow & (tracks.hours > shortest) & (tracks.hours < longest))
+    changes = np.abs(np.diff(tracks.knots, prepend=0)) > _STEADY_KNOTS
+    is_blurred = 2 * tracks.sum_by_vessel(compared_hours) > tracks.sum_by_vessel(hours * in_tow)
+    return is_blurred & (tracks.mean_by_vessel(changes, compared_hours) > _UNSTEADY_SHARE)
+
+
+@dataclass(frozen=True)
+class _Habits:
+    """Each array has one value for each vessel."""
+
+    sea_hours: Floats
+    powered_hours: Floats
+    work_hours: Floats
+    """Slow, but not lying still."""
+    slow_hours: Floats
+    spells: Floats
+    stops: Floats
+    night_drifting_share: Floats
+    coast_km: Floats
+    hauls_often: Flags
+
+    @classmethod
+    def of(cls, tracks: Tracks, hours: Floats, work: Work) -> "_Habits":
+        drifts = lying_still(tracks, work, _LONG_DRIFT_HOURS, DRIFT_KNOTS) & work.slow
+        return cls(
+            sea_hours=tracks.sum_by_vessel(hours),
+            powered_hours=tracks.sum_by_vessel(hours * (work.knots > _UNDER_POWER_KNOTS)),
+            work_hours=tracks.sum_by_vessel(hours * (work.slow & (work.knots >= STILL_KNOTS))),
+            slow_hours=tracks.sum_by_vessel(hours * work.slow),
+            spells=_count_runs(tracks, work.slow),
+            stops=_count_runs(tracks, work.slow & (work.knots < DRIFT_KNOTS)),
+            night_drifting_share=tracks.mean_by_vessel(drifts, hours * is_dark(tracks)),
+            coast_km=tracks.mean_by_vessel(tracks.coast_km, hours * work.slow),
+            hauls_often=_hauls_often(tracks, work.knots, hours * work.slow),
+        )
+
+    def family(self) -> NDArray[np.int8]:
+        is_watched = self.sea_hours >= _HOURS_TO_RULE_OUT_FISHING
+        only_travels = self.slow_hours < _MOST_WORK_SHARE_OF_A_SHIP * self.sea_hours
+        works_gear = (
+            (self.powered_hours > 0)  # unlike a buoy
+            & (self.stops >= np.maximum(_LEAST_STOPS, self.sea_hours / _DAY_HOURS / 2))
+            & (self.slow_hours >= _LEAST_WORK_SHARE * self.sea_hours)
+            & (self.work_hours >= _LEAST_WORK_HOURS)
+        )
+        drifts_at_night = self.night_drifting_share > _NIGHT_DRIFTING_SHARE
+        first_that_holds = {
+            Family.NONE: is_watched & only_travels,
+            Family.UNKNOWN: ~works_gear,
+            Family.HOOK: drifts_at_night & (self.coast_km > _HIGH_SEAS_KM),
+            Family.SEINE: drifts_at_night,
+            Family.LONGLINE: self.coast_km > _OFFSHORE_KM,
+            Family.POT: self.slow_hours < _LONGEST_STRING_HOURS * self.spells,
+            Family.DREDGE: self.hauls_often,
+        }
+        families = [int(family) for family in first_that_holds]
+        return np.select(list(first_that_holds.values()), families, Family.NET).astype(np.int8)

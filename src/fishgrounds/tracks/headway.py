@@ -1,0 +1,71 @@
+"""How far a vessel got over some hours, against how far it sailed to get there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fishgrounds.geo.sphere import KM_PER_NAUTICAL_MILE, Floats, to_xyz
+from fishgrounds.tracks.pings import Pings
+from fishgrounds.tracks.runs import mark_runs
+from fishgrounds.tracks.steps import MS_PER_HOUR, Ints
+
+_AT_REST_MILES = 0.1  # added to the distance sailed, so that a vessel at rest is not straight
+_INSTANT_HOURS = 1e-6
+
+
+@dataclass(frozen=True)
+class Headway:
+    """For the window of time around each ping. All are zero outside the stretches measured."""
+
+    hours: Floats
+    """The window's length, which is less near the ends of a stretch."""
+    knots: Floats
+    """The straight distance between its ends, over its length."""
+    straightness: Floats
+    """That distance over the distance sailed, from 0 to 1 (Batschelet 1981)."""
+
+
+def measure_headway(pings: Pings, first: Ints, last: Ints, window_hours: float) -> Headway:
+    """Windows stay within the stretches from `first` to `last`, which must not overlap.
+
+    The track is thinned to one mark an hour, so that neither the ping rate nor the error of single
+    positions adds to the distance sailed. Between marks the vessel is taken to move evenly.
+    """
+    if not len(first):
+        return Headway(*np.zeros((3, len(pings))))
+    inside = mark_runs(first, last, len(pings))
+    marks = _hourly_marks(pings, first, last, inside)
+    stretch = np.searchsorted(first, marks, "right") - 1
+
+    # One clock runs through all the stretches, so that one interpolation serves them all.
+    step_hours = np.diff(pings.time[marks], prepend=0) / MS_PER_HOUR
+    opens_stretch = np.diff(stretch, prepend=-1) > 0
+    clock = np.cumsum(np.where(opens_stretch, 1.0, step_hours))
+    start = np.maximum(clock - window_hours / 2, clock[np.searchsorted(marks, first)][stretch])
+    end = np.minimum(clock + window_hours / 2, clock[np.searchsorted(marks, last)][stretch])
+
+    def change(values: Floats) -> Floats:
+        return np.interp(end, clock, values) - np.interp(start, clock, values)
+
+    points = to_xyz(pings.lon[marks], pings.lat[marks]).T / KM_PER_NAUTICAL_MILE
+    step_miles = np.linalg.norm(np.diff(points, prepend=points[:, :1]), axis=0)
+    sailed_miles = change(np.cumsum(step_miles * ~opens_stretch))
+    direct_miles = np.linalg.norm([change(axis) for axis in points], axis=0)
+    pings_per_mark = np.diff(np.r_[0, marks[1:], len(pings)])
+
+    def for_pings(values: Floats) -> Floats:
+        return np.repeat(values, pings_per_mark) * inside
+
+    return Headway(
+        hours=for_pings(end - start),
+        knots=for_pings(direct_miles / np.maximum(end - start, _INSTANT_HOURS)),
+        straightness=for_pings(direct_miles / (sailed_miles + _AT_REST_MILES)),
+    )
+
+
+def _hourly_marks(pings: Pings, first: Ints, last: Ints, inside: np.ndarray) -> Ints:
+    hour = pings.time // MS_PER_HOUR
+    is_mark = inside & (hour != np.roll(hour, 1))
+    is_mark[first] = True
+    is_mark[last] = True
+    return np.flatnonzero(is_mark)
