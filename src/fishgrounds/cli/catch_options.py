@@ -53,7 +53,7 @@ class OceanChoices:
 
 @Parameter(name="*", group=_READING)
 @dataclass(kw_only=True)
-class CatchOptions(OceanChoices, CatchChoices):
+class SourceFlags(OceanChoices, CatchChoices):
     """Both sets of choices, and what a catch table may not say about itself."""
 
     column: list[str] | None = None

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from fishgrounds.cli.catch_options import CatchOptions
+from fishgrounds.cli.catch_options import SourceFlags
 from fishgrounds.cli.console import progress_bars, say, say_where_the_report_is, table_lines
 
 _SCORES_SHOWN = ("model", "lead", "n", "rmse", "mae", "r", "coverage", "top5_cpue")
@@ -40,7 +40,7 @@ def forecast(
     model: str = "auto",
     save_model: Path | None = None,
     shared: SharedOptions | None = None,
-    reading: CatchOptions | None = None,
+    reading: SourceFlags | None = None,
 ) -> None:
     """Forecast CPUE by cell and month, with intervals, maps and the best cells.
 
@@ -89,7 +89,7 @@ def backtest(
     model: list[str] | None = None,
     no_explanation: bool = False,
     shared: SharedOptions | None = None,
-    reading: CatchOptions | None = None,
+    reading: SourceFlags | None = None,
 ) -> None:
     """Score forecasts on past years, each made with only what was known at the time.
 
@@ -124,7 +124,7 @@ def backtest(
     say_where_the_report_is(out, result.language)
 
 
-def _keywords(shared: SharedOptions | None, reading: CatchOptions | None) -> dict[str, Any]:
+def _keywords(shared: SharedOptions | None, reading: SourceFlags | None) -> dict[str, Any]:
     shared = shared or SharedOptions()
-    reading = reading or CatchOptions()
+    reading = reading or SourceFlags()
     return vars(shared) | reading.for_catch() | reading.for_ocean()

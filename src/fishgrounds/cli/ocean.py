@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
-from fishgrounds.cli.catch_options import CatchOptions
+from fishgrounds.cli.catch_options import SourceFlags
 from fishgrounds.cli.console import progress_bars, say
 from fishgrounds.cli.reading import parse_pairs
 
@@ -24,7 +24,7 @@ def match(
     species: str,
     ocean: list[Path],
     out: Path,
-    reading: CatchOptions | None = None,
+    reading: SourceFlags | None = None,
 ) -> None:
     """Write each cell-month's catch, effort and CPUE beside its mean ocean conditions.
 
@@ -37,7 +37,7 @@ def match(
     """
     from fishgrounds.api.ocean import match_ocean
 
-    reading = reading or CatchOptions()
+    reading = reading or SourceFlags()
     with progress_bars() as progress:
         result = match_ocean(
             catch,
