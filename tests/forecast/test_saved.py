@@ -2,6 +2,7 @@ import json
 import pickle
 import zipfile
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +62,34 @@ def test_it_takes_in_newer_catch(saved):
 def test_it_refuses_other_data(saved, catch, options, message):
     with pytest.raises(InputError, match=message):
         forecast_cpue(catch, model=saved[0], **{"species": "ALB"} | options)
+
+
+def test_a_table_in_hundreds_of_hooks_is_converted_to_the_model_s_unit(saved):
+    hundreds = EARLIER.with_columns(pl.col("hooks") / 100).rename({"hooks": "hooks (100)"})
+    assert_frame_equal(forecast_cpue(hundreds, "ALB", model=saved[0]).table, saved[1].table)
+
+
+@pytest.mark.parametrize("label", ["gear", "fleet"])
+def test_it_refuses_another_gear_or_fleet(label, tmp_path):
+    both = pl.concat(CATCH.with_columns(pl.lit(name).alias(label)) for name in ("deep", "shallow"))
+    path = tmp_path / "deep.model"
+    forecast_cpue(both, "ALB", model="climatology", save_model=path, **{label: "deep"})
+    assert forecast_cpue(both, "ALB", model=path, **{label: "DEEP"}).model == "climatology"
+    for choice in ({label: "shallow"}, {}):
+        with pytest.raises(InputError, match=f"{label} deep, but this run has"):
+            forecast_cpue(both, "ALB", model=path, **choice)
+
+
+def test_ocean_variables_may_come_in_another_order():
+    stored = SAMPLES / "stored"
+    forecast = partial(forecast_cpue, stored / "catch.parquet", "ALB", ocean=stored / "ocean.nc")
+    for name in ("auto", "bp"):
+        model = stored / "format_1" / f"{name}.model"
+        usual = forecast(model=model, end="2021-01")
+        backwards = usual.basis.ocean["variable"].reverse().to_list()
+        reordered = forecast(model=model, end="2021-01", variables=backwards)
+        assert reordered.basis.ocean["variable"].to_list() == backwards
+        assert_frame_equal(reordered.table, usual.table)
 
 
 def test_a_unit_may_be_spelt_in_another_way(saved, tmp_path):

@@ -4,10 +4,12 @@ All samples are simulated, and none is ever made again. In `samples/stored`:
 
 - `make_format_1.py` made the data, a `format_1` file for every model, and `forecasts.parquet`,
   with release 0.1.0. Each model was fitted to June 2020, and then forecast from December.
+- `make_units.py` made `units`, with the same release.
 - `format_2` holds some of those files, read and saved again by the first code to write format 2.
 """
 
 import json
+import runpy
 import sys
 from dataclasses import fields, is_dataclass
 from functools import partial
@@ -19,9 +21,11 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from fishgrounds.api.forecast import forecast_cpue
+from fishgrounds.errors import InputError
 from fishgrounds.forecast import MODELS, create_model
 from fishgrounds.forecast.migrations import from_format_1
 from fishgrounds.ocean import read_ocean
+from fishgrounds.tables import ReadOptions
 
 SAMPLES = Path(__file__).parent / "samples" / "stored"
 FILES = sorted(SAMPLES.glob("format_*/*.model"))
@@ -74,6 +78,27 @@ def test_the_constants_of_format_1_stay_as_they_are(name):
     ):
         migrated = from_format_1.migrate(old)
         assert json.loads(migrated[name].item()) == json.loads(new[name].item())
+
+
+def forecast_in_old_units(sample, catch_factor=1):
+    table, columns = runpy.run_path(SAMPLES / "make_units.py")["table_and_columns"](sample)
+    table = table.with_columns(pl.col(columns["catch"]) * catch_factor)
+    model = SAMPLES / "units" / f"{sample}.model"
+    options = ReadOptions(columns=columns)
+    return forecast_cpue(table, "ALB", model=model, end="2021-01", options=options).table
+
+
+@pytest.mark.parametrize("sample", ["hundreds", "chinese", "unstated"])
+def test_a_model_keeps_its_units_though_its_table_is_now_read_in_others(sample):
+    expected = pl.read_parquet(SAMPLES / "units" / "forecasts.parquet").filter(sample=sample)
+    expected = expected.drop("sample")
+    table = forecast_in_old_units(sample).select(expected.columns)
+    assert_frame_equal(table, expected, rel_tol=1e-4, abs_tol=1e-7)
+
+
+def test_a_model_without_a_unit_refuses_a_table_on_another_scale():
+    with pytest.raises(InputError, match="fitted with CPUE in catch per unit of effort"):
+        forecast_in_old_units("unstated", catch_factor=2.2)
 
 
 def test_the_other_defaults_do_change_a_new_model(ocean, other_defaults):

@@ -27,6 +27,12 @@ class CatchTable:
     """`month, lon, lat, catch, effort, cpue`, sorted. `effort` is positive."""
     others: pl.DataFrame
     """`month, lon, lat, species, catch`: what else was caught in those cell-months."""
+    by_fleet: pl.DataFrame
+    """`month, lon, lat, fleet, catch, effort`: each fleet's part of `rows`. A fleet that the table
+    does not name is an empty text."""
+    gears: tuple[str, ...]
+    set_types: tuple[str, ...]
+    """Those that the pooled records name."""
     grid: Grid
     species: str
     catch_unit: str
@@ -62,19 +68,25 @@ def pool_records(records: CatchRecords) -> CatchTable:
 
     lon, lat = records.grid.snap(pl.col("lon"), pl.col("lat"))
     month = pl.col("date").dt.month_start()
-    placed = usable.select("record", "catch", "effort", month=month, lon=lon, lat=lat)
+    fleet = pl.col("fleet").fill_null("")
+    placed = usable.select("record", "catch", "effort", fleet, month=month, lon=lon, lat=lat)
+    fleet_totals = placed.group_by(*_CELL_MONTH, "fleet").agg(_total("catch"), _total("effort"))
     totals = placed.group_by(_CELL_MONTH).agg(_total("catch"), _total("effort"))
     others = records.others.join(placed.select("record", *_CELL_MONTH), on="record")
     other_totals = others.group_by(*_CELL_MONTH, "species").agg(_total("catch"))
+    gears = _names_in(usable["gear"])
     return CatchTable(
         rows=totals.sort(_CELL_MONTH).with_columns(cpue=pl.col("catch") / pl.col("effort")),
         others=other_totals.sort(*_CELL_MONTH, "species"),
+        by_fleet=fleet_totals.sort(*_CELL_MONTH, "fleet"),
+        gears=gears,
+        set_types=_names_in(usable["set_type"]),
         grid=records.grid,
         species=records.species,
         catch_unit=records.catch_unit,
         effort_unit=records.effort_unit,
         source=records.source,
-        notes=(*records.notes, *notes, *_gear_notes(usable)),
+        notes=(*records.notes, *notes, *_gear_notes(gears)),
     )
 
 
@@ -107,8 +119,11 @@ def _total(column: str) -> pl.Expr:
     return pl.sum(column).round_sig_figs(_SIGNIFICANT_DIGITS)
 
 
-def _gear_notes(rows: pl.DataFrame) -> list[Note]:
-    gears = rows["gear"].drop_nulls().unique().sort()
+def _names_in(labels: pl.Series) -> tuple[str, ...]:
+    return tuple(labels.drop_nulls().unique().sort())
+
+
+def _gear_notes(gears: tuple[str, ...]) -> list[Note]:
     if len(gears) <= 1:
         return []
     return [

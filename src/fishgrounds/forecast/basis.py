@@ -35,6 +35,12 @@ class Sources:
     catch: CatchTable
     ocean: "Ocean | None" = None
 
+    @property
+    def fleet_in_words(self) -> str:
+        """Whose CPUE is forecast."""
+        names = self.catch.by_fleet["fleet"].unique()
+        return f"the fleet {names[0]}" if len(names) == 1 and names[0] else "all fleets"
+
     def add_ocean(
         self, history: History, cells: pl.DataFrame, first_target_month: int, progress: Progress
     ) -> History:

@@ -15,9 +15,10 @@ from fishgrounds.forecast.model import BASELINES
 from fishgrounds.forecast.notes import backtest_notes, forecast_notes
 from fishgrounds.forecast.periods import backtest_months, forecast_months
 from fishgrounds.forecast.results import BacktestOutcome, ForecastOutcome
-from fishgrounds.forecast.saved import Subject, load_forecaster, save_forecaster
+from fishgrounds.forecast.saved import load_model, save_forecaster
 from fishgrounds.forecast.scores import score
 from fishgrounds.forecast.settings import BacktestSettings, ForecastSettings
+from fishgrounds.forecast.subject import Subject
 from fishgrounds.geo.zones import Zones
 from fishgrounds.months import month_start
 from fishgrounds.progress import Progress, silent
@@ -56,6 +57,9 @@ def run_forecast(
     progress: Progress = silent,
 ) -> ForecastRun:
     """Forecast each cell and month. With `zones`, only the cells that overlap one are ranked."""
+    stored = load_model(settings.model) if isinstance(settings.model, Path) else None
+    if stored:
+        sources = stored.subject.suit(sources, stored.path)
     history = History.from_table(sources.catch)
     origin, months = forecast_months(history, settings.start, settings.end, settings.today)
     history = history.until(origin)
@@ -64,13 +68,12 @@ def run_forecast(
     zoned_cells = None if zones is None else cells_in_zones(cells, history.grid, zones)
     history = sources.add_ocean(history, cells, origin + 1, progress)
 
-    subject = Subject.of(sources.catch, history)
-    if isinstance(settings.model, Path):
-        forecaster = load_forecaster(settings.model, subject, history, settings.level)
+    if stored:
+        stored.check_suits(history, settings.level)
+        forecaster = stored.forecaster
     else:
-        forecaster = Forecaster.fit(
-            history, settings.model, settings.level, settings.seed, progress
-        )
+        name = str(settings.model)
+        forecaster = Forecaster.fit(history, name, settings.level, settings.seed, progress)
     forecasts = forecaster.forecast(history, cells, months)
 
     outcome = ForecastOutcome(
@@ -83,7 +86,7 @@ def run_forecast(
         basis=describe_sources(sources, history),
     )
     notes = (*outcome.basis.notes, *zone_notes(zones), *forecast_notes(outcome))
-    return ForecastRun(replace(outcome, notes=notes), forecaster, subject)
+    return ForecastRun(replace(outcome, notes=notes), forecaster, Subject.of(sources))
 
 
 def run_backtest(

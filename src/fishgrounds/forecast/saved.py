@@ -2,7 +2,7 @@
 
 A file holds every number that its forecasts depend on, and its format version names the equations
 that use them. To change an equation, a name or the layout, raise `FORMAT_VERSION` and add a step
-to `migrations.py` under which older files give the forecasts that they always gave.
+to `migrations/` under which older files give the forecasts that they always gave.
 """
 
 import json
@@ -10,15 +10,14 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from fishgrounds.arguments import Argument
-from fishgrounds.catch import CatchTable
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.forecaster import Forecaster, ForecastSettings
 from fishgrounds.forecast.history import History
@@ -34,8 +33,9 @@ from fishgrounds.forecast.state import (
     nested,
     unnested,
 )
+from fishgrounds.forecast.subject import Subject
 from fishgrounds.months import month_name
-from fishgrounds.tables import output_file, units, write
+from fishgrounds.tables import output_file, write
 
 FORMAT = "fishgrounds forecast model"
 FORMAT_VERSION = 2
@@ -54,18 +54,34 @@ _ERRORS_FROM_DAMAGE = (
 )
 
 
-@dataclass(frozen=True)
-class Subject:
-    """What a model is a model of."""
+@dataclass(frozen=True, eq=False)
+class StoredModel:
+    path: Path
+    forecaster: Forecaster
+    subject: Subject
+    cells: Integers
+    """Those that it was fitted to."""
 
-    species: str
-    cpue_unit: str
-    cell_size: float
-    ocean_variables: list[str]
-
-    @classmethod
-    def of(cls, table: CatchTable, history: History) -> Self:
-        return cls(table.species, table.cpue_unit, table.grid.size, history.ocean_variables)
+    def check_suits(self, history: History, level: float) -> None:
+        """Refuse other intervals, an earlier origin and other waters."""
+        fitted = self.forecaster
+        if fitted.level != level:
+            raise InputError(
+                f"{self.path}: holds {fitted.level:.0%} intervals. "
+                f"Give {Argument('level', fitted.level)}."
+            )
+        if fitted.origin > history.origin:
+            raise InputError(
+                f"{self.path}: has learnt from catch up to {month_name(fitted.origin)}, which is "
+                f"after this forecast's origin, {month_name(history.origin)}. Give data that runs "
+                f"as far, or leave out {Argument('model')} to fit anew."
+            )
+        is_new = ~np.isin(history.catch["cell"].unique().to_numpy(), self.cells)
+        if is_new.mean() > _LARGEST_SHARE_OF_NEW_CELLS:
+            raise InputError(
+                f"{self.path}: was fitted to other waters: most of these cells are new to it. "
+                f"{_advice_to_refit()}"
+            )
 
 
 @dataclass(frozen=True)
@@ -112,8 +128,7 @@ def save_forecaster(path: Path, forecaster: Forecaster, subject: Subject, histor
         np.savez_compressed(file, allow_pickle=False, **arrays)
 
 
-def load_forecaster(path: Path, subject: Subject, history: History, level: float) -> Forecaster:
-    """Read a model, and refuse it unless it suits this data."""
+def load_model(path: Path) -> StoredModel:
     try:
         arrays = _read_in_present_format(path)
         header = dataclass_from_array(_Header, arrays["header"])
@@ -123,13 +138,7 @@ def load_forecaster(path: Path, subject: Subject, history: History, level: float
         raise InputError(
             f"{path}: is damaged, or is not a forecast model. {_advice_to_refit()}"
         ) from error
-    _check_subject(path, header.subject, subject)
-    if header.level != level:
-        raise InputError(
-            f"{path}: holds {header.level:.0%} intervals. Give {Argument('level', header.level)}."
-        )
-    _check_history(path, header.origin, fitted_cells, history)
-    return forecaster
+    return StoredModel(path, forecaster, header.subject, fitted_cells)
 
 
 @contextmanager
@@ -187,53 +196,6 @@ def _restore(header: _Header, state: State) -> Forecaster:
         ocean_range=header.ocean_range,
         settings=header.settings,
     )
-
-
-def _check_subject(path: Path, fitted: Subject, given: Subject) -> None:
-    if _units_of(fitted.cpue_unit) == _units_of(given.cpue_unit):
-        fitted = replace(fitted, cpue_unit=given.cpue_unit)
-    for name, fitted_value in asdict(fitted).items():
-        given_value = getattr(given, name)
-        if given_value != fitted_value:
-            raise InputError(
-                f"{path}: was fitted with {name.replace('_', ' ')} {_in_words(fitted_value)}, but "
-                f"this run has {_in_words(given_value)}. Give the same kind of data, or leave out "
-                f"{Argument('model')} to fit anew."
-            )
-
-
-def _units_of(cpue_unit: str) -> tuple[units.Unit | str, units.Unit | str]:
-    """The units of catch and of effort. Older files have them as the user's table spelt them.
-
-    >>> _units_of("t per h") == _units_of("tonnes per hour")
-    True
-    """
-    catch, _, effort = cpue_unit.partition(" per ")
-    catch_unit = units.find_unit(catch, (units.FISH, *units.WEIGHTS))
-    effort_unit = units.find_unit(effort, units.EFFORTS)
-    return catch_unit or catch, effort_unit or effort
-
-
-def _check_history(path: Path, fitted_to: int, fitted_cells: Integers, history: History) -> None:
-    if fitted_to > history.origin:
-        raise InputError(
-            f"{path}: has learnt from catch up to {month_name(fitted_to)}, which is after this "
-            f"forecast's origin, {month_name(history.origin)}. Give data that runs as far, or "
-            f"leave out {Argument('model')} to fit anew."
-        )
-    cells = history.catch["cell"].unique().to_numpy()
-    is_new = ~np.isin(cells, fitted_cells)
-    if is_new.mean() > _LARGEST_SHARE_OF_NEW_CELLS:
-        raise InputError(
-            f"{path}: was fitted to other waters: most of these cells are new to it. "
-            f"{_advice_to_refit()}"
-        )
-
-
-def _in_words(value: object) -> str:
-    if isinstance(value, list):
-        return ", ".join(value) or "none"
-    return str(value)
 
 
 def _advice_to_refit() -> str:

@@ -68,8 +68,16 @@ def _header(old: _Json) -> _Json:
         lead: {"root_forecasts": roots, "lower": lower, "upper": upper}
         for lead, (roots, lower, upper) in intervals["bounds"].items()
     }
+    unit_check = {
+        "mean_cpue": intervals["mean_cpue"],
+        "last_month": old["origin"],
+        "months": 36,
+        "largest_ratio": 1.5,
+    }
+    unknown: _Json = {"gears": [], "set_types": [], "fleet": None}
     return old | {
         "format_version": 2,
+        "subject": old["subject"] | unknown | {"unit_check": unit_check},
         "settings": _FORECAST_SETTINGS,
         "ocean_range": {"bounds": old["ocean_range"], "tolerance": 1e-5},
         "intervals": {
