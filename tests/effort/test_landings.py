@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from voyages import pings, sail
 
-from fishgrounds import InputError, forecast_cpue, map_effort
+from fishgrounds import InputError, forecast_cpue, map_effort, read_catch
 from fishgrounds.geo.sphere import distance_km
 from fishgrounds.simulate.fleet import BEST_GROUND, simulate_fleet
 
@@ -12,7 +12,7 @@ PORT = pl.DataFrame({"name": ["Home"], "lon": [123.0], "lat": [36.0]})
 
 
 def trip(day, lon):
-    """Out at 06:00, an hour's fishing in one cell and three in the next north, home by 16:00."""
+    """From 06:00 to 16:00, with one hour of fishing in a cell, and three in that north of it."""
     stops = [
         (6, 123, 36, 0),
         (8, lon, 36.05, 0),
@@ -30,7 +30,7 @@ def land(*rows):
 
 def catch(tracks, landings, **options):
     result = map_effort(tracks, model="labels", ports=PORT, landings=landings, **options)
-    return result.catch.drop("month").rows(), result
+    return result.catch.drop("month", "catch_unit", "effort_unit").rows(), result
 
 
 def test_two_landings_for_one_trip_are_spread_over_its_fishing_time():
@@ -81,6 +81,7 @@ def test_a_landing_without_weight_is_refused():
             st.sampled_from("AB"), st.integers(1, 14), st.sampled_from("xyz"), st.integers(0, 999)
         ),
         min_size=1,
+        unique=True,
     )
 )
 def test_kilograms_are_conserved(rows):
@@ -129,3 +130,50 @@ def test_monthly_landings_and_copied_files_are_refused(tmp_path):
         land(("A", "2021-09-01", "cod", 40)).write_csv(tmp_path / name)
     with pytest.raises(InputError, match="repeats the landing"):
         catch(trip(1, 123.25), tmp_path)
+
+
+def long_trip(day, silent=()):
+    """Out at 02:00, fishing from 04:00 to 16:00, and home by 18:00."""
+    hours = [hour for hour in range(4, 17) if hour not in silent]
+    stops = [(2, 123, 36, 0), *((hour, 123.25, 36.05, int(hour > 4)) for hour in hours)]
+    stops += [(18, 123, 36, 0)]
+    return pings(*((f"2021-09-{day:02} {hour:02}:00", *rest) for hour, *rest in stops))
+
+
+def test_a_silence_within_a_trip_does_not_raise_its_catch_rate():
+    track = long_trip(1, silent=range(8, 12))
+    rows, result = catch(track, land(("A", "2021-09-01", "cod", 240)))
+    assert result.effort["fishing_hours"].sum() == 7
+    assert rows == [(123.25, 36.05, "cod", 240, 12)]
+
+
+def test_a_trip_that_is_first_seen_far_out_after_a_silence_takes_no_landing():
+    track = long_trip(1, silent=range(4, 8))
+    _, result = catch(track, land(("A", "2021-09-01", "cod", 240)))
+    assert result.unmatched_landings["reason"].to_list() == ["the trip was only partly tracked"]
+
+
+def test_sales_that_are_dated_on_the_day_of_the_next_arrival():
+    tracks = [trip(1, 123.25), trip(3, 123.35), trip(5, 123.45)]
+    sales = [("A", f"2021-09-0{day}", "cod", kg) for day, kg in ((3, 4), (5, 40), (7, 400))]
+    rows, _ = catch(tracks, land(*sales))
+    assert [(lon, kg) for lon, lat, _, kg, _ in rows if lat == 36.05] == [
+        (123.25, 1),
+        (123.35, 10),
+        (123.45, 100),
+    ]
+
+
+def test_an_export_that_was_pasted_twice_is_refused_but_equal_boxes_are_not():
+    sales = land(*(("A", f"2021-09-0{day}", "cod", 40) for day in (1, 2, 3)))
+    one_more = land(("A", "2021-09-04", "cod", 7))
+    for pasted in (pl.concat([sales, sales]).sort("date"), pl.concat([sales, one_more, sales])):
+        with pytest.raises(InputError, match="given twice"):
+            catch(trip(1, 123.25), pasted)
+    rows, _ = catch(trip(1, 123.25), land(*[("A", "2021-09-01", "cod", 25)] * 4))
+    assert sum(row[3] for row in rows) == 100
+
+
+def test_the_forecast_learns_the_units():
+    _, result = catch(trip(1, 123.25), land(("a", "2021-09-01", "cod", 40)))
+    assert read_catch(result.catch, "cod").cpue_unit == "kg per hour"

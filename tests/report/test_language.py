@@ -8,6 +8,7 @@ import pytest
 from jinja2 import Environment, nodes
 
 import fishgrounds
+from fishgrounds.effort.landings.shared import Reason
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.evidence import FLAGS
 from fishgrounds.language import _, catalogue, use_language
@@ -16,6 +17,8 @@ from fishgrounds.tracks import clean
 from fishgrounds.tracks.faults import Fault
 from fishgrounds.tracks.gear_table import FAMILY_NAMES
 from fishgrounds.tracks.layouts import POSITION_LAYOUTS
+from fishgrounds.tracks.logbook.layouts import logbook_layouts
+from fishgrounds.tracks.logbook.problems import Problem
 
 SOURCE = Path(fishgrounds.__file__).parent
 TRANSLATING = ("_", "Text", "finding", "detail", "warning")
@@ -56,6 +59,9 @@ def test_every_text_that_is_passed_as_a_variable_has_chinese():
     assert {"duplicate", "no time", "short segment"} <= set(reasons)
     texts = [
         *reasons,
+        *Reason,
+        *Problem,
+        *(layout.name for layout in logbook_layouts("vessel")),
         *FLAGS,
         *FAMILY_NAMES,
         *(layout.name for layout in POSITION_LAYOUTS),

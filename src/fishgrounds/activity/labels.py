@@ -12,6 +12,7 @@ from fishgrounds.tables import Column, ReadOptions, Schema, Source, Table, read_
 from fishgrounds.tables.sources import as_list, check_exists
 from fishgrounds.tables.vocabulary import FISHING, VESSEL
 from fishgrounds.tracks.fleet import Fleet, FleetInputs, open_fleet
+from fishgrounds.tracks.identity import respell
 from fishgrounds.tracks.prepare import NO_TRIP, Tracks
 from fishgrounds.tracks.read import UNLABELLED
 
@@ -75,6 +76,7 @@ def _checked_intervals(table: Table) -> pl.DataFrame:
 def with_labels(tracks: Tracks, labels: pl.DataFrame) -> Tracks:
     """Replace the tracks' labels. An interval holds both ends; where two touch, the later wins."""
     is_haul_log = "fishing" not in labels
+    labels = labels.with_columns(respell(labels["vessel"], tracks.names))
     intervals = labels.sort("start", "end").select(
         vessel=pl.col("vessel").cast(pl.Enum(tracks.names), strict=False).to_physical(),
         start=pl.col("start").dt.epoch("ms"),

@@ -28,6 +28,7 @@ def train_activity(
     labels: Source | None = None,
     method: str = "auto",
     vessels: Source | None = None,
+    logbook: Source | None = None,
     ports: Source | None = None,
     options: ReadOptions | None = None,
     rules: TrackRules | None = None,
@@ -42,6 +43,7 @@ def train_activity(
         labels: A table of vessel, start, end and fishing. Without fishing, it is a log of hauls.
         method: `"auto"`, or one of the trawl study's, such as `"xgboost"`.
         vessels: A table of vessel and gear. The model then judges only the gears it has seen.
+        logbook: As for `map_effort`. Only the gear of its trips is used.
         ports: As for `map_effort`.
         options: As for `map_effort`.
         rules: As for `map_effort`.
@@ -52,7 +54,7 @@ def train_activity(
         The model. Its `summary` gives its scores on vessels left out of training.
     """
     check_method(method, "method")
-    inputs = FleetInputs.of(positions, vessels, ports, options, rules)
+    inputs = FleetInputs.of(positions, vessels, ports, options, rules, logbook)
     if out is not None:
         check_model_path(Path(out))
     tracks, notes = read_labelled_tracks(inputs, labels, progress)
@@ -69,6 +71,7 @@ def evaluate_activity(
     labels: Source | None = None,
     methods: Sequence[str] = COMPARED,
     vessels: Source | None = None,
+    logbook: Source | None = None,
     ports: Source | None = None,
     options: ReadOptions | None = None,
     rules: TrackRules | None = None,
@@ -84,6 +87,7 @@ def evaluate_activity(
         labels: As for `train_activity`.
         methods: The methods to train.
         vessels: A table of vessel and gear, for the label-free model.
+        logbook: As for `map_effort`. Only the gear of its trips is used.
         ports: As for `map_effort`.
         options: As for `map_effort`.
         rules: As for `map_effort`.
@@ -97,7 +101,7 @@ def evaluate_activity(
     methods = as_list(methods)
     for method in methods:
         check_method(method, "methods")
-    inputs = FleetInputs.of(positions, vessels, ports, options, rules)
+    inputs = FleetInputs.of(positions, vessels, ports, options, rules, logbook)
     sources = [*inputs.sources().values(), *([] if labels is None else [labels])]
     input_paths = paths_among(*sources)
     record = {

@@ -15,13 +15,19 @@ from fishgrounds.progress import Progress, silent
 from fishgrounds.results.effort import Effort
 from fishgrounds.results.forecast import Forecast
 from fishgrounds.simulate.fleet import simulate_fleet, simulated_zones
+from fishgrounds.simulate.north_sea import simulate_north_sea, simulated_depths
 from fishgrounds.simulate.stock import simulate_stock
 from fishgrounds.tables import output_file, write_csv
 
 
 def run_demo(out: str | os.PathLike[str], progress: Progress = silent) -> tuple[Effort, Forecast]:
-    """Write simulated inputs to `out/inputs`, and results to `out/effort` and `out/forecast`."""
-    return demo_effort(Path(out), progress), demo_forecast(Path(out), progress)
+    """Write simulated inputs to `out/inputs`, and results to `out/effort` and `out/forecast`.
+
+    A second fleet, with several gears and a logbook, goes to `out/data-call`.
+    """
+    effort = demo_effort(Path(out), progress)
+    demo_data_call(Path(out), progress)
+    return effort, demo_forecast(Path(out), progress)
 
 
 def demo_effort(out: Path, progress: Progress = silent) -> Effort:
@@ -31,9 +37,7 @@ def demo_effort(out: Path, progress: Progress = silent) -> Effort:
     positions = _write_table(fleet.positions, inputs / "simulated_positions.csv")
     vessels = _write_table(fleet.vessels, inputs / "simulated_vessels.csv")
     landings = _write_table(fleet.landings, inputs / "simulated_landings.csv")
-    zones = inputs / "simulated_zones.geojson"
-    with output_file(zones) as draft:
-        draft.write_text(json.dumps(simulated_zones()), encoding="utf-8")
+    zones = _write_json(simulated_zones(), inputs / "simulated_zones.geojson")
 
     notice = (
         "This fleet, its landings and its zones are simulated. The figures say nothing about real "
@@ -46,6 +50,26 @@ def demo_effort(out: Path, progress: Progress = silent) -> Effort:
         landings=landings,
         zones=zones,
         cell=0.05,
+        notice=notice,
+        progress=progress,
+    )
+
+
+def demo_data_call(out: Path, progress: Progress = silent) -> Effort:
+    """Simulate two months of a mixed fleet, and answer the ICES data call for it."""
+    fleet = simulate_north_sea()
+    inputs = out / "inputs"
+    notice = (
+        "This fleet, its logbook and the depths are simulated. The figures say nothing about real "
+        "fishing."
+    )
+    return map_effort(
+        _write_table(fleet.tacsat, inputs / "simulated_tacsat.csv"),
+        out / "data-call",
+        logbook=_write_table(fleet.eflalo, inputs / "simulated_eflalo.csv"),
+        ices="NL",
+        depths=_write_json(simulated_depths(), inputs / "simulated_depths.geojson"),
+        by="metier",
         notice=notice,
         progress=progress,
     )
@@ -68,6 +92,12 @@ def demo_forecast(out: Path, progress: Progress = silent) -> Forecast:
     return forecast_cpue(
         catch, "ALB", out / "forecast", ocean=ocean, notice=notice, progress=progress
     )
+
+
+def _write_json(content: object, path: Path) -> Path:
+    with output_file(path) as draft:
+        draft.write_text(json.dumps(content), encoding="utf-8")
+    return path
 
 
 def _write_table(table: pl.DataFrame, path: Path) -> Path:

@@ -8,6 +8,7 @@ from typing import Any
 
 from fishgrounds.activity.choose import ModelChoice, check_labels_exist, choose_model
 from fishgrounds.arguments import Argument
+from fishgrounds.effort.ices.seabed import Seabed
 from fishgrounds.effort.landings.read import read_landings
 from fishgrounds.effort.output import Extras, Folders
 from fishgrounds.effort.outputs.rejected import Rejected
@@ -44,6 +45,10 @@ def map_effort(
     zones: str | os.PathLike[str] | None = None,
     zone_field: str | None = None,
     landings: Source | None = None,
+    logbook: Source | None = None,
+    ices: str | None = None,
+    habitats: str | os.PathLike[str] | None = None,
+    depths: str | os.PathLike[str] | None = None,
     by: str | Sequence[str] | None = None,
     keep_pings: bool = False,
     gis: bool = False,
@@ -71,7 +76,12 @@ def map_effort(
         zones: A file of polygons with name, and closed_from and closed_to if they close.
         zone_field: The attribute that names each zone, if it is not a usual one.
         landings: A table of vessel, date, species and kg, from which `catch` is made.
-        by: Also split effort by `"gear"`, `"family"` or columns of the vessel file.
+        logbook: EFLALO, or a plain logbook. Its trips give gear, metier, power and `catch`.
+        ices: A country's code, such as `"NL"`, for which to make the tables of the ICES data call
+            and the swept area. It needs a logbook.
+        habitats: A file of polygons, for the habitat type in ICES's Table 1.
+        depths: Likewise, for its depth range.
+        by: Also split effort by `"gear"`, `"metier"`, `"family"` or columns of the vessel file.
         keep_pings: Also keep every ping with its state.
         gis: Also write cells and hauls as a GeoPackage.
         interval_rule: Share the time between pings among the cells it crosses, or give it all
@@ -96,15 +106,25 @@ def map_effort(
         by=tuple(as_list(by)) if by else (),
         keep_pings=keep_pings,
         gis=gis,
+        ices=None if ices is None else ices.strip().upper(),
     )
     if scheduler and out is None:
         raise InputError(f"{Argument('scheduler')} needs a shared folder. Give {Argument('out')}.")
-    inputs = FleetInputs.of(positions, vessels, ports, options, rules)
+    if ices and logbook is None:
+        raise InputError(f"{Argument('ices')} needs a logbook. Give it with {Argument('logbook')}.")
+    if (habitats or depths) and not ices:
+        raise InputError(f"Habitats and depths go into ICES's Table 1. Give {Argument('ices')}.")
+    inputs = FleetInputs.of(positions, vessels, ports, options, rules, logbook)
     inputs = replace(inputs, is_grouped=bool(by))
     check_exists([] if landings is None else as_list(landings))
     judge = choose_model(model)
     polygons = None if zones is None else read_zones(zones, zone_field)
-    sources = inputs.sources() | {"zones": zones, "landings": landings}
+    seabed = Seabed.read(habitats, depths)
+    extras = Extras(
+        polygons, seabed=seabed, notes=seabed.notes + (polygons.notes if polygons else ())
+    )
+    others = {"zones": zones, "landings": landings, "habitats": habitats, "depths": depths}
+    sources = inputs.sources() | others
     input_paths = paths_among(*sources.values())
 
     with use_language(language), open_destination(out, "effort", input_paths) as destination:
@@ -112,7 +132,6 @@ def map_effort(
         scratch = destination.folder and destination.folder.parent
         with connect(scheduler) as workers, open_fleet(inputs, workers, scratch, progress) as fleet:
             check_labels_exist(judge, fleet.positions)
-            extras = Extras(polygons, notes=polygons.notes if polygons else ())
             extras = _with_landings(extras, landings, fleet)
             measured = measure_effort(fleet, judge, settings, extras, folders, progress)
         if notice:
@@ -133,7 +152,12 @@ def map_effort(
 def _with_landings(extras: Extras, landings: Source | None, fleet: Fleet) -> Extras:
     if landings is None:
         return extras
-    rows, notes = read_landings(landings, fleet.positions.headers["vessel"], fleet.options)
+    if fleet.logbook and not fleet.logbook.catch.is_empty():
+        raise InputError(
+            f"The logbook has a catch of its own, so {Argument('landings')} would count it twice. "
+            "Leave out the landings, or the logbook's weights."
+        )
+    rows, notes = read_landings(landings, fleet)
     return replace(extras, landings=rows, notes=(*extras.notes, *notes))
 
 

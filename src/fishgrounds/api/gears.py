@@ -22,6 +22,7 @@ def recognise_gears(
     out: str | os.PathLike[str] | None = None,
     *,
     vessels: Source | None = None,
+    logbook: Source | None = None,
     ports: Source | None = None,
     options: ReadOptions | None = None,
     rules: TrackRules | None = None,
@@ -35,6 +36,7 @@ def recognise_gears(
         positions: As for `map_effort`. A `gear` column names the gear of its vessels.
         out: A folder for the tables and the report. By default nothing is written.
         vessels: A table of vessel and gear, for the vessels whose gear is known.
+        logbook: As for `map_effort`. Only the gear of its trips is used.
         ports: As for `map_effort`.
         options: As for `map_effort`.
         rules: As for `map_effort`.
@@ -47,7 +49,7 @@ def recognise_gears(
         `gears` can be given to `map_effort(vessels=...)`.
     """
     check_seed(seed)
-    inputs = FleetInputs.of(positions, vessels, ports, options, rules)
+    inputs = FleetInputs.of(positions, vessels, ports, options, rules, logbook)
     sources = inputs.sources().values()
     input_paths = paths_among(*sources)
     record = {

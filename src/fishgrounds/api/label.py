@@ -41,6 +41,7 @@ def label_activity(
     out: str | os.PathLike[str],
     *,
     vessels: Source | None = None,
+    logbook: Source | None = None,
     ports: Source | None = None,
     port: int = 0,
     options: ReadOptions | None = None,
@@ -54,6 +55,7 @@ def label_activity(
         positions: As for `map_effort`.
         out: The CSV file in which each change is saved, on top of the labels that it holds.
         vessels: As for `map_effort`.
+        logbook: As for `map_effort`. Only the gear of its trips is used.
         ports: As for `map_effort`.
         port: The network port on this computer. 0 is any free one.
         options: As for `map_effort`.
@@ -64,7 +66,7 @@ def label_activity(
     Yields:
         The page's link, and the labels so far.
     """
-    inputs = FleetInputs.of(positions, vessels, ports, options, rules)
+    inputs = FleetInputs.of(positions, vessels, ports, options, rules, logbook)
     with use_language(language):
         _check_labels_file(LabelFile(Path(out), inputs.options))
     with listening(port) as listener:

@@ -9,7 +9,7 @@ def demo(*, out: Path = Path("demo")) -> None:
     """Map a simulated fleet's effort and forecast a simulated stock, offline.
 
     Args:
-        out: The folder for both reports, and for the inputs, which serve as examples.
+        out: The folder for the reports, and for the inputs, which serve as examples.
     """
     from fishgrounds.api.demo import run_demo
     from fishgrounds.notes import Severity, texts_of
@@ -18,11 +18,12 @@ def demo(*, out: Path = Path("demo")) -> None:
         effort, forecast = run_demo(out, progress)
     say(
         [
-            "Everything here is simulated: trawlers in the Yellow Sea, and an albacore stock in "
-            "the South Pacific.",
+            "Everything here is simulated: trawlers in the Yellow Sea, a mixed fleet with a "
+            "logbook in the North Sea, and an albacore stock in the South Pacific.",
             *texts_of(effort.notes, Severity.FINDING),
             *texts_of(forecast.notes, Severity.FINDING),
             f"Effort report: {out / 'effort' / 'report.html'}",
+            f"Logbook and ICES report: {out / 'data-call' / 'report.html'}",
             f"Forecast report: {out / 'forecast' / 'report.html'}",
             f"Example inputs: {out / 'inputs'}",
         ]

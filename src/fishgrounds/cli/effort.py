@@ -24,6 +24,9 @@ def effort(
     zones: Path | None = None,
     zone_field: str | None = None,
     landings: Path | None = None,
+    ices: str | None = None,
+    habitats: Path | None = None,
+    depths: Path | None = None,
     by: list[str] | None = None,
     keep_pings: bool = False,
     gis: bool = False,
@@ -48,7 +51,12 @@ def effort(
             closed_to if they close.
         zone_field: The attribute that names each zone, if it is not a usual one.
         landings: A table of vessel, date, species and kg, from which catch.csv is made.
-        by: Also split effort by gear, family, or a column of the vessel file. Repeat for more.
+        ices: A country's code, as in NL. With a logbook, also write Tables 1 and 2 of the ICES data
+            call, and the swept area.
+        habitats: A file of polygons, for the habitat type in ICES's Table 1.
+        depths: A file of polygons, for the depth range in ICES's Table 1.
+        by: Also split effort by gear, metier, family, or a column of the vessel file. Repeat for
+            more.
         keep_pings: Also write every ping with its state.
         gis: Also write cells and hauls as a GeoPackage.
         interval_rule: Share the time between pings among the cells it crosses, or give it all to
@@ -70,6 +78,9 @@ def effort(
             zones=zones,
             zone_field=zone_field,
             landings=landings,
+            ices=ices,
+            habitats=habitats,
+            depths=depths,
             by=by,
             keep_pings=keep_pings,
             gis=gis,

@@ -14,6 +14,8 @@ from fishgrounds.cli.reading import Reading
 class FleetOptions:
     vessels: Path | None = None
     """A table of vessel, power_kw and gear."""
+    logbook: Path | None = None
+    """EFLALO, or a plain logbook. Its trips give gear, metier, power and catch."""
     ports: Path | None = None
     """A table of name, lon, lat and radius_km, besides the ports found from the tracks."""
     max_gap: float | None = None
@@ -29,6 +31,7 @@ def fleet_arguments(fleet: FleetOptions | None, reading: Reading | None) -> dict
     fleet = fleet or FleetOptions()
     return {
         "vessels": fleet.vessels,
+        "logbook": fleet.logbook,
         "ports": fleet.ports,
         "options": (reading or Reading()).options(),
         "rules": TrackRules(fleet.max_gap, fleet.min_pings),

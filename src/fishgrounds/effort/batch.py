@@ -10,10 +10,14 @@ from fishgrounds.activity.model import ActivityModel
 from fishgrounds.cached import cached
 from fishgrounds.effort.calendar import Calendar
 from fishgrounds.effort.edge_index import EdgeIndex
+from fishgrounds.effort.ices.pieces import cut_by_c_square
+from fishgrounds.effort.ices.seabed import Seabed
+from fishgrounds.effort.landings.logged import LoggedFishing, find_logged_fishing
 from fishgrounds.effort.ledger import IS_FISHING, ZoneSpans, build_ledger, build_zone_ledger
 from fishgrounds.effort.overlay import within_zones
 from fishgrounds.effort.settings import EffortSettings
 from fishgrounds.effort.states import SEEN_AT_SEA, ping_states, step_states
+from fishgrounds.tracks.logbook.book import Logbook
 from fishgrounds.tracks.pings import Batch
 from fishgrounds.tracks.ports import Ports
 from fishgrounds.tracks.prepare import load_tracks
@@ -30,6 +34,7 @@ class Job:
     model: ActivityModel
     calendar: Calendar
     zone_edges: EdgeIndex | None
+    seabed: Seabed
 
 
 class JudgedBatch:
@@ -37,15 +42,11 @@ class JudgedBatch:
 
     def __init__(self, batch: Batch, job: Job) -> None:
         self.job = job
+        self._logbook = batch.logbook
         self.tracks, self.rejected = load_tracks(batch, job.ports, job.rules)
         self.calls = job.model.classify(self.tracks)
         self.ping_state = ping_states(self.tracks, self.calls)
         self.step_state = step_states(self.tracks, self.ping_state)
-
-    @property
-    def power_kw(self) -> pl.Series:
-        """For each vessel."""
-        return self.tracks.register["power_kw"]
 
     @property
     def family(self) -> NDArray[np.int8]:
@@ -65,6 +66,26 @@ class JudgedBatch:
     def mapped_fishing(self) -> pl.DataFrame:
         """The ledger's rows of fishing in the period and the region."""
         return self.ledger.filter(IS_FISHING & self.job.settings.is_mapped())
+
+    @property
+    def logbook(self) -> Logbook:
+        """The part for these vessels."""
+        assert self._logbook is not None
+        return self._logbook
+
+    @cached
+    def logged_fishing(self) -> LoggedFishing:
+        job = self.job
+        entries = self.logbook.entries
+        return find_logged_fishing(
+            self.tracks, self.step_state, entries, job.calendar, job.settings
+        )
+
+    @cached
+    def c_square_pieces(self) -> pl.DataFrame:
+        job = self.job
+        is_towing = self.calls.may_be_towing()
+        return cut_by_c_square(self.tracks, self.step_state, is_towing, job.calendar, job.settings)
 
     @cached
     def zone_spans(self) -> ZoneSpans:

@@ -16,7 +16,8 @@ from fishgrounds.tracks.steps import in_hours
 
 CELL = ("month", "column", "row")
 KEYS = (*CELL, "group")
-EFFORT_SUMS = ("ms", "kw_ms", "powered_ms", "vessels")
+TIME_SUMS = ("ms", "kw_ms", "powered_ms")
+EFFORT_SUMS = (*TIME_SUMS, "vessels")
 _CHUNK_ROWS = 500_000
 
 
@@ -70,13 +71,17 @@ class CellTotals:
             yield totals.group_by(KEYS).sum().sort(KEYS).cast({"month": pl.Date})
 
 
-def sum_effort(fishing: pl.DataFrame, power_kw: pl.Series) -> pl.DataFrame:
-    """From rows of the ledger with a `group` to KEYS and EFFORT_SUMS. Power is by vessel."""
-    by_vessel = fishing.group_by("vessel", *KEYS).agg(pl.sum("ms"))
-    power = power_kw.gather(by_vessel["vessel"])
-    by_vessel = by_vessel.with_columns(
-        kw_ms=pl.col("ms") * power, powered_ms=pl.col("ms") * power.is_not_null(), vessels=1
-    )
+def with_energy(fishing: pl.DataFrame) -> pl.DataFrame:
+    """Give rows of the ledger all of TIME_SUMS."""
+    ms = pl.col("ms")
+    power_kw = pl.col("power_kw")
+    return fishing.with_columns(kw_ms=ms * power_kw, powered_ms=ms * power_kw.is_not_null())
+
+
+def sum_effort(fishing: pl.DataFrame) -> pl.DataFrame:
+    """From rows of the ledger with a `group` to KEYS and EFFORT_SUMS."""
+    by_vessel = with_energy(fishing).group_by("vessel", *KEYS).agg(pl.sum(*TIME_SUMS))
+    by_vessel = by_vessel.with_columns(vessels=1)
     return by_vessel.group_by(KEYS).agg(pl.sum(*EFFORT_SUMS))
 
 

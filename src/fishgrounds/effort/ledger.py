@@ -3,6 +3,8 @@
 Every total is a sum over the ledger, so no hour can be lost or counted twice. Its columns are:
 
     vessel, trip, gear    places in the tracks' names, trips and gear names
+    spell                 a row of the logbook's spells, or NO_SPELL
+    power_kw              of the engine, where it is known
     family                the `Family` as which the time was judged
     state                 a place in STATES
     day, month, in_period from the calendar
@@ -19,12 +21,15 @@ from numpy.typing import NDArray
 from fishgrounds.activity.possible import INLAND_KM
 from fishgrounds.effort.allocate import Spans, Split, allocate, whole_steps
 from fishgrounds.effort.calendar import Calendar
-from fishgrounds.effort.settings import EffortSettings
+from fishgrounds.effort.settings import EffortSettings, IntervalRule
 from fishgrounds.effort.states import FISHING, SEEN_AT_SEA, STATES, States
+from fishgrounds.geo import Grid
 from fishgrounds.geo.coast import coast_distance_km
+from fishgrounds.geo.ices import rectangle
 from fishgrounds.geo.sphere import wrap_longitude
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.steps import Flags, Ints, in_hours
+from fishgrounds.tracks.trip_gear import NO_SPELL
 
 IS_FISHING = pl.col("state") == FISHING
 
@@ -50,20 +55,41 @@ def build_ledger(
 ) -> pl.DataFrame:
     split_of_state = np.full(len(STATES), Split.BY_PERIOD, np.int8)
     split_of_state[list(SEEN_AT_SEA)] = Split.BY_DAY
-    split_of_state[FISHING] = Split.BY_CELL if settings.interval_rule == "shared" else Split.AT_END
     split = split_of_state[state]
-    split[_steps_across_land(tracks, split == Split.BY_CELL)] = Split.BY_DAY_IN_LAST_CELL
+    _split_fishing(split, tracks, state == FISHING, settings.interval_rule)
 
     spans = whole_steps(tracks, tracks.has_step)
     labels: dict[str, np.ndarray] = {
         "vessel": tracks.vessel,
         "trip": tracks.trip,
+        "spell": tracks.spell,
         "gear": tracks.gear,
         "family": family,
         "state": state,
     }
     of_spans = {name: values[spans.ping] for name, values in labels.items()}
-    return allocate(tracks, spans, of_spans, split[spans.ping], calendar, settings.grid)
+    ledger = allocate(tracks, spans, of_spans, split[spans.ping], calendar, settings.grid)
+    return _with_power(ledger, tracks)
+
+
+def build_logged_ledger(
+    tracks: Tracks, state: States, calendar: Calendar, grid: Grid, interval_rule: IntervalRule
+) -> pl.DataFrame:
+    """The fishing within the logbook's trips, on any grid, with each step in rows of its own.
+
+    Its labels are the `ping` that ends the step, the `spell`, and the logbook's `trip`.
+    """
+    is_chosen = (state == FISHING) & (tracks.spell != NO_SPELL) & tracks.has_step
+    split = np.zeros(len(tracks), np.int8)
+    _split_fishing(split, tracks, is_chosen, interval_rule)
+    spans = whole_steps(tracks, is_chosen)
+    labels = {"ping": spans.ping, "spell": tracks.spell[spans.ping]}
+    ledger = allocate(tracks, spans, labels, split[spans.ping], calendar, grid)
+    return ledger.with_columns(
+        trip=tracks.logged("trip", ledger["spell"]),
+        date=calendar.days.gather(ledger["day"]),
+        rectangle=rectangle(grid.centre(pl.col("column")), grid.centre(pl.col("row"))),
+    )
 
 
 def build_zone_ledger(
@@ -74,16 +100,32 @@ def build_zone_ledger(
     labels: dict[str, np.ndarray] = {
         "zone": inside.zone,
         "vessel": tracks.vessel[ping],
+        "spell": tracks.spell[ping],
         "state": state[ping],
     }
     split = np.full(len(ping), Split.BY_DAY, np.int8)
     if settings.interval_rule == "end":
         split[labels["state"] == FISHING] = Split.AT_END
-    return allocate(tracks, inside.spans, labels, split, calendar, settings.grid)
+    ledger = allocate(tracks, inside.spans, labels, split, calendar, settings.grid)
+    return _with_power(ledger, tracks)
 
 
 def hours_when(condition: pl.Expr) -> pl.Expr:
     return in_hours((pl.col("ms") * condition).sum())
+
+
+def _with_power(ledger: pl.DataFrame, tracks: Tracks) -> pl.DataFrame:
+    return ledger.with_columns(power_kw=tracks.power_kw(ledger["vessel"], ledger["spell"]))
+
+
+def _split_fishing(
+    split: NDArray[np.int8], tracks: Tracks, is_fishing: Flags, interval_rule: IntervalRule
+) -> None:
+    if interval_rule == "end":
+        split[is_fishing] = Split.AT_END
+        return
+    split[is_fishing] = Split.BY_CELL
+    split[_steps_across_land(tracks, is_fishing)] = Split.BY_DAY_IN_LAST_CELL
 
 
 def _steps_across_land(tracks: Tracks, chosen: Flags) -> Ints:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -10,6 +10,7 @@ import polars as pl
 
 from fishgrounds.effort.batch import Job, JudgedBatch
 from fishgrounds.effort.cell_totals import CellTotals
+from fishgrounds.effort.ices.seabed import Seabed
 from fishgrounds.geo.zones import Zones
 from fishgrounds.notes import Note
 from fishgrounds.tables import write_csv
@@ -26,6 +27,7 @@ class Extras:
 
     zones: Zones | None = None
     landings: pl.DataFrame | None = None
+    seabed: Seabed = field(default_factory=Seabed)
     notes: tuple[Note, ...] = ()
     """On how these were read."""
 

@@ -33,7 +33,7 @@ def measure_effort(
         survey.first_ms, survey.last_ms, timezone, settings.start, settings.end
     )
     zone_edges = index_edges(extras.zones.shapes) if extras.zones else None
-    job = Job(settings, fleet.rules, survey.ports, model, calendar, zone_edges)
+    job = Job(settings, fleet.rules, survey.ports, model, calendar, zone_edges, extras.seabed)
 
     with ExitStack() as resources:
         run = Run(fleet, job, extras, folders or Folders(), resources)

@@ -1,5 +1,6 @@
 """What a run of `effort` is asked for."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
@@ -22,20 +23,28 @@ class EffortSettings:
     interval_rule: IntervalRule = "shared"
     """`shared` splits a step among the cells and months it crosses; `end` gives it to its end."""
     by: tuple[str, ...] = ()
-    """What else to split effort by: `gear`, `family`, or columns of the vessel file."""
+    """What else to split effort by: `gear`, `metier`, `family`, or columns of the vessel file."""
     keep_pings: bool = False
     gis: bool = False
+    ices: str | None = None
+    """The country that answers the ICES data call."""
 
     def __post_init__(self) -> None:
         if self.interval_rule not in ("shared", "end"):
             raise InputError(
                 f"{Argument('interval_rule')} is shared or end, not {self.interval_rule!r}."
             )
+        if self.ices is not None and not re.fullmatch("[A-Z]{2}(-[A-Z]{3})?", self.ices):
+            raise InputError(
+                f"{Argument('ices')} is a country's two-letter code, such as NL, not {self.ices!r}."
+            )
 
     def is_mapped(self) -> pl.Expr:
         """Whether a row of the ledger lies in the period, and its cell's centre in the region."""
+        return pl.col("in_period") & self.is_in_region(self.grid)
+
+    def is_in_region(self, grid: Grid) -> pl.Expr:
+        """For a ledger on that grid."""
         if self.region is None:
-            return pl.col("in_period")
-        lon = self.grid.centre(pl.col("column"))
-        lat = self.grid.centre(pl.col("row"))
-        return pl.col("in_period") & self.region.contains(lon, lat)
+            return pl.lit(True)
+        return self.region.contains(grid.centre(pl.col("column")), grid.centre(pl.col("row")))

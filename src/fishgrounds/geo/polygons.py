@@ -14,6 +14,7 @@ Shapes = NDArray[np.object_]
 _ALREADY_WGS84 = (None, "EPSG:4326", "EPSG:4979", "OGC:CRS84")
 _LARGEST_BOUNDS = (360, 90.001, 360, 90.001)
 _PIECES_PER_OUTLINE = 2_000
+_MOST_PIECES = 10_000_000  # over all the outlines of a layer
 _MAP = shapely.box(-180, -90, 180, 90)
 _POLYGONS = (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
 
@@ -60,7 +61,10 @@ def _reproject(shapes: Shapes, crs: str, source: str) -> Shapes:
 
     try:
         if CRS(crs).is_projected:  # an edge that is straight there is curved in degrees
-            shapes = shapely.segmentize(shapes, shapely.length(shapes) / _PIECES_PER_OUTLINE)
+            shapes = shapely.segmentize(
+                shapes,
+                shapely.length(shapes) / min(_PIECES_PER_OUTLINE, _MOST_PIECES / len(shapes)),
+            )
         transformer = Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
 
         def transform(x: Floats, y: Floats) -> tuple[Floats, Floats]:

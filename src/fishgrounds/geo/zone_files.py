@@ -51,12 +51,14 @@ class _Listed:
         return self.geometry is not None and not re.search("Point|Line", self.geometry)
 
 
-def read_polygon_layer(path: Path) -> Layer:
+def read_polygon_layer(
+    path: Path, most_polygons: int = MAX_ZONES, most_vertices: int = MAX_VERTICES
+) -> Layer:
     import pyogrio
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _read(path)
+            return _read(path, most_polygons, most_vertices)
     except UnicodeError:
         raise InputError(f"{path}: its text is not UTF-8. Export it again in UTF-8.") from None
     except (
@@ -72,7 +74,7 @@ def read_polygon_layer(path: Path) -> Layer:
         ) from None
 
 
-def _read(path: Path) -> Layer:
+def _read(path: Path, most_polygons: int, most_vertices: int) -> Layer:
     import pyogrio
 
     files = _files_at(path)
@@ -92,7 +94,7 @@ def _read(path: Path) -> Layer:
         layer.name,
         force_2d=True,
         datetime_as_string=True,
-        max_features=MAX_ZONES + 1,
+        max_features=most_polygons + 1,
     )
     try:
         about, _, geometry, columns = read(**options)
@@ -102,10 +104,10 @@ def _read(path: Path) -> Layer:
         # It is not the UTF-8 that it declares, or a name was cut in the middle of a character.
         about, _, geometry, columns = read(encoding="ISO-8859-1")
     shapes = shapely.from_wkb(geometry, on_invalid="fix")
-    if len(shapes) > MAX_ZONES or shapely.get_num_coordinates(shapes).sum() > MAX_VERTICES:
+    if len(shapes) > most_polygons or shapely.get_num_coordinates(shapes).sum() > most_vertices:
         raise InputError(
-            f"{path}: is past the limit of {MAX_ZONES:,} polygons or {MAX_VERTICES:,} vertices. "
-            "Keep only the zones of your waters, or simplify them."
+            f"{path}: is past the limit of {most_polygons:,} polygons or {most_vertices:,} "
+            "vertices. Keep only the zones of your waters, or simplify them."
         )
     if not len(shapes):
         raise InputError(f"{path}: holds no polygons. Export it again.")

@@ -5,16 +5,20 @@ from typing import Any
 
 import polars as pl
 
-from fishgrounds.effort.outputs.effort import LEAST_VESSELS, EffortByCell
+from fishgrounds.effort.disclosure import LARGEST_SHARE, LEAST_VESSELS
+from fishgrounds.effort.outputs.effort import EffortByCell
+from fishgrounds.effort.outputs.public import PublicEffort
 from fishgrounds.effort.outputs.rejected import Rejected
 from fishgrounds.effort.outputs.speeds import Speeds
 from fishgrounds.effort.overview import Overview
 from fishgrounds.effort.result import MeasuredEffort
+from fishgrounds.language import _
 from fishgrounds.report.effort_figures import (
     MAX_PANELS,
     interactive_map,
     monthly_maps,
     speed_histogram,
+    swept_area_maps,
     unit_of,
     whole_map,
 )
@@ -40,24 +44,64 @@ def write_effort_report(result: MeasuredEffort, inputs: dict[str, list[str]], pa
         busiest=hours.sort("fishing_hours", descending=True, maintain_order=True),
         reasons=reasons.sort("rows", "reason", descending=True),
         by_zone=None if result.zones is None else _whole_period(result.zones),
+        swept=_swept_area(result.swept_area),
+        unmatched=_unmatched_by_reason(result.unmatched_landings),
+        problems=_problems_by_kind(result.logbook_problems),
         trained_models=_trained_models(result.model),
         listed=LISTED_ROWS,
     )
 
 
 def write_public_report(
-    overview: Overview, model: str, timezone: str, path: Path, notice: str = ""
+    public: PublicEffort, model: str, timezone: str, path: Path, notice: str = ""
 ) -> None:
     """It gets only the published rows, so not even a map's extent can reveal a hidden cell."""
+    families = public.table("public_by_family").group_by("family").agg(pl.sum("fishing_hours"))
     write_page(
         "effort_public.html",
         path,
-        maps=_maps(overview),
+        maps=_maps(public.overview()),
+        families=_largest_first(families, "fishing_hours"),
         model=model,
         timezone=timezone,
         least=LEAST_VESSELS,
+        largest=LARGEST_SHARE,
         notice=notice,
     )
+
+
+def _swept_area(squares: pl.DataFrame | None) -> dict[str, Any] | None:
+    """The map is of the year with the most, since the first and the last may be a few days."""
+    if squares is None or squares.is_empty():
+        return None
+    years = squares.group_by("year").agg(
+        pl.sum("swept_km2"), squares=pl.len(), over_once=(pl.col("surface_ratio") > 1).sum()
+    )
+    year = years.sort("swept_km2", "year")["year"][-1]
+    return {
+        "year": year,
+        "maps": swept_area_maps(squares.filter(year=year)),
+        "years": years.sort("year").cast({"year": pl.String}).rows(),
+    }
+
+
+def _unmatched_by_reason(unmatched: pl.DataFrame | None) -> list[tuple[Any, ...]]:
+    if unmatched is None:
+        return []
+    totals = unmatched.group_by("reason").agg(pl.sum("kg"), pl.n_unique("vessel"))
+    return _largest_first(totals, "kg")
+
+
+def _problems_by_kind(problems: pl.DataFrame | None) -> list[tuple[Any, ...]]:
+    if problems is None:
+        return []
+    return _largest_first(problems.group_by("problem").agg(pl.len(), pl.sum("kg")), "len")
+
+
+def _largest_first(totals: pl.DataFrame, amount: str) -> list[tuple[Any, ...]]:
+    """The rows of a table whose first column is a phrase to translate."""
+    rows = totals.sort(-pl.col(amount).cast(pl.Float64), pl.first()).rows()
+    return [(_(phrase), *numbers) for phrase, *numbers in rows]
 
 
 def _whole_period(zones: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """The figures of the effort reports."""
 
-from typing import Any
+import math
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -13,17 +14,45 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from fishgrounds.effort.overview import Overview
 from fishgrounds.effort.states import FISHING, IDLE, STEAMING, UNJUDGED
-from fishgrounds.geo import Region
+from fishgrounds.geo import Grid, Region
+from fishgrounds.geo.ices import C_SQUARES
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.language import _
-from fishgrounds.report.figures import BLUE, GREY, ORANGE, PURPLE, embed, new_figure
-from fishgrounds.report.interactive import Shading, cell_map
+from fishgrounds.report.figures import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PAGE_WIDTH_INCHES,
+    PURPLE,
+    embed,
+    new_figure,
+)
+from fishgrounds.report.interactive import Marker, Shading, cell_map
 from fishgrounds.report.maps import draw_base, draw_cells, frame_cells, map_shape
 from fishgrounds.tracks.steps import SPEED_BIN_KNOTS
 
 HEAT = ListedColormap(colormaps["inferno_r"](np.linspace(0.04, 0.88, 256)))
 MAX_PANELS = 24
-_WIDTH = 9.5
+
+_FAINTEST_QUANTILE = 0.02
+_NARROWEST_SCALE = 10  # the ratio of a scale's two ends
+_WIDEST_SCALE = 1000
+_BINS_PER_BAR = 5
+
+# Sizes are in inches. A box is left, bottom, width and height, as shares of what holds it.
+# Figures are laid out by hand, because Matplotlib's own layout would draw each map twice.
+_WHOLE_MAP_BOX = (0.07, 0.06, 0.8, 0.92)
+_WHOLE_MAP_WIDTH = 7.5
+_TALLEST_MAP = 7.4
+_AXIS_LABEL_HEIGHT = 0.6
+_SIDE_LEGEND_BOX = (1.03, 0.15, 0.025, 0.7)
+_HISTOGRAM_BOX = (0.09, 0.17, 0.89, 0.8)
+_HISTOGRAM_HEIGHT = 2.8
+_PANEL_SHARE = 0.95  # of its column
+_TITLE_HEIGHT = 0.3
+_FOOT_HEIGHT = 0.75
+_FOOT_LEGEND_BOTTOM = 0.45
+_FOOT_LEGEND_HEIGHT = 0.12
 
 
 def unit_of(overview: Overview) -> str:
@@ -31,127 +60,160 @@ def unit_of(overview: Overview) -> str:
 
 
 def heat_scale(values: pl.Series) -> LogNorm:
-    """Up to three powers of ten below the busiest cell."""
+    """From one to three powers of ten below the busiest cell."""
     most = float(values.to_numpy().max())
-    return LogNorm(min(max(float(np.quantile(values, 0.02)), most / 1000), most / 10), most)
+    faintest = np.quantile(values, _FAINTEST_QUANTILE)
+    least = np.clip(faintest, most / _WIDEST_SCALE, most / _NARROWEST_SCALE)
+    return LogNorm(float(least), most)
 
 
 def whole_map(overview: Overview, hotspots: pl.DataFrame) -> Markup:
     cells = overview.whole_period()
+    values = cells[overview.measure]
     region = frame_cells(cells["lon"], cells["lat"], overview.grid)
-    with new_figure(_WIDTH, min(7.5 * map_shape(region) + 0.6, 7.4), None) as figure:
-        axes = figure.add_axes((0.07, 0.06, 0.8, 0.92))
+    height = min(_WHOLE_MAP_WIDTH * map_shape(region) + _AXIS_LABEL_HEIGHT, _TALLEST_MAP)
+    with new_figure(PAGE_WIDTH_INCHES, height, layout=None) as figure:
+        axes = figure.add_axes(_WHOLE_MAP_BOX)
         draw_base(axes, region)
-        image = _heat(axes, region, overview, cells, heat_scale(cells[overview.measure]))
+        image = draw_cells(
+            axes,
+            region,
+            overview.grid,
+            cells["lon"],
+            cells["lat"],
+            values,
+            HEAT,
+            heat_scale(values),
+        )
         for number, (lon, lat) in enumerate(hotspots.select("lon", "lat").rows(), 1):
-            badge = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "linewidth": 0.6}
-            line = {"arrowstyle": "-", "linewidth": 0.6, "shrinkB": 0}
-            axes.annotate(
-                str(number),
-                (region.unwrap(lon), lat),
-                (12, -16),
-                textcoords="offset points",
-                size=8,
-                bbox=badge,
-                arrowprops=line,
-            )
-        _legend(image, axes.inset_axes((1.03, 0.15, 0.025, 0.7)), overview, "vertical")
+            _number_a_place(axes, number, region.unwrap(lon), lat)
+        _draw_legend(image, axes.inset_axes(_SIDE_LEGEND_BOX), _scale_label(overview), "vertical")
         return embed(figure, _("Map of fishing effort over the whole period"))
 
 
 def interactive_map(overview: Overview, hotspots: pl.DataFrame) -> dict[str, Any]:
-    cells, measure, label = overview.cells, overview.measure, _scale_label(overview)
-    values = {"kw_hours": _("kWh")} if measure == "kw_hours" else {}
-    has_months = cells["month"].n_unique() > 1
-    spots = enumerate(hotspots.select("lon", "lat").rows(), 1)
-    return cell_map(
-        cells.with_columns(pl.col("fishing_hours").round(4), pl.col("kw_hours").round(2)),
-        overview.grid,
-        values | {"fishing_hours": _("Fishing hours")},
-        Shading(label, HEAT, heat_scale(cells[measure])),
-        total=Shading(label, HEAT, heat_scale(overview.whole_period()[measure]))
-        if has_months
-        else None,
-        markers=[
-            (None if has_months else cells["month"][0], number, lon, lat)
-            for number, (lon, lat) in spots
-        ],
-    )
+    cells = overview.cells
+    label = _scale_label(overview)
+    hover_labels = {"fishing_hours": _("Fishing hours")}
+    if overview.measure == "kw_hours":
+        hover_labels = {"kw_hours": _("kWh"), **hover_labels}
+
+    # With one month, that month is the whole period.
+    total = None
+    marked_month = cells["month"][0]
+    if cells["month"].n_unique() > 1:
+        total = Shading(label, HEAT, heat_scale(overview.whole_period()[overview.measure]))
+        marked_month = None
+    places = hotspots.select("lon", "lat").rows()
+    markers: list[Marker] = [
+        (marked_month, number, lon, lat) for number, (lon, lat) in enumerate(places, 1)
+    ]
+
+    rounded = cells.with_columns(pl.col("fishing_hours").round(4), pl.col("kw_hours").round(2))
+    shading = Shading(label, HEAT, heat_scale(cells[overview.measure]))
+    return cell_map(rounded, overview.grid, hover_labels, shading, total=total, markers=markers)
 
 
 def monthly_maps(overview: Overview) -> Markup:
     """The latest months, on one scale."""
-    cells = overview.cells
+    cells = overview.cells.select("month", "lon", "lat", value=overview.measure)
     months = cells.sort("month").partition_by("month")[-MAX_PANELS:]
-    region, scale = (
-        frame_cells(cells["lon"], cells["lat"], overview.grid),
-        heat_scale(cells[overview.measure]),
+    panels = {f"{month['month'][0]:%Y-%m}": month for month in months}
+    return _panel_maps(
+        panels, overview.grid, _scale_label(overview), _("Maps of fishing effort by month")
     )
-    columns = 2 if len(months) in (2, 4) else 3 if len(months) <= 9 else 4
-    rows = -(-len(months) // columns)
-    height = rows * (_WIDTH / columns * map_shape(region) * 0.95 + 0.3) + 0.7
-    with new_figure(_WIDTH, height, None) as figure:
-        space = {
-            "left": 0.01,
-            "right": 0.99,
-            "top": 1 - 0.3 / height,
-            "bottom": 0.75 / height,
-            "wspace": 0.04,
-            "hspace": 0.14,
-        }
-        panels = figure.add_gridspec(rows, columns, **space)
-        for place, month in enumerate(months):
-            axes = figure.add_subplot(panels[place])
-            draw_base(axes, region, labelled=False)
-            image = _heat(axes, region, overview, month, scale)
-            axes.set_title(f"{month['month'][0]:%Y-%m}", y=1, pad=3)
-        _legend(
-            image, figure.add_axes((0.3, 0.45 / height, 0.4, 0.12 / height)), overview, "horizontal"
-        )
-        return embed(figure, _("Maps of fishing effort by month"))
+
+
+def swept_area_maps(squares: pl.DataFrame) -> Markup:
+    """The surface and subsurface ratios in one year's rows of swept_area.csv."""
+    ratios = {_("Surface"): "surface_ratio", _("Subsurface"): "subsurface_ratio"}
+    panels = {
+        title: squares.select("lon", "lat", value=ratio).filter(pl.col("value") > 0)
+        for title, ratio in ratios.items()
+    }
+    label = _("times swept in the year, per 0.05° c-square")
+    return _panel_maps(panels, C_SQUARES, label, _("Maps of the swept-area ratio"))
 
 
 def speed_histogram(speed_hours: Floats) -> Markup:
-    """Bars are half a knot wide, since many terminals report speed in coarser steps than a tenth."""
-    hours = speed_hours.reshape(len(speed_hours), -1, 5).sum(axis=2)
-    edges, below = np.arange(hours.shape[1] + 1) * 5 * SPEED_BIN_KNOTS, np.zeros(hours.shape[1])
+    """Bars are half a knot wide, since many terminals report speed in steps over a tenth."""
+    hours = speed_hours.reshape(len(speed_hours), -1, _BINS_PER_BAR).sum(axis=2)
+    bar_count = hours.shape[1]
+    edges = np.arange(bar_count + 1) * _BINS_PER_BAR * SPEED_BIN_KNOTS
     layers = (
         (FISHING, _("fishing"), ORANGE),
         (STEAMING, _("steaming"), BLUE),
         (IDLE, _("idle"), GREY),
         (UNJUDGED, _("not judged"), PURPLE),
     )
-    with new_figure(_WIDTH, 2.8, None) as figure:
-        axes = figure.add_axes((0.09, 0.17, 0.89, 0.8))
+    with new_figure(PAGE_WIDTH_INCHES, _HISTOGRAM_HEIGHT, layout=None) as figure:
+        axes = figure.add_axes(_HISTOGRAM_BOX)
+        bottom = np.zeros(bar_count)
         for state, label, colour in layers:
             if hours[state].any() or state == FISHING:
-                axes.stairs(
-                    below + hours[state],
-                    edges,
-                    baseline=below,
-                    fill=True,
-                    color=colour,
-                    label=label,
-                )
-                below = below + hours[state]
+                top = bottom + hours[state]
+                axes.stairs(top, edges, baseline=bottom, fill=True, color=colour, label=label)
+                bottom = top
         axes.set(xlim=(0, edges[-1]), xlabel=_("speed (knots)"), ylabel=_("hours at sea"))
-        axes.yaxis.set_major_formatter(FuncFormatter(_plain))
+        axes.yaxis.set_major_formatter(FuncFormatter(_plain_number))
         axes.legend(loc="upper right")
         return embed(figure, _("Hours at sea by speed and state"))
 
 
-def _heat(
-    axes: Axes, region: Region, overview: Overview, cells: pl.DataFrame, scale: LogNorm
-) -> AxesImage:
-    return draw_cells(
-        axes,
-        region,
-        overview.grid,
-        cells["lon"],
-        cells["lat"],
-        cells[overview.measure],
-        HEAT,
-        scale,
+def _panel_maps(
+    panels: dict[str, pl.DataFrame], grid: Grid, label: str, description: str
+) -> Markup:
+    """Small maps with one frame and one scale. Each title has rows of `lon, lat, value`."""
+    all_cells = pl.concat(panels.values())
+    region = frame_cells(all_cells["lon"], all_cells["lat"], grid)
+    scale = heat_scale(all_cells["value"])
+    column_count = _column_count(len(panels))
+    row_count = math.ceil(len(panels) / column_count)
+    height = row_count * _panel_height(region, column_count) + _FOOT_HEIGHT
+
+    with new_figure(PAGE_WIDTH_INCHES, height, layout=None) as figure:
+        places = figure.add_gridspec(
+            row_count,
+            column_count,
+            left=0.01,
+            right=0.99,
+            top=1 - _TITLE_HEIGHT / height,
+            bottom=_FOOT_HEIGHT / height,
+            wspace=0.04,
+            hspace=0.14,
+        )
+        for place, (title, cells) in enumerate(panels.items()):
+            axes = figure.add_subplot(places[place])
+            draw_base(axes, region, labelled=False)
+            image = draw_cells(
+                axes, region, grid, cells["lon"], cells["lat"], cells["value"], HEAT, scale
+            )
+            axes.set_title(title, y=1, pad=3)
+        legend_box = (0.3, _FOOT_LEGEND_BOTTOM / height, 0.4, _FOOT_LEGEND_HEIGHT / height)
+        _draw_legend(image, figure.add_axes(legend_box), label, "horizontal")
+        return embed(figure, description)
+
+
+def _column_count(panel_count: int) -> int:
+    if panel_count in (2, 4):
+        return 2
+    return 3 if panel_count <= 9 else 4
+
+
+def _panel_height(region: Region, column_count: int) -> float:
+    width = _PANEL_SHARE * PAGE_WIDTH_INCHES / column_count
+    return width * map_shape(region) + _TITLE_HEIGHT
+
+
+def _number_a_place(axes: Axes, number: int, lon: float, lat: float) -> None:
+    axes.annotate(
+        str(number),
+        xy=(lon, lat),
+        xytext=(12, -16),
+        textcoords="offset points",
+        size=8,
+        bbox={"boxstyle": "circle,pad=0.2", "facecolor": "white", "linewidth": 0.6},
+        arrowprops={"arrowstyle": "-", "linewidth": 0.6, "shrinkB": 0},
     )
 
 
@@ -159,18 +221,20 @@ def _scale_label(overview: Overview) -> str:
     return _("{unit} per {size:.3g}° cell", unit=unit_of(overview), size=overview.grid.size)
 
 
-def _legend(image: AxesImage, axes: Axes, overview: Overview, orientation: str) -> None:
+def _draw_legend(
+    image: AxesImage, axes: Axes, label: str, orientation: Literal["vertical", "horizontal"]
+) -> None:
     bar = axes.figure.colorbar(
         image,
         axes,
-        label=_scale_label(overview),
+        label=label,
         orientation=orientation,
         extend="min",
         ticks=LogLocator(subs=(1, 3)),
-        format=FuncFormatter(_plain),
+        format=FuncFormatter(_plain_number),
     )
     bar.long_axis.set_minor_locator(NullLocator())
 
 
-def _plain(value: float, place: int) -> str:
+def _plain_number(value: float, _place: int) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from fishgrounds.effort.outputs.effort import PUBLIC_FOLDER, EffortByCell
+from fishgrounds.effort.outputs.effort import EffortByCell
+from fishgrounds.effort.outputs.public import PUBLIC_FOLDER, PublicEffort
 from fishgrounds.effort.result import MeasuredEffort
 from fishgrounds.results.base import Result
 
@@ -14,9 +15,10 @@ from fishgrounds.results.base import Result
 class Effort(MeasuredEffort, Result):
     """Fishing effort. Each table is an attribute with the name and the columns of its file.
 
-    There are always `effort`, `public`, `hours`, `families`, `vessel_months`, `trips`, `gaps`,
-    `rejected` and `ports`. The others, such as `effort_by`, `zones`, `catch` and `pings`, are None
-    unless they were asked for. `pings` is a lazy frame, because it can be large.
+    There are always `effort`, `public`, `public_by_family`, `hours`, `families`, `vessel_months`,
+    `trips`, `gaps`, `rejected` and `ports`. The others, such as `effort_by`, `zones`, `catch`,
+    `ices_table1`, `ices_table2`, `swept_area` and `pings`, are None unless they were asked for.
+    `pings` is a lazy frame, because it can be large.
     """
 
     command = "effort"
@@ -31,7 +33,7 @@ class Effort(MeasuredEffort, Result):
             output.write(folder)
         write_effort_report(self, self.record["inputs"], folder / "report.html")
         write_public_report(
-            self.output(EffortByCell).public_overview,
+            self.output(PublicEffort),
             self.model["name"],
             self.timezone,
             folder / PUBLIC_FOLDER / "report.html",

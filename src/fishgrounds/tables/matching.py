@@ -124,7 +124,8 @@ class _Header:
         if schema.others and not missing:
             ours = {column.name for column in schema.columns}
             for key in dict.fromkeys(self._keys):
-                if key and key not in ours and (other := self._find_spelt([key])) is not None:
+                is_wanted = key and key not in ours and key.startswith(schema.others_start_with)
+                if is_wanted and (other := self._find_spelt([key])) is not None:
                     placed.append(Placed(Column(key, schema.others, required=False), other, {}))
         return Match(schema, self._headers, tuple(placed), tuple(missing))
 

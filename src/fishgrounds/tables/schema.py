@@ -60,6 +60,8 @@ class Schema:
     """What to tell a user whose file lacks one."""
     can_name_columns: bool = False
     """Whether to tell them instead to name its header in `ReadOptions.columns`."""
+    others_start_with: tuple[str, ...] = ("",)
+    """Of the remaining columns, only those whose key starts with one of these are read."""
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,25 @@ Each column is required. A layout adapts it with `optional`, `also` or `dataclas
 Spellings are compared without case, accents or punctuation, and the first one found is used.
 """
 
+import polars as pl
+
 from fishgrounds.tables import units
 from fishgrounds.tables.schema import Column
 
 
 def _names(text: str) -> tuple[str, ...]:
     return tuple(text.split())
+
+
+def species_spelt_alike(names: pl.Series) -> pl.Series:
+    """One spelling for the species that differ only in how they were typed.
+
+    >>> species_spelt_alike(pl.Series(["cod", "COD ", "Loligo spp.", "loligo  spp"])).to_list()
+    ['COD ', 'COD ', 'Loligo spp.', 'Loligo spp.']
+    """
+    plain = pl.col("species").str.normalize("NFKC").str.to_lowercase()
+    key = plain.str.replace_all(r"[\s_.-]+", "")
+    return names.to_frame("species").select(pl.col("species").min().over(key)).to_series()
 
 
 CHINESE_VESSEL_IDS = _names(

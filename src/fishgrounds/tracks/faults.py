@@ -5,10 +5,11 @@ from enum import StrEnum
 
 import polars as pl
 
-from fishgrounds.tables import Table
+from fishgrounds.tables import Table, header_key
 from fishgrounds.tables.coordinates import is_missing_mark
 from fishgrounds.tables.table import SURPLUS
 from fishgrounds.tracks.clocks import FAR_DAYS, FIRST_GPS_DAY, MS_PER_DAY, Era, latest_day
+from fishgrounds.tracks.identity import MMSI_HEADERS, is_beacon_class, is_beacon_mmsi
 
 _MICROSECONDS = pl.col("time").to_physical()
 _US_PER_DAY = 1000 * MS_PER_DAY
@@ -21,6 +22,7 @@ class Fault(StrEnum):
 
     SURPLUS_CELLS = "more cells than the header"
     NO_VESSEL = "no vessel id"
+    BEACON = "a beacon or station, not a vessel"
     UNREADABLE_TIME = "unreadable time"
     NO_TIME = "no time"
     BEFORE_GPS = "time before 1980"
@@ -51,6 +53,7 @@ def find_faults(block: Table, stray_eras: Sequence[Era]) -> pl.Series:
     conditions = {
         Fault.SURPLUS_CELLS: _is_unreadable(block, SURPLUS),
         Fault.NO_VESSEL: pl.col("vessel").is_null(),
+        Fault.BEACON: _is_beacon(block),
         Fault.UNREADABLE_TIME: _is_unreadable(block, "time"),
         Fault.NO_TIME: pl.col("time").is_null(),
         **_clock_faults(block.rows["time"], stray_eras),
@@ -69,6 +72,16 @@ def find_faults(block: Table, stray_eras: Sequence[Era]) -> pl.Series:
         for fault, condition in conditions.items()
     ]
     return block.rows.select(pl.coalesce(faults)).to_series()
+
+
+def _is_beacon(block: Table) -> pl.Expr:
+    """Only a header shows that the ids are MMSIs. Any other number may start with 99."""
+    is_beacon = pl.lit(False)
+    if header_key(block.headers["vessel"]) in MMSI_HEADERS:
+        is_beacon |= pl.lit(is_beacon_mmsi(block.rows["vessel"]))
+    if "ais_class" in block.rows:
+        is_beacon |= pl.lit(is_beacon_class(block.rows["ais_class"]))
+    return is_beacon
 
 
 def _clock_faults(times: pl.Series, stray_eras: Sequence[Era]) -> dict[Fault, pl.Expr]:

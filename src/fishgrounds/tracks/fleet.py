@@ -17,6 +17,9 @@ from fishgrounds.tables import ReadOptions, Source, describe_source, header_key
 from fishgrounds.tables.sources import as_list, check_exists
 from fishgrounds.tables.spill import Slice, Spill
 from fishgrounds.tracks.gears import GearNames
+from fishgrounds.tracks.identity import respell
+from fishgrounds.tracks.logbook.book import Logbook
+from fishgrounds.tracks.logbook.read import read_logbook
 from fishgrounds.tracks.pings import Batch
 from fishgrounds.tracks.ports import read_ports
 from fishgrounds.tracks.prepare import Tracks, load_tracks
@@ -42,6 +45,7 @@ class FleetInputs:
     ports: Source | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     rules: TrackRules = field(default_factory=TrackRules)
+    logbook: Source | None = None
     is_grouped: bool = False
     """Whether the run may need other columns of the vessel file than power and gear."""
 
@@ -53,15 +57,22 @@ class FleetInputs:
         ports: Source | None,
         options: ReadOptions | None,
         rules: TrackRules | None,
+        logbook: Source | None = None,
     ) -> "FleetInputs":
         """From a public function's arguments. A mistyped path is found now, not after a read."""
-        inputs = cls(positions, vessels, ports, options or ReadOptions(), rules or TrackRules())
+        options = options or ReadOptions()
+        inputs = cls(positions, vessels, ports, options, rules or TrackRules(), logbook)
         for source in inputs.sources().values():
             check_exists(as_list(source))
         return inputs
 
     def sources(self) -> dict[str, Source]:
-        given = {"positions": self.positions, "vessels": self.vessels, "ports": self.ports}
+        given = {
+            "positions": self.positions,
+            "vessels": self.vessels,
+            "ports": self.ports,
+            "logbook": self.logbook,
+        }
         return {name: source for name, source in given.items() if source is not None}
 
 
@@ -78,11 +89,14 @@ class Fleet:
     rules: TrackRules
     workers: Workers
     port_notes: tuple[Note, ...] = ()
+    logbook: Logbook | None = None
 
     @property
     def notes(self) -> tuple[Note, ...]:
         """On how the inputs were read."""
         notes = [*self.positions.notes, *self.register.notes, *self.port_notes]
+        if self.logbook:
+            notes += self.logbook.notes
         if unrecognised := self.gear_names.unrecognised():
             notes.append(
                 warning(
@@ -104,7 +118,7 @@ class Fleet:
         if names is None:
             chosen = np.isin(np.arange(len(vessels)), list(self.positions.labelled))
         else:
-            chosen = vessels.is_in(names.implode()).to_numpy()
+            chosen = vessels.is_in(respell(names, vessels).implode()).to_numpy()
         if not chosen.any():
             raise InputError(
                 "No vessel in the positions has labels. Give a `fishing` column, or "
@@ -119,7 +133,7 @@ class Fleet:
                 f"{len(records):,} pings are past this command's limit of "
                 f"{MAX_PINGS_IN_MEMORY:,}. Give fewer vessels."
             )
-        batch = _batch(records, self.positions, self.register, self.gear_names)
+        batch = _batch(records, self.positions, self.register, self.gear_names, self.logbook)
         tracks, _ = load_tracks(batch, self.survey.ports, self.rules)
         return tracks
 
@@ -143,10 +157,17 @@ def open_fleet(
         if not inputs.is_grouped:
             register.require_power_or_gear()
         has_ship_types = header_key(positions.headers.get("gear", "")) in _SHIP_TYPE_HEADERS
-        all_gears = pl.concat([positions.gears, register.rows["gear"]])
-        gear_names = GearNames.among(all_gears, has_ship_types)
+        all_gears = [positions.gears, register.rows["gear"]]
+        options = replace(inputs.options, timezone=positions.timezone)
+        logbook = None
+        if inputs.logbook is not None:
+            logbook = read_logbook(inputs.logbook, register, positions.headers["vessel"], options)
+            register = register.filled_from(logbook.vessel_facts())
+            all_gears.append(logbook.entries["gear"].unique())
+        gear_names = GearNames.among(pl.concat(all_gears), has_ship_types)
         batches = [
-            _batch(part, positions, register, gear_names) for part in records.slices(BATCH_PINGS)
+            _batch(part, positions, register, gear_names, logbook)
+            for part in records.slices(BATCH_PINGS)
         ]
         parts = workers.map(survey_batch, batches, None, partial(progress, "Finding ports"))
         source = describe_source(inputs.positions)
@@ -157,15 +178,20 @@ def open_fleet(
             gear_names=gear_names,
             batches=batches,
             survey=join_surveys(list(parts), positions, listed_ports, inputs.rules, source),
-            options=replace(inputs.options, timezone=positions.timezone),
+            options=options,
             rules=inputs.rules,
             workers=workers,
             port_notes=port_notes,
+            logbook=logbook,
         )
 
 
 def _batch(
-    records: Slice, positions: Positions, register: Register, gear_names: GearNames
+    records: Slice,
+    positions: Positions,
+    register: Register,
+    gear_names: GearNames,
+    logbook: Logbook | None,
 ) -> Batch:
     return Batch(
         records=records,
@@ -173,4 +199,5 @@ def _batch(
         gear_names=gear_names,
         gear_of_record=gear_names.places(positions.gears),
         counts_to_360=positions.counts_to_360,
+        logbook=logbook.of_owners(records.first, records.stop) if logbook else None,
     )

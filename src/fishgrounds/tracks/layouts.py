@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fishgrounds.tables import Schema, vocabulary
+from fishgrounds.tables import Column, Schema, vocabulary
 
 GEAR = vocabulary.GEAR.also("type", "ship_type", "VesselType").optional()
 
@@ -17,6 +17,7 @@ _PLAIN = Schema(
         vocabulary.COURSE.optional(),
         GEAR,
         vocabulary.FISHING.optional(),
+        Column("ais_class", "text", ("Type of mobile", "station_class"), required=False),
     ),
     can_name_columns=True,
 )

@@ -1,6 +1,6 @@
 """A batch of whole vessels, taken from the scratch file and put in order."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tables.spill import Slice, order_of
 from fishgrounds.tracks.gears import GearNames
+from fishgrounds.tracks.logbook.book import Logbook
 from fishgrounds.tracks.read import UNITS_PER_DEGREE
 from fishgrounds.tracks.runs import sum_runs
 from fishgrounds.tracks.steps import Flags, Ints, to_datetimes
@@ -29,6 +30,8 @@ class Batch:
     gear_of_record: GearPlaces
     """For each number by which the records name a gear."""
     counts_to_360: bool
+    logbook: Logbook | None = None
+    """The part for these vessels."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Pings:
     register: pl.DataFrame
     """What is known of each vessel, in order of name: `vessel`, `power_kw`, `gear` and others."""
     gear_names: GearNames
+    spells: pl.DataFrame | None = field(default=None, kw_only=True)
+    """These vessels' rows of `Logbook.spells`."""
 
     vessel: Ints
     """A row of `register`."""
@@ -85,7 +90,7 @@ class Pings:
 
     def fields_of(self, kind: type["Pings"], rows: Flags | slice = slice(None)) -> dict[str, Any]:
         """The arguments with which to make a `kind` of those pings."""
-        values = {field.name: getattr(self, field.name) for field in fields(kind)}
+        values = {one.name: getattr(self, one.name) for one in fields(kind)}
         return {
             name: value[rows] if isinstance(value, np.ndarray) else value
             for name, value in values.items()
@@ -102,6 +107,7 @@ def load_pings(batch: Batch) -> tuple[Pings, Flags]:
     pings = Pings(
         register=batch.register.sort("vessel"),
         gear_names=batch.gear_names,
+        spells=batch.logbook.spells if batch.logbook else None,
         vessel=vessel[order],
         time=records["time"].copy(),
         lon=records["lon"] / UNITS_PER_DEGREE,

@@ -16,7 +16,7 @@ from fishgrounds.tracks.ports import AT_SEA, Ports
 from fishgrounds.tracks.rules import TrackRules
 from fishgrounds.tracks.runs import find_runs, mark_runs, sum_runs
 from fishgrounds.tracks.steps import Flags, Ints
-from fishgrounds.tracks.trip_gear import resolve_gear
+from fishgrounds.tracks.trip_gear import find_spells, resolve_gear
 
 NO_TRIP = -1
 
@@ -73,6 +73,21 @@ class Tracks(Motion):
         latest_trip = np.repeat(np.arange(-1, len(first)), np.diff(np.r_[0, first, len(self)]))
         comes_from_sea = ~np.roll(self.in_port, 1) & self.has_step
         return np.where(~self.in_port | comes_from_sea, latest_trip, NO_TRIP)
+
+    @cached
+    def spell(self) -> Ints:
+        """Each step's row of `spells`, or NO_SPELL outside the logbook's trips."""
+        return find_spells(self)
+
+    def logged(self, fact: str, spell: Ints | pl.Series) -> pl.Series:
+        """One column of the logbook's spells at those rows, with null for NO_SPELL."""
+        assert self.spells is not None
+        return self.spells[fact].extend_constant(None, 1).gather(spell)
+
+    def power_kw(self, vessel: Ints | pl.Series, spell: Ints | pl.Series) -> pl.Series:
+        """The engine power on the logged trip, or else the vessel's."""
+        usual = self.register["power_kw"].gather(vessel)
+        return usual if self.spells is None else self.logged("power_kw", spell).fill_null(usual)
 
     @cached
     def gear(self) -> GearPlaces:

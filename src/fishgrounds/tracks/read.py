@@ -23,6 +23,7 @@ from fishgrounds.tables.skipped import Skipped, notes_on_skipped
 from fishgrounds.tables.spill import Spill
 from fishgrounds.tracks.clocks import DayCounts, Era
 from fishgrounds.tracks.faults import FAULTS_OF_A_FILE, Fault, find_faults
+from fishgrounds.tracks.identity import spelling_keys
 from fishgrounds.tracks.layouts import POSITION_LAYOUTS
 
 UNLABELLED = -1
@@ -169,13 +170,14 @@ class _Reader:
         blanked = self._files.unreadable_values + self._store.impossible_values
         notes = [
             *self._files.notes(),
+            *self._store.ids.notes(),
             *self.new_year.notes(self._options.assume_year),
             *_notes_on_blanked(blanked),
             *notes_on_skipped(self._skipped),
         ]
         return Positions(
             rows=self._files.rows,
-            vessels=self._store.vessels,
+            vessels=self._store.ids.names(),
             gears=self._store.gears,
             rejected=self._rejected,
             blanked=blanked,
@@ -278,13 +280,50 @@ class _FileFacts:
         self._keys_beside_id.setdefault(header, set()).update(keys)
 
 
+class _VesselIds:
+    """Numbers the vessels. All spellings of one id get the same number."""
+
+    def __init__(self) -> None:
+        self._spellings = pl.Series(dtype=pl.String)
+        self._keys = pl.Series(dtype=pl.String)
+        self._vessel_of_spelling = np.zeros(0, np.uint32)
+
+    def places(self, ids: pl.Series) -> NDArray[np.uint32]:
+        known_count = len(self._spellings)
+        self._spellings, spelling = _encode(self._spellings, ids, MAX_VESSELS)
+        if len(new_spellings := self._spellings[known_count:]):
+            self._keys, vessels = _encode(self._keys, spelling_keys(new_spellings), MAX_VESSELS)
+            self._vessel_of_spelling = np.r_[self._vessel_of_spelling, vessels]
+        return self._vessel_of_spelling[spelling]
+
+    def names(self) -> pl.Series:
+        """Of each vessel's spellings, the first in alphabetical order."""
+        return self._spellings_by_vessel().list.first().rename("")
+
+    def notes(self) -> list[Note]:
+        spellings = self._spellings_by_vessel()
+        several = spellings.filter(spellings.list.len() > 1).list.join(" = ").sort()
+        if several.is_empty():
+            return []
+        note = detail(
+            "Vessels whose id has several spellings, which were joined: {count:,}, such as {ids}.",
+            count=len(several),
+            ids=several[0],
+        )
+        return [note]
+
+    def _spellings_by_vessel(self) -> pl.Series:
+        rows = pl.DataFrame({"vessel": self._vessel_of_spelling, "id": self._spellings})
+        return rows.group_by("vessel").agg(pl.col("id").sort()).sort("vessel")["id"]
+
+
 class _Store:
     """Packs usable rows into `PING` records, in a scratch file that it empties first."""
 
     def __init__(self, pings: Spill) -> None:
         pings.clear()
         self.pings = pings
-        self.vessels = pl.Series(dtype=pl.String)
+        self.ids = _VesselIds()
         self.gears = pl.Series([""])
         self.counts_to_360 = False
         self.labelled: set[int] = set()
@@ -292,7 +331,7 @@ class _Store:
 
     def add(self, rows: pl.DataFrame) -> NDArray[np.void]:
         pings = np.zeros(len(rows), PING)
-        self.vessels, vessel = _encode(self.vessels, rows["vessel"], MAX_VESSELS)
+        vessel = self.ids.places(rows["vessel"])
         pings["vessel"] = vessel
         pings["time"] = rows["time"].to_physical().to_numpy() // 1000
         self._pack_positions(pings, rows)

@@ -19,6 +19,7 @@ from fishgrounds.tables import (
 )
 from fishgrounds.tables.vocabulary import POWER, VESSEL
 from fishgrounds.tracks.guessed_gears import holds_guesses, notes_on_guesses, settle_gears
+from fishgrounds.tracks.identity import respell
 from fishgrounds.tracks.layouts import GEAR
 
 MAX_POWER_KW = 50_000
@@ -46,6 +47,12 @@ class Register:
                 f"{self.source}: has neither power_kw nor gear. Rename the column that holds one."
             )
 
+    def filled_from(self, facts: pl.DataFrame) -> "Register":
+        """With the power and gear of another table, wherever this one has none."""
+        others = _for_each(self.rows["vessel"], facts)
+        filled = [self.rows[name].fill_null(others[name]) for name in ("power_kw", "gear")]
+        return replace(self, rows=self.rows.with_columns(filled))
+
     def column_called(self, name: str) -> str:
         """The column of `rows` that a user means, by our name or by its header."""
         if self.source is None:
@@ -72,6 +79,7 @@ def read_vessels(source: Source | None, tracked: pl.Series, id_header: str) -> R
     table = read_table(source, layout)
     if holds_guesses(table):
         table = replace(table, rows=settle_gears(table))
+    table = replace(table, rows=table.rows.with_columns(respell(table.rows["vessel"], tracked)))
     listed = _checked_rows(table, name)
     if not listed["vessel"].is_in(tracked.implode()).any():
         first_listed = listed["vessel"][0] if len(listed) else ""

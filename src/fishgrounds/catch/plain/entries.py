@@ -37,7 +37,8 @@ def read_entries(table: Table, file_number: int, species: str, request: Request)
     Its columns are `file, line, time, period_months, lon, lat, cell_size, species, part, catch,
     catch_unit, effort, effort_unit`, those of `SET_LABELS` that the file has, and the kept ones.
     `period_months` and `cell_size` are null unless the file states them. `has_several_lines` says
-    whether the file may give one set several lines.
+    whether the file may give one set several lines, and `lists_every_species` whether it states
+    that a species without a line had no catch.
     """
     table = _with_species_own_column(table, species)
     rules.refuse_first_breach(table, [rule for rule in _RULES if rule.column in table.rows.columns])
@@ -45,6 +46,7 @@ def read_entries(table: Table, file_number: int, species: str, request: Request)
     columns = table.rows.columns
     stated_months = pl.col("period_months") if "period_months" in columns else pl.lit(None)
     stated_size = pl.col("cell_size") if "cell_size" in columns else pl.lit(None)
+    unlisted_catch = pl.col("unlisted_catch") if "unlisted_catch" in columns else pl.lit(None)
 
     entries = table.rows.select(
         *(name for name in SET_LABELS if name in columns),
@@ -63,6 +65,7 @@ def read_entries(table: Table, file_number: int, species: str, request: Request)
         catch_unit=_catch_unit(table),
         effort_unit=_effort_unit(table, request),
         has_several_lines=pl.lit(any(name in columns for name in _SPLITTING_COLUMNS)),
+        lists_every_species=unlisted_catch.eq_missing(0),
     )
     if entries["time", "lon", "lat"].drop_nulls().is_empty():
         raise InputError(

@@ -69,6 +69,7 @@ def _columns_besides_time(request: Request) -> tuple[Column, ...]:
         Column("set_type", "text", ("school_type",), required=False),
         Column("period_months", "number", required=False),
         Column("cell_size", "number", required=False),
+        Column("unlisted_catch", "number", required=False),
         *PARTS,
     )
 

@@ -232,7 +232,7 @@ def _sets_without_species(rest: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFr
     lines = with_flaws(
         lines,
         Flaw.NO_SPECIES.where(_has_unnamed_catch().any().over("set_key")),
-        Flaw.OTHER_SPECIES_ONLY.where(pl.col("is_cell")),
+        Flaw.OTHER_SPECIES_ONLY.where(pl.col("is_cell") & ~pl.col("lists_every_species")),
         Flaw.UNPLACED.where(pl.col("record").is_in(_with_unplaced_catch(lines, wanted))),
     )
     return lines.unique(_EFFORT_KEY, keep="first", maintain_order=True).with_columns(catch=0.0)

@@ -5,44 +5,29 @@ track does not show the vessel's calls. A landing takes the fishing that was las
 DAYS_TO_LAND days before. Fishing that no landing takes is left out, since its catch is unknown.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
 from fishgrounds.effort.calendar import Calendar
 from fishgrounds.effort.cell_totals import CELL
-from fishgrounds.tracks.prepare import Tracks
+from fishgrounds.effort.landings.shared import DAYS_TO_LAND, Reason, SharedCatch
+from fishgrounds.effort.landings.silence import measure_silence, raising_factor, spare_hours
+from fishgrounds.effort.states import States
+from fishgrounds.tracks.prepare import NO_TRIP, Tracks
 from fishgrounds.tracks.runs import sum_runs
-from fishgrounds.tracks.steps import MS_PER_HOUR, Ints
-
-DAYS_TO_LAND = 2  # a sale is often dated a day or a weekend after the arrival
+from fishgrounds.tracks.steps import MS_PER_HOUR, Flags, Ints
 
 _JUST_OUT_KM = 10.0
 _LEAST_TRIP_HOURS = 3.0  # less, with no fishing, is a move between berths
 _MOST_SILENT_SHARE = 0.5
+_MOST_DOUBTFUL_SHARE = 0.05
 _LANDINGS_OF_UNSEEN_CALLS = 2  # so many landing days within a trip show that it was several
-_NO_TRIP = f"no trip ended on that day or the {DAYS_TO_LAND} before"
-_PARTLY_TRACKED = "the trip was only partly tracked"
-_NO_FISHING = "no fishing was seen on the trip"
 _DUE = ["vessel", "due_day"]
 
 
-@dataclass(frozen=True)
-class SharedLandings:
-    catch: pl.DataFrame
-    """`in_period`, CELL, `species` and `kg`."""
-    effort: pl.DataFrame
-    """`in_period`, CELL and `ms`, of the fishing that some landing took."""
-    unmatched: pl.DataFrame
-    """Landings, each with a `reason`."""
-    daily_kg: float
-    """What went to one day's fishing, for want of a port."""
-
-
 def share_landings(
-    tracks: Tracks, fishing: pl.DataFrame, landings: pl.DataFrame, calendar: Calendar
-) -> SharedLandings:
+    tracks: Tracks, state: States, fishing: pl.DataFrame, landings: pl.DataFrame, calendar: Calendar
+) -> SharedCatch:
     """Spread each landing evenly over its fishing time. `fishing` is rows of the ledger."""
     landings = landings.with_columns(
         name="vessel",
@@ -50,46 +35,99 @@ def share_landings(
         day=(pl.col("date") - calendar.days[0]).dt.total_days(),
     )
     trips = _describe_trips(tracks, landings, calendar)
-    fishing = fishing.join(trips.drop("vessel"), on="trip", how="left")
-    fishing = fishing.with_columns(pl.col("is_daily").fill_null(True))
-    fishing = fishing.with_columns(due_day=pl.when("is_daily").then("day").otherwise("due_day"))
-
-    matched = _match(landings, fishing, trips)
+    fishing = _with_due_day(fishing, trips)
+    matched = _match(landings, _due_days(fishing, trips))
     taken = matched.filter(pl.col("reason").is_null())
     landed = taken.group_by(*_DUE, "species").agg(pl.sum("kg"))
+
     by_cell = fishing.group_by(*_DUE, "in_period", *CELL).agg(pl.sum("ms"))
     by_cell = by_cell.with_columns(share=pl.col("ms") / pl.sum("ms").over(_DUE))
+    catch = by_cell.join(landed, on=_DUE).with_columns(pl.col("kg") * pl.col("share"))
+    catch = catch.group_by("in_period", *CELL, "species").agg(pl.sum("kg"))
+    effort = by_cell.join(landed, on=_DUE, how="semi")
+    effort = effort.join(_raising_factors(tracks, state, trips, calendar), on=_DUE, how="left")
     unmatched = matched.drop_nulls("reason").with_columns(vessel="name")
-    return SharedLandings(
-        catch=by_cell.join(landed, on=_DUE).with_columns(pl.col("kg") * pl.col("share")),
-        effort=by_cell.join(landed, on=_DUE, how="semi"),
+    return SharedCatch(
+        catch=catch.with_columns(value=0.0),
+        effort=effort.with_columns(raised_ms=pl.col("ms") * pl.col("factor").fill_null(1)),
         unmatched=unmatched.select("vessel", "date", "species", "kg", "reason"),
         daily_kg=float(taken.filter("is_daily")["kg"].sum()),
     )
 
 
-def _match(landings: pl.DataFrame, fishing: pl.DataFrame, trips: pl.DataFrame) -> pl.DataFrame:
-    """Each landing with its `due_day`, or with the `reason` why it cannot be placed."""
+def _with_due_day(rows: pl.DataFrame, trips: pl.DataFrame) -> pl.DataFrame:
+    """For rows that have a `trip` and a `day`."""
+    due = trips.select("trip", "due_day", "is_daily")
+    rows = rows.join(due, on="trip", how="left", maintain_order="left")
+    rows = rows.with_columns(pl.col("is_daily").fill_null(True))
+    return rows.with_columns(due_day=pl.when("is_daily").then("day").otherwise("due_day"))
+
+
+def _due_days(fishing: pl.DataFrame, trips: pl.DataFrame) -> pl.DataFrame:
+    """The days on which something was due, with any `reason` why it cannot take a landing."""
     reason = (
         pl.when(pl.col("is_partial").any())
-        .then(pl.lit(_PARTLY_TRACKED))
+        .then(Reason.PARTLY_TRACKED.text)
         .when(pl.col("ms").count() == 0)
-        .then(pl.lit(_NO_FISHING))
+        .then(Reason.NO_FISHING.text)
     )
-    real_trips = trips.filter(~pl.col("is_daily") & pl.col("is_long"))
+    real_trips = trips.filter(~pl.col("is_daily") & (pl.col("is_long") | pl.col("is_partial")))
     due = pl.concat([fishing, real_trips], how="diagonal")
-    due_days = due.group_by(_DUE).agg(pl.any("is_daily"), reason=reason)
-    matched = landings.sort("day").join_asof(
-        due_days.sort("due_day"),
+    return due.group_by(_DUE).agg(pl.any("is_daily"), reason=reason).sort("due_day")
+
+
+def _match(landings: pl.DataFrame, due_days: pl.DataFrame) -> pl.DataFrame:
+    """Each landing with its `due_day`, or with the `reason` why it cannot be placed.
+
+    A sale that is dated late may fall on the day when the next trip ends. So each vessel gets the
+    shortest delay under which the most trips have a landing.
+    """
+    days = landings.select("vessel", "day").unique().sort("day")
+    undelayed = _last_due(days, due_days, delay=0)
+    attempts = [
+        days.with_columns(
+            delay=delay, due_day=_last_due(days, due_days, delay).fill_null(undelayed)
+        )
+        for delay in range(DAYS_TO_LAND + 1)
+    ]
+    trips_served = pl.col("due_day").drop_nulls().n_unique().over("vessel", "delay")
+    scored = pl.concat(attempts).with_columns(served=trips_served)
+    best = scored.filter(pl.col("served") == pl.max("served").over("vessel"))
+    chosen = best.filter(pl.col("delay") == pl.min("delay").over("vessel"))
+
+    matched = landings.join(chosen, on=["vessel", "day"]).join(due_days, on=_DUE, how="left")
+    has_no_trip = pl.col("due_day").is_null()
+    return matched.with_columns(
+        reason=pl.when(has_no_trip).then(Reason.NO_TRIP.text).otherwise("reason")
+    )
+
+
+def _last_due(days: pl.DataFrame, due_days: pl.DataFrame, delay: int) -> pl.Series:
+    """For each landing day, the latest due day from DAYS_TO_LAND to `delay` days before it."""
+    matched = days.with_columns(pl.col("day") - delay).join_asof(
+        due_days.select(_DUE),
         left_on="day",
         right_on="due_day",
         by="vessel",
-        tolerance=DAYS_TO_LAND,
+        tolerance=DAYS_TO_LAND - delay,
         check_sortedness=False,
     )
-    has_no_trip = pl.col("due_day").is_null()
-    return matched.with_columns(
-        reason=pl.when(has_no_trip).then(pl.lit(_NO_TRIP)).otherwise("reason")
+    return matched["due_day"]
+
+
+def _raising_factors(
+    tracks: Tracks, state: States, trips: pl.DataFrame, calendar: Calendar
+) -> pl.DataFrame:
+    """The `factor` for the silences of each vessel and due day."""
+    steps = pl.DataFrame({"trip": tracks.trip, "day": calendar.day_of(tracks.time)})
+    due_day = _with_due_day(steps, trips)["due_day"].to_numpy()
+    day_count = len(calendar.days)
+    due = np.where(tracks.trip == NO_TRIP, NO_TRIP, tracks.vessel * day_count + due_day)
+    hours = measure_silence(tracks, state, due).filter(pl.col("seen_hours") > 0)
+    return hours.select(
+        vessel=pl.col("trip") // day_count,
+        due_day=pl.col("trip") % day_count,
+        factor=raising_factor(),
     )
 
 
@@ -103,20 +141,33 @@ def _describe_trips(tracks: Tracks, landings: pl.DataFrame, calendar: Calendar) 
     touches_port = tracks.in_port[departure] | tracks.in_port[arrival]
     landing_days_within = _landing_days_between(landings, vessel, first_day, last_day)
     is_daily = ~touches_port | (landing_days_within >= _LANDINGS_OF_UNSEEN_CALLS)
-
-    # The whole landing over part of the fishing would overstate the catch rate.
-    began_unseen = ~tracks.in_port[departure] & (tracks.coast_km[departure] > _JUST_OUT_KM)
-    silent_hours = sum_runs(tracks.hours * ~tracks.observed, departure + 1, arrival)
-    is_partial = began_unseen | (silent_hours > _MOST_SILENT_SHARE * hours)
     return pl.DataFrame(
         {
             "trip": np.arange(len(vessel)),
             "vessel": vessel,
             "due_day": last_day,
             "is_daily": is_daily,
-            "is_partial": ~is_daily & is_partial,
+            "is_partial": ~is_daily & _is_partly_tracked(tracks, hours),
             "is_long": hours >= _LEAST_TRIP_HOURS,
         }
+    )
+
+
+def _is_partly_tracked(tracks: Tracks, trip_hours: np.ndarray) -> Flags:
+    """Whether too little of each trip was seen for its fishing time to be estimated."""
+    departure, arrival = tracks.trip_bounds
+    is_far_out = ~tracks.in_port & (tracks.coast_km > _JUST_OUT_KM)
+    silent_hours = sum_runs(tracks.hours * ~tracks.observed, departure + 1, arrival)
+
+    # A silence between a port and the open sea may have been spent at the quay, or fishing.
+    leaves_port = np.roll(tracks.in_port, 1) & is_far_out
+    enters_port = tracks.in_port & np.roll(is_far_out, 1)
+    is_doubtful = ~tracks.observed & (leaves_port | enters_port)
+    doubtful_hours = sum_runs(spare_hours(tracks) * is_doubtful, departure + 1, arrival)
+    return (
+        is_far_out[departure]
+        | (silent_hours > _MOST_SILENT_SHARE * trip_hours)
+        | (doubtful_hours > _MOST_DOUBTFUL_SHARE * trip_hours)
     )
 
 

@@ -1,33 +1,20 @@
-"""catch.csv, landings by month, cell and species; and unmatched_landings.csv, all the rest."""
+"""catch.csv, the catch by month, cell and species; and unmatched_landings.csv, all the rest."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import polars as pl
 
 from fishgrounds.effort.batch import JudgedBatch
-from fishgrounds.effort.cell_totals import CELL, KEYS
+from fishgrounds.effort.landings.logged import list_catch, share_logged_catch
 from fishgrounds.effort.landings.share import share_landings
+from fishgrounds.effort.landings.shared import Reason, SharedCatch
+from fishgrounds.effort.landings.totals import CatchTotals
 from fishgrounds.effort.ledger import IS_FISHING
-from fishgrounds.effort.output import Output, Run
-from fishgrounds.notes import Note, finding, warning
-from fishgrounds.tracks.steps import in_hours
-
-_EFFORT = -1  # among the groups, which are species, marks the rows that hold fishing time
+from fishgrounds.effort.output import Run
+from fishgrounds.notes import Note, detail, warning
 
 
-@dataclass(frozen=True)
-class _Part:
-    totals: pl.DataFrame
-    """KEYS and an `amount`, in kg or milliseconds."""
-    unmatched: pl.DataFrame
-    matched_kg: float
-    daily_kg: float
-
-
-class Catch(Output[_Part]):
-    names = ("catch", "unmatched_landings")
-
+class LandedCatch(CatchTotals):
     @staticmethod
     def is_wanted(run: Run) -> bool:
         return run.extras.landings is not None
@@ -35,52 +22,22 @@ class Catch(Output[_Part]):
     def __init__(self, run: Run) -> None:
         assert run.extras.landings is not None
         self._landings = run.extras.landings
-        self._species = pl.Enum(self._landings["species"].unique().sort())
-        self._totals = run.cell_totals(["amount"])
         is_tracked = pl.col("vessel").is_in(run.fleet.positions.vessels.implode())
-        untracked = self._landings.filter(~is_tracked)
-        self._unmatched = [untracked.with_columns(reason=pl.lit("the vessel has no positions"))]
-        self._mapped_kg = self._matched_kg = self._daily_kg = 0.0
+        untracked = self._landings.filter(~is_tracked).with_columns(reason=Reason.NO_POSITIONS.text)
+        super().__init__(run, self._landings, untracked, writes_zeros=True)
+        self._daily_kg = 0.0
 
-    def measure(self, batch: JudgedBatch) -> _Part:
+    def share(self, batch: JudgedBatch) -> SharedCatch:
         own = self._landings.filter(pl.col("vessel").is_in(batch.tracks.names.implode()))
         fishing = batch.ledger.filter(IS_FISHING)
-        shared = share_landings(batch.tracks, fishing, own, batch.job.calendar)
-        species = pl.col("species").cast(self._species).to_physical().cast(pl.Int64)
-        catch = shared.catch.select("in_period", *CELL, group=species, amount="kg")
-        effort = shared.effort.select(
-            "in_period",
-            *CELL,
-            group=pl.lit(_EFFORT, pl.Int64),
-            amount=pl.col("ms").cast(pl.Float64),
-        )
-        mapped = pl.concat([catch, effort]).filter(batch.job.settings.is_mapped())
-        totals = mapped.group_by(KEYS).agg(pl.sum("amount"))
-        return _Part(totals, shared.unmatched, float(shared.catch["kg"].sum()), shared.daily_kg)
+        return share_landings(batch.tracks, batch.step_state, fishing, own, batch.job.calendar)
 
-    def add(self, part: _Part) -> None:
-        self._totals.add(part.totals)
-        self._unmatched.append(part.unmatched)
-        self._mapped_kg += float(part.totals.filter(pl.col("group") != _EFFORT)["amount"].sum())
-        self._matched_kg += part.matched_kg
+    def add(self, part: SharedCatch) -> None:
+        super().add(part)
         self._daily_kg += part.daily_kg
 
-    def chunks(self, name: str) -> Iterator[pl.DataFrame]:
-        if name == "catch":
-            yield from map(self._with_zeros, self._totals.chunks())
-        else:
-            yield pl.concat(self._unmatched).sort(pl.all(), nulls_last=True)
-
     def notes(self) -> Iterator[Note]:
-        yield finding(
-            "Of {landed:,.0f} kg landed, {mapped:,.0f} kg are in catch.csv, {outside:,.0f} kg were "
-            "caught outside the region or period, and {unmatched:,.0f} kg match no fishing (see "
-            "unmatched_landings.csv).",
-            landed=self._landings["kg"].sum(),
-            mapped=self._mapped_kg,
-            outside=max(self._matched_kg - self._mapped_kg, 0),
-            unmatched=pl.concat(self._unmatched)["kg"].sum(),
-        )
+        yield from super().notes()
         if self._daily_kg:
             yield warning(
                 "{kg:,.0f} kg went to one day's fishing each, because the track shows no port. "
@@ -88,12 +45,31 @@ class Catch(Output[_Part]):
                 kg=self._daily_kg,
             )
 
-    def _with_zeros(self, totals: pl.DataFrame) -> pl.DataFrame:
-        """A row for every species wherever there is effort with a landing record."""
-        cell = ["month", "lon", "lat"]
-        effort = totals.filter(group=_EFFORT).select(*cell, effort=in_hours(pl.col("amount")))
-        species = self._species.categories.cast(self._species).to_frame("species")
-        species = species.with_columns(group=pl.int_range(pl.len()))
-        every_pair = effort.join(species, how="cross", maintain_order="left_right")
-        rows = every_pair.join(totals, on=[*cell, "group"], how="left", maintain_order="left")
-        return rows.select(*cell, "species", pl.col("amount").fill_null(0).alias("catch"), "effort")
+
+class LoggedCatch(CatchTotals):
+    """A logbook has so many species that rows of zeros would be most of the file."""
+
+    @staticmethod
+    def is_wanted(run: Run) -> bool:
+        logbook = run.fleet.logbook
+        return logbook is not None and not logbook.catch.is_empty()
+
+    def __init__(self, run: Run) -> None:
+        logbook = run.fleet.logbook
+        assert logbook is not None
+        tracked_count = len(run.fleet.positions.vessels)
+        others = logbook.of_owners(tracked_count, tracked_count + 1)
+        has_no_id = pl.col("vessel").is_null()
+        reason = pl.when(has_no_id).then(Reason.NO_VESSEL.text).otherwise(Reason.NO_POSITIONS.text)
+        entries = others.entries.with_columns(reason=reason)
+        all_catch = logbook.catch if logbook.has_values else logbook.catch.drop("value")
+        super().__init__(run, all_catch, list_catch(entries, others.catch), writes_zeros=False)
+
+    def share(self, batch: JudgedBatch) -> SharedCatch:
+        return share_logged_catch(batch.logged_fishing, batch.logbook.catch)
+
+    def notes(self) -> Iterator[Note]:
+        yield from super().notes()
+        yield detail(
+            "In catch.csv, a species without a row in a cell and month had a catch of zero there."
+        )

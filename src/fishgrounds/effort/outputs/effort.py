@@ -1,4 +1,4 @@
-"""effort.csv, and the part of it that may be published: fishing by month and cell."""
+"""effort.csv: fishing by month and cell."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,12 +15,9 @@ from fishgrounds.notes import Note, finding, warning
 from fishgrounds.tables import write_csv
 from fishgrounds.tracks.steps import MS_PER_HOUR
 
-LEAST_VESSELS = 3
-PUBLIC_FOLDER = "public"
-
 
 class EffortByCell(Output[pl.DataFrame]):
-    names = ("effort", "public")
+    names = ("effort",)
     rank = 30
 
     def __init__(self, run: Run) -> None:
@@ -31,7 +28,7 @@ class EffortByCell(Output[pl.DataFrame]):
         self.kw_hours = 0.0
 
     def measure(self, batch: JudgedBatch) -> pl.DataFrame:
-        return sum_effort(batch.mapped_fishing.with_columns(group=0), batch.power_kw)
+        return sum_effort(batch.mapped_fishing.with_columns(group=0))
 
     def add(self, part: pl.DataFrame) -> None:
         self._totals.add(part)
@@ -52,13 +49,11 @@ class EffortByCell(Output[pl.DataFrame]):
             )
 
     def chunks(self, name: str) -> Iterator[pl.DataFrame]:
-        for totals in self._totals.chunks():
-            rows = effort_rows(totals)
-            yield public_rows(rows) if name == "public" else rows
+        return map(effort_rows, self._totals.chunks())
 
     @cached_property
     def overview(self) -> Overview:
-        """For maps. Writing makes it on the way, along with `public_overview`."""
+        """For maps. Writing makes it on the way."""
         overview = Overview(self._settings.grid)
         for rows in self.chunks("effort"):
             overview.add(rows)
@@ -66,22 +61,9 @@ class EffortByCell(Output[pl.DataFrame]):
 
     def write(self, folder: Path) -> None:
         self.overview = Overview(self._settings.grid)
-        self.public_overview = Overview(self._settings.grid)
-        (folder / PUBLIC_FOLDER).mkdir()
         for rows in self.chunks("effort"):
-            self._append(rows, folder, self.overview)
-            self._append(public_rows(rows), folder / PUBLIC_FOLDER, self.public_overview)
-
-    def _append(self, rows: pl.DataFrame, folder: Path, overview: Overview) -> None:
-        write_csv(rows, folder / "effort.csv", DECIMALS, append=True)
-        overview.add(rows)
-        if self._settings.gis:
-            squares = cell_squares(rows, self._settings.grid)
-            add_to_layer(folder / GIS_FILE, "cells", "Polygon", squares)
-
-
-def public_rows(effort: pl.DataFrame) -> pl.DataFrame:
-    """The cell-months that rest on enough vessels. A partial sum of kWh might not, so it goes."""
-    shared = effort.filter(pl.col("vessels") >= LEAST_VESSELS)
-    whole_kwh = pl.when(pl.col("hours_without_power") == 0).then("kw_hours")
-    return shared.with_columns(whole_kwh).drop("hours_without_power")
+            write_csv(rows, folder / "effort.csv", DECIMALS, append=True)
+            self.overview.add(rows)
+            if self._settings.gis:
+                squares = cell_squares(rows, self._settings.grid)
+                add_to_layer(folder / GIS_FILE, "cells", "Polygon", squares)

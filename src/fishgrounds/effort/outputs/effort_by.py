@@ -1,4 +1,4 @@
-"""effort_by.csv: each cell's effort split by gear, by family, or by columns of the vessel file."""
+"""effort_by.csv: each cell's effort split by gear, metier, family or a vessel's column."""
 
 from collections.abc import Iterator
 from math import prod
@@ -13,6 +13,7 @@ from fishgrounds.errors import InputError
 from fishgrounds.tables import header_key
 from fishgrounds.tracks.fleet import Fleet
 from fishgrounds.tracks.gear_table import FAMILY_NAMES
+from fishgrounds.tracks.prepare import Tracks
 
 _TAKEN = {
     *("month", "lon", "lat", "group", *EFFORT_SUMS),
@@ -22,7 +23,7 @@ _MAX_GROUPS = 2**62
 
 
 class _Factor:
-    """One thing to split by: a column of the ledger, or of the vessel file."""
+    """One thing to split by: a column of the ledger, the logbook or the vessel file."""
 
     def __init__(self, name: str, fleet: Fleet) -> None:
         if name in _TAKEN:
@@ -32,12 +33,20 @@ class _Factor:
             )
         self.name = name
         key = header_key(name)
-        column = key if key in ("gear", "family") else fleet.register.column_called(name)
+        logged_metiers = fleet.logbook.spells["metier"] if fleet.logbook else pl.Series()
+        if key in ("gear", "family"):
+            column = key
+        elif key == "metier" and logged_metiers.count():
+            column = "spell"
+        else:
+            column = fleet.register.column_called(name)
         self._by_vessel: pl.DataFrame | None = None
         if column == "gear":
             values = fleet.gear_names.names.replace("", None)
         elif column == "family":
             values = pl.Series(FAMILY_NAMES)
+        elif column == "spell":
+            values = logged_metiers.unique().extend_constant(None, 1)
         else:
             values = fleet.register.rows[column].cast(pl.String)
             self._by_vessel = pl.DataFrame(
@@ -48,12 +57,14 @@ class _Factor:
         self.levels = values.unique().sort(nulls_last=True)
         self._enum = pl.Enum(self.levels.drop_nulls())
 
-    def level_of(self, ledger: pl.DataFrame, vessels: pl.Series) -> pl.Series:
+    def level_of(self, ledger: pl.DataFrame, tracks: Tracks) -> pl.Series:
         """Each row's place in `levels`."""
-        if self._by_vessel is None:
+        if self._column == "spell":
+            values = tracks.logged("metier", ledger["spell"])
+        elif self._by_vessel is None:
             values = self._values.gather(ledger[self._column])
         else:
-            own = vessels.to_frame().join(self._by_vessel, on="vessel", maintain_order="left")
+            own = tracks.names.to_frame().join(self._by_vessel, on="vessel", maintain_order="left")
             values = own["value"].gather(ledger["vessel"])
         places = values.cast(self._enum).to_physical().cast(pl.Int64)
         return places.fill_null(len(self.levels) - 1)
@@ -82,8 +93,8 @@ class EffortByGroup(Output[pl.DataFrame]):
         fishing = batch.mapped_fishing
         group = pl.zeros(len(fishing), pl.Int64, eager=True)
         for factor in self._factors:
-            group = group * len(factor.levels) + factor.level_of(fishing, batch.tracks.names)
-        return sum_effort(fishing.with_columns(group=group), batch.power_kw)
+            group = group * len(factor.levels) + factor.level_of(fishing, batch.tracks)
+        return sum_effort(fishing.with_columns(group=group))
 
     def add(self, part: pl.DataFrame) -> None:
         self._totals.add(part)

@@ -13,6 +13,7 @@ from fishgrounds.notes import Listed, Note, Text, detail, finding, warning
 from fishgrounds.tracks.gear_table import FAMILY_NAMES, Family
 from fishgrounds.tracks.gears import family_names
 from fishgrounds.tracks.guessed_gears import is_guessed
+from fishgrounds.tracks.trip_gear import NO_SPELL
 
 
 class Families(RowsOutput):
@@ -27,7 +28,8 @@ class Families(RowsOutput):
         at_sea = batch.ledger_in_period.filter(pl.col("state").is_in(SEEN_AT_SEA))
         named_family = pl.Series(batch.tracks.gear_names.families).gather(at_sea["gear"])
         is_guess = (named_family == Family.UNKNOWN) & (at_sea["family"] != Family.UNKNOWN)
-        is_guess |= is_guessed(batch.tracks.register).gather(at_sea["vessel"])
+        is_unlogged = at_sea["spell"] == NO_SPELL
+        is_guess |= is_guessed(batch.tracks.register).gather(at_sea["vessel"]) & is_unlogged
         return at_sea.group_by("family", is_guess.rename("guessed")).agg(
             vessels=pl.col("vessel").n_unique(),
             hours_at_sea=hours_when(pl.lit(True)),

@@ -38,7 +38,7 @@ class Hauls(Output[bytes]):
                 "start": tracks.times(first - 1),
                 "end": tracks.times(last),
                 "fishing_hours": hours,
-                "kw_hours": batch.power_kw.gather(tracks.vessel[first]) * hours,
+                "kw_hours": tracks.power_kw(tracks.vessel[first], tracks.spell[first]) * hours,
                 GEOMETRY: as_wkb(_lines(tracks, first - 1, last)),
             }
         )

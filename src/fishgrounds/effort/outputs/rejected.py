@@ -8,6 +8,7 @@ from fishgrounds.effort.batch import JudgedBatch
 from fishgrounds.effort.output import RowsOutput, Run
 from fishgrounds.notes import Note, finding, warning
 from fishgrounds.tracks.clean import SHARED_ID
+from fishgrounds.tracks.faults import Fault
 
 
 class Rejected(RowsOutput):
@@ -47,6 +48,12 @@ class Rejected(RowsOutput):
                 "{rows:,} rows ({share:.2%}) were set aside (see rejected.csv).",
                 rows=set_aside,
                 share=set_aside / self.rows_read,
+            )
+        if beacons := len(self.rows.filter(reason=Fault.BEACON.value)):
+            yield warning(
+                "Ids set aside as beacons or stations, by their MMSI or AIS class: {count:,}. If "
+                "the ids are disguised and not real MMSIs, call their column vessel.",
+                count=beacons,
             )
         if shared := len(self.rows.filter(reason=SHARED_ID)):
             yield warning(

@@ -45,15 +45,13 @@ def _monthly_returns(ledger: pl.DataFrame, batch: JudgedBatch, *keys: str) -> pl
     """A day at sea is a local day with a ping at sea. Unjudged effort is empty, not zero."""
     is_unjudged = pl.col("state") == UNJUDGED
     was_judged = ~is_unjudged.any() | IS_FISHING.any()
+    has_power = pl.col("power_kw").count() > 0
     at_sea = ledger.filter(pl.col("state").is_in(SEEN_AT_SEA))
     returns = at_sea.group_by("vessel", "month", *keys).agg(
         days_at_sea=pl.col("day").n_unique(),
         fishing_hours=pl.when(was_judged).then(hours_when(IS_FISHING)),
+        kw_hours=pl.when(was_judged & has_power).then(hours_when(IS_FISHING * pl.col("power_kw"))),
         unjudged_hours=hours_when(is_unjudged),
-    )
-    kw_hours = pl.col("fishing_hours") * batch.power_kw.gather(returns["vessel"])
-    returns = returns.select(
-        pl.exclude("unjudged_hours"), kw_hours.alias("kw_hours"), "unjudged_hours"
     )
     return batch.with_names(returns)
 

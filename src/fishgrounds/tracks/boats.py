@@ -1,0 +1,105 @@
+"""Ids that travel together, and so may be transponders on one boat.
+
+Each id's position is taken on the hour, wherever it was under way. Two ids count as one boat if,
+in some 30 days, they were in the same place for half the hours of the one that moved less.
+"""
+
+import numpy as np
+import polars as pl
+
+from fishgrounds.geo.sphere import to_xyz, wrap_longitude
+from fishgrounds.tracks.motion import Motion
+from fishgrounds.tracks.steps import MS_PER_HOUR, Ints
+
+_UNDER_WAY_KM_PER_HOUR = 2.0
+_WINDOW_HOURS = 30 * 24
+_SAMPLED_HOURS = 96  # of each id in each window
+_LEAST_HOURS_TOGETHER = 3
+_LEAST_SHARE_TOGETHER = 0.5
+
+_SAME_DECK_KM = 0.1
+_ERROR_PER_KM_FROM_A_PING = 0.2  # a track strays from the straight line between its pings
+_FARTHEST_KM = 2.0
+_NEIGHBOURS = 3
+
+
+def sample_hours(motion: Motion) -> pl.DataFrame:
+    """`vessel, window, hour, lon, lat, error_km`, and the `hours_under_way` in that window.
+
+    All ids rank the hours in one random order and keep the first, so their samples coincide.
+    """
+    hour = motion.time // MS_PER_HOUR
+    end = np.flatnonzero(np.diff(hour, prepend=0) > 0)
+    is_under_way = motion.km[end] > _UNDER_WAY_KM_PER_HOUR * motion.hours[end]
+    end = end[motion.observed[end] & is_under_way]
+    steps = pl.DataFrame({"end": end, "vessel": motion.vessel[end]})
+    hours = steps.with_columns(hour=pl.int_ranges(pl.Series(hour[end - 1]), pl.Series(hour[end])))
+    hours = hours.explode("hour").with_columns(pl.col("hour") + 1)
+    hours = hours.with_columns(window=pl.col("hour") // _WINDOW_HOURS)
+    hours = hours.with_columns(hours_under_way=pl.len().over("vessel", "window"))
+    hours = hours.filter(pl.col("hour").hash().rank().over("vessel", "window") <= _SAMPLED_HOURS)
+
+    end = hours["end"].to_numpy()
+    start = end - 1
+    elapsed_ms = hours["hour"].to_numpy() * MS_PER_HOUR - motion.time[start]
+    share = elapsed_ms / (motion.time[end] - motion.time[start])
+    km_from_a_ping = motion.km[end] * np.minimum(share, 1 - share)
+    return hours.drop("end").with_columns(
+        lon=motion.lon[start] + share * wrap_longitude(motion.lon[end] - motion.lon[start]),
+        lat=motion.lat[start] + share * (motion.lat[end] - motion.lat[start]),
+        error_km=_ERROR_PER_KM_FROM_A_PING * km_from_a_ping,
+    )
+
+
+def find_boats(samples: pl.DataFrame, vessel_count: int) -> Ints:
+    """The number of each vessel's boat, from the whole fleet's `sample_hours`."""
+    from scipy.sparse import coo_array, csgraph
+
+    pairs = _pairs_together(samples.sort("hour", "vessel"))
+    ends = (pairs["vessel"].to_numpy(), pairs["other"].to_numpy())
+    links = coo_array((np.ones(len(pairs)), ends), (vessel_count, vessel_count))
+    _, boat = csgraph.connected_components(links, directed=False)
+    return boat.astype(np.int64)
+
+
+def _pairs_together(samples: pl.DataFrame) -> pl.DataFrame:
+    meetings = _meetings(samples)
+    pairs = meetings.group_by("vessel", "other", "window").agg(
+        pl.first("fewer_hours", "more_hours"), together=pl.col("hour").n_unique()
+    )
+    sampled_share = (_SAMPLED_HOURS / pl.col("more_hours")).clip(upper_bound=1)
+    comparable_hours = pl.col("fewer_hours") * sampled_share
+    return pairs.filter(
+        pl.col("together") >= _LEAST_SHARE_TOGETHER * comparable_hours,
+        pl.col("together") >= pl.min_horizontal("more_hours", _LEAST_HOURS_TOGETHER),
+    )
+
+
+def _meetings(samples: pl.DataFrame) -> pl.DataFrame:
+    """A row for each two samples of one hour that may be the same place."""
+    from scipy.spatial import KDTree
+
+    # Time is a fourth axis, on which different hours lie too far apart to be neighbours.
+    hour_km = samples["hour"].to_numpy() * (10_000 * _FARTHEST_KM)
+    points = np.column_stack(
+        [to_xyz(samples["lon"].to_numpy(), samples["lat"].to_numpy()), hour_km]
+    )
+    tree = KDTree(points, balanced_tree=False, compact_nodes=False)
+    km, neighbour = tree.query(points, 1 + _NEIGHBOURS, distance_upper_bound=_FARTHEST_KM)
+
+    error_km = np.r_[samples["error_km"].to_numpy(), 0]  # the last is for "no neighbour"
+    own = np.arange(len(samples))[:, None]
+    is_near = (km <= _SAME_DECK_KM + error_km[own] + error_km[neighbour]) & (neighbour != own)
+    facts = samples.select("vessel", "window", "hour", "hours_under_way")
+    others = facts[neighbour[is_near]]
+    pairs = facts[np.nonzero(is_near)[0]].with_columns(
+        other=others["vessel"], other_hours=others["hours_under_way"]
+    )
+    return pairs.select(
+        "window",
+        "hour",
+        vessel=pl.min_horizontal("vessel", "other"),
+        other=pl.max_horizontal("vessel", "other"),
+        fewer_hours=pl.min_horizontal("hours_under_way", "other_hours"),
+        more_hours=pl.max_horizontal("hours_under_way", "other_hours"),
+    )

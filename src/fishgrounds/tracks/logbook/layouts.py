@@ -1,0 +1,86 @@
+"""The layouts in which logbooks arrive."""
+
+from dataclasses import replace
+
+from fishgrounds.tables import Column, Schema, units, vocabulary
+from fishgrounds.tables.schema import Kind
+from fishgrounds.tracks.vessels import with_id_like
+
+KG_PREFIX = "lekg"
+VALUE_PREFIX = "leeuro"
+"""EFLALO has a column for each species, whose key is one of these and the species' code."""
+
+_METRES = next(unit for unit in units.DISTANCES if unit.name == "m")
+
+
+def _optional(name: str, kind: Kind, spellings: str) -> Column:
+    return Column(name, kind, tuple(spellings.split()), required=False)
+
+
+# Times are first read as text, which shows whether a clock was given.
+_FACTS = (
+    _optional(
+        "trip_id", "id", "FT_REF trip trip_no trip_number trip_ref voyage 航次 航次编号 航次号"
+    ),
+    _optional(
+        "departure",
+        "text",
+        "FT_DTIME departure_time departure_datetime departed depart sailed trip_start start "
+        "start_time departure_utc 出港时间 离港时间 出海时间 出航时间 开航时间",
+    ),
+    _optional(
+        "departure_day", "text", "FT_DDAT departure_date start_date 出港日期 离港日期 出海日期"
+    ),
+    _optional(
+        "landing",
+        "text",
+        "FT_LTIME landing_time landing_datetime landed arrival arrival_time arrived return "
+        "return_time returned trip_end end end_time landing_utc "
+        "进港时间 入港时间 回港时间 返港时间 到港时间 卸货时间 上岸时间",
+    ),
+    _optional(
+        "landing_day",
+        "text",
+        "FT_LDAT landing_date arrival_date return_date end_date "
+        "进港日期 入港日期 回港日期 返港日期 卸货日期 上岸日期",
+    ),
+    _optional(
+        "date", "text", "LE_CDAT catch_date fishing_date day 作业日期 捕捞日期 生产日期 日期"
+    ),
+    vocabulary.GEAR.optional(),
+    _optional("metier", "text", "LE_MET LE_MET_level6 metier_level6 metier_l6 作业单元"),
+    _optional("rectangle", "id", "LE_RECT rect ices_rectangle ices_rect stat_rectangle 统计矩形"),
+    vocabulary.POWER.optional(),
+    replace(
+        _optional("length_m", "number", "VE_LEN vessel_length loa length 船长 船舶长度 总长"),
+        units=(_METRES, units.Unit("ft", "distance", 0.0003048, ("feet",))),
+        convert_to=_METRES,
+    ),
+    replace(
+        _optional("gear_width_km", "number", "LE_GEARWIDTH gear_width 网口宽度 渔具宽度"),
+        units=units.DISTANCES,
+        convert_to=units.KM,
+    ),
+    # These only tell apart entries that are otherwise equal.
+    _optional("event_id", "text", "LE_ID haul haul_id haul_no set set_id set_no 网次"),
+    _optional("event_clock", "text", "LE_STIME haul_time set_time"),
+)
+_CATCH = (
+    vocabulary.SPECIES.optional(),
+    vocabulary.WEIGHT.also("catch", "catch_kg", "渔获量").optional(),
+    _optional("value", "number", "euros euro eur value_eur value_euro revenue 产值 金额 价值"),
+)
+
+
+def logbook_layouts(id_header: str) -> tuple[Schema, Schema]:
+    vessel = with_id_like(id_header)
+    eflalo = Schema(
+        "EFLALO table",
+        (vessel, *_FACTS, *_CATCH),
+        others="number",
+        others_start_with=(KG_PREFIX, VALUE_PREFIX),
+        timezone="UTC",
+        date_order="dmy",
+        signs=("FT_REF", "FT_DDAT", "LE_CDAT"),
+    )
+    return eflalo, Schema("logbook", (vessel, *_FACTS, *_CATCH))

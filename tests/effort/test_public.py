@@ -1,0 +1,86 @@
+from collections import Counter
+from datetime import date
+
+import polars as pl
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from logbooks import WEST, fishing
+
+from fishgrounds import map_effort
+from fishgrounds.effort.disclosure import public_cells, public_families
+
+
+def fleet(*vessels, **options):
+    """Each vessel is a gear, its hours in one cell, and perhaps its kW."""
+    tracks = [fishing(1, 0, hours, WEST, str(n)) for n, (_, hours, *_) in enumerate(vessels)]
+    rows = [(str(n), gear, *(kw or [100])) for n, (gear, _, *kw) in enumerate(vessels)]
+    register = pl.DataFrame(rows, ["vessel", "gear", "power_kw"], orient="row")
+    return map_effort(tracks, model="labels", vessels=register, **options)
+
+
+def families(result):
+    return result.public_by_family.select("family", "fishing_hours").rows()
+
+
+def test_no_vessel_may_have_over_80_percent_of_the_hours_or_the_kwh():
+    assert len(fleet(("OTB", 8), ("OTB", 1), ("OTB", 1)).public) == 1
+    assert fleet(("OTB", 1, 900), ("OTB", 1), ("OTB", 1)).public.is_empty()
+    dominated = fleet(("OTB", 9), ("OTB", 1), ("OTB", 1))
+    assert dominated.public.is_empty()
+    assert any("withholds 100.0%" in line for line in dominated.summary)
+
+
+def test_a_family_is_withheld_if_it_would_give_away_the_rest():
+    trawlers = [("OTB", 5)] * 3
+    netters = [("GNS", 2)] * 3
+    assert families(fleet(*trawlers, *netters)) == [("trawl", 15), ("net", 6)]
+    assert families(fleet(*trawlers, *netters, ("FPO", 1))) == [("trawl", 15)]
+    assert families(fleet(*trawlers, ("FPO", 1))) == []
+    assert families(fleet(*trawlers, ("FPO", 1), ("GNS", 1), ("LLS", 1))) == [("trawl", 15)]
+
+
+def test_public_is_the_same_whichever_gear_a_hidden_vessel_used(tmp_path):
+    for gear in ("FPO", "LLS"):
+        fleet(*[("OTB", 5)] * 3, *[("GNS", 2)] * 3, (gear, 1), out=tmp_path / gear)
+    for file in (tmp_path / "FPO/public").iterdir():
+        assert file.read_bytes() == (tmp_path / "LLS/public" / file.name).read_bytes()
+
+
+def is_safe(rows):
+    """The rule, written plainly."""
+    hours = Counter()
+    kwh = Counter()
+    for row in rows:
+        hours[row["boat"]] += row["ms"]
+        kwh[row["boat"]] += row["kw_ms"]
+    sums = [hours, kwh] if all(row["powered_ms"] for row in rows) else [hours]
+    return len(hours) >= 3 and all(max(one.values()) <= 0.8 * one.total() for one in sums)
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(0, 1), st.integers(0, 7), st.integers(1, 3), st.sampled_from([1, 2, 3, 40])
+        ),
+        min_size=12,
+        max_size=40,
+    )
+)
+def test_nothing_published_or_left_by_subtraction_is_unsafe(records):
+    power_kw = [0, 100, 100, 100, 200, 200, 300, 5000]
+    rows = [
+        {"month": date(2021, 1, 1), "lon": lon, "lat": 0, "boat": boat, "family": family}
+        | {"ms": ms, "kw_ms": ms * power_kw[boat], "powered_ms": ms * (boat > 0)}
+        for lon, boat, family, ms in records
+    ]
+    cells = public_cells(pl.DataFrame(rows))
+    by_family = public_families(pl.DataFrame(rows), cells)
+    for lon in (0, 1):
+        own = [row for row in rows if row["lon"] == lon]
+        shown = by_family.filter(lon=lon)["family"].to_list()
+        assert (lon in cells["lon"]) == is_safe(own)
+        assert is_safe(own) or not shown
+        assert all(is_safe([row for row in own if row["family"] == family]) for family in shown)
+        rest = [row for row in own if row["family"] not in shown]
+        assert not (shown and rest) or is_safe(rest)
