@@ -10,9 +10,13 @@ EAST = (3.525, 54.025)  # in 37F3
 
 
 def fishing(day, hour, hours, place, vessel="A"):
-    """Hourly pings at one place, all fishing, on a day of September 2021."""
-    times = (f"2021-09-{day:02} {hour + step:02}:00" for step in range(hours + 1))
-    return pings(*((time, *place) for time in times), vessel=vessel).with_columns(speed=4.0)
+    """Hourly pings to and fro at one place, all fishing, on a day of September 2021."""
+    lon, lat = place
+    rows = [
+        (f"2021-09-{day:02} {hour + step:02}:00", lon, lat + 0.01 * (step % 2))
+        for step in range(hours + 1)
+    ]
+    return pings(*rows, vessel=vessel).with_columns(speed=4.0)
 
 
 def entry(**changes):

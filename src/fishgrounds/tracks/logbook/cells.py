@@ -25,7 +25,7 @@ _TOTAL = "tot"
 _PREFIXES = (KG_PREFIX, VALUE_PREFIX)
 _TIMES = ("departure", "landing", "date")
 _CATCH = pl.Schema(
-    {"row": pl.UInt32, "species": pl.Categorical(), "kg": pl.Float64, "value": pl.Float64}
+    {"row": pl.UInt32(), "species": pl.Categorical(), "kg": pl.Float64(), "value": pl.Float64()}
 )
 
 
@@ -64,7 +64,7 @@ def _split_off_catch(block: Table) -> tuple[Table, pl.DataFrame]:
         is_credible = rows[negative[0]].fill_null(0) >= 0
         block.require(is_credible, f"{block.headers[negative[0]]} is below zero")
 
-    totals = {}
+    totals: dict[str, pl.Expr] = {}
     for total, prefix in (("kg", KG_PREFIX), ("value", VALUE_PREFIX)):
         own = [name for name in by_species if name.startswith(prefix)]
         if parts := [name for name in own if name != prefix + _TOTAL] or own:
