@@ -11,6 +11,7 @@ from polars.testing import assert_frame_equal
 
 from fishgrounds import InputError, map_effort
 from fishgrounds.simulate.fleet import simulate_fleet
+from fishgrounds.simulate.north_sea import simulate_north_sea
 from fishgrounds.tracks import fleet, workers
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -57,6 +58,8 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr(fleet, "BATCH_PINGS", 1000)
     inputs = {"vessels": simulated.vessels, "landings": simulated.landings, "keep_pings": True}
+    mixed = simulate_north_sea(days=15)
+    data_call = {"logbook": mixed.eflalo, "ices": "NL", "by": "metier"}
     killed, modes = [], []
     with distributed.LocalCluster(
         n_workers=0, host="127.0.0.1", dashboard_address=None, silence_logs=50
@@ -88,11 +91,13 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(
                 progress=kill_one_midway,
                 **inputs,
             )
+            map_effort(mixed.tacsat, tmp_path / "cluster/ices", scheduler=address, **data_call)
         finally:
             for process in processes:
                 process.kill()
                 process.wait()
     local = map_effort(simulated.positions, tmp_path / "local", **inputs)
+    map_effort(mixed.tacsat, tmp_path / "local/ices", **data_call)
     assert (len(killed), modes if os.name == "posix" else [0]) == (1, [0])
     files = [
         sorted(path.relative_to(tmp_path / run) for path in (tmp_path / run).rglob("*.*"))
