@@ -1,4 +1,4 @@
-"""Wall time and peak memory of a command."""
+"""Wall time, CPU time and peak memory of a command."""
 
 import subprocess
 import sys
@@ -19,16 +19,20 @@ _SECONDS_BETWEEN_SAMPLES = 0.02
 class Cost:
     seconds: float
     gigabytes: float
+    cpu_seconds: float
 
 
 def measure(command: Sequence[str | Path]) -> Cost:
     started = time.perf_counter()
     process = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
     peak_bytes = 0
+    cpu_seconds = 0.0
     while process.poll() is None:
         with suppress(psutil.Error):  # it may have just ended
             peak_bytes = max(peak_bytes, process.memory_info().rss)
+            times = process.cpu_times()
+            cpu_seconds = times.user + times.system
         time.sleep(_SECONDS_BETWEEN_SAMPLES)
     if process.returncode:
         raise SystemExit(f"This failed: {command}")
-    return Cost(seconds=time.perf_counter() - started, gigabytes=peak_bytes / 1e9)
+    return Cost(time.perf_counter() - started, peak_bytes / 1e9, cpu_seconds)
