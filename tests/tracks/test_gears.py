@@ -44,6 +44,13 @@ def test_the_finer_code_is_kept():
     assert [recognise_gear(name).code for name in names] == ["TBB"] * 4 + ["SDN", "OTM"]
 
 
+def test_the_two_editions_of_faos_numbers_are_told_apart():
+    of_1980 = {"09.4.0": "LLD", "9.5.0": "LL", "09.6.0": "LTL", "03.1.3": "PTB", "07.0.0": "GNS"}
+    of_2016 = {"09.4": "LHP", "09.5": "LTL", "03.13": "OTT", "02.2": "SV"}
+    codes = of_1980 | of_2016 | {"03.1.": "NK"}
+    assert {number: recognise_gear(number).code for number in codes} == codes
+
+
 def test_numbers_are_ship_types_only_under_such_a_header():
     families = [str(recognise_gear(name, True).family) for name in ("70", "52.0", "30", "1001")]
     assert families == ["none", "none", "unknown", "unknown"]

@@ -89,7 +89,8 @@ GEARS = (
         r"purse ?sein\w+|ring ?net\w*|lampara|surrounding|cerco|cerquero|circuizione",
         "围网|圍網",
     ),
-    Gear("SX", Family.SEINE, "SB SV 02", r"seine\w*|seining|senne\w*"),
+    Gear("SV", Family.SEINE, "02.2", r"boat seines?"),
+    Gear("SX", Family.SEINE, "SB 02", r"seine\w*|seining|senne\w*"),
     Gear("GND", Family.NET, "07.2", r"drift\w* ?(gill ?)?net\w*", "流刺|流网"),
     Gear(
         "GNS",
@@ -122,6 +123,23 @@ GEARS = (
     Gear("LX", Family.HOOK, "09", r"hooks?|lines?|liner", "钓|釣", is_vague=True),
     Gear("other", Family.OTHER, words=r"others?|miscellaneous", chinese="其他|其它", is_vague=True),
 )
+
+# The edition of 1980 writes its numbers in three parts. These ones mean another gear, or none, if
+# they are read as the same digits in the edition of 2016.
+CODE_OF_1980_NUMBER = {
+    "03.1.3": "PTB",
+    "03.1.4": "TBN",
+    "03.1.5": "TBS",
+    "03.3.0": "OTT",
+    "03.4.9": "OT",
+    "03.5.9": "PT",
+    "09.3.0": "LLS",
+    "09.4.0": "LLD",
+    "09.5.0": "LL",
+    "09.6.0": "LTL",
+    "11.2.0": "HMD",
+    "20.0.0": "MIS",
+}
 
 # Names that say nothing about gear, so that there is no need to list them as unrecognised.
 NO_INFORMATION = (

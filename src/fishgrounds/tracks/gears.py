@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fishgrounds.tracks.gear_table import (
+    CODE_OF_1980_NUMBER,
     FAMILY_NAMES,
     FISHING_SHIP_TYPES,
     GEARS,
@@ -24,7 +25,7 @@ UNNAMED = 0
 """The place of the empty name in every `GearNames`."""
 
 _BY_CODE = {code.lower(): gear for gear in GEARS for code in (*gear.other_codes.split(), gear.code)}
-_FAO_NUMBER = re.compile(r"(0\d)|(\d\d?)\.([1-9])\.?(\d)?")
+_FAO_NUMBER = re.compile(r"0\d|\d\d?\.([1-9]\d?|\d\.\d)")  # 03, 03.12, or 03.1.2
 _WHOLE_NUMBER = re.compile(r"\d+(\.0+)?")
 _NEGATION = re.compile(r"^(non|not) (?!fishing)|^非")
 
@@ -72,8 +73,8 @@ def recognise_gear(name: str, numbers_are_ship_types: bool = False) -> Gear:
     longline unknown
     """
     name = name.strip()
-    if number := _FAO_NUMBER.fullmatch(name):
-        return _by_fao_number(number)
+    if _FAO_NUMBER.fullmatch(name):
+        return _by_fao_number(name)
     if _WHOLE_NUMBER.fullmatch(name):
         # National logbooks number their gears too, each in its own way.
         cannot_fish = numbers_are_ship_types and int(float(name)) not in FISHING_SHIP_TYPES
@@ -88,12 +89,13 @@ def recognise_gear(name: str, numbers_are_ship_types: bool = False) -> Gear:
     return _by_description(words)
 
 
-def _by_fao_number(number: re.Match[str]) -> Gear:
+def _by_fao_number(number: str) -> Gear:
     """The most particular gear that has the number: 03.19 falls back on 03.1, and then on 03."""
-    group = f"{int(number[1] or number[2]):02}"
-    digits = (number[3] or "") + (number[4] or "")
-    if number[0].count(".") == 2 and group == "03" and digits[1] > "2":
-        digits = digits[0] + "9"  # the edition of 1980 numbers the rarer trawls differently
+    group, _, subgroups = number.partition(".")
+    group = group.zfill(2)  # a spreadsheet drops the leading zero
+    if code := CODE_OF_1980_NUMBER.get(f"{group}.{subgroups}"):
+        return _BY_CODE[code.lower()]
+    digits = subgroups.replace(".", "")
     codes = (f"{group}.{digits}", f"{group}.{digits[:1]}", group)
     return next((_BY_CODE[code] for code in codes if code in _BY_CODE), UNKNOWN_GEAR)
 

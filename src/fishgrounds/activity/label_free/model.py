@@ -32,6 +32,7 @@ _WAY_OF_FAMILY: dict[Family, _Way] = {
 _WAY_OF_CODE: dict[str, _Way] = {
     "SDN": ground.on_the_ground,
     "SSC": ground.on_the_ground,
+    "SV": ground.on_the_ground,
     "LHM": drifting.jigging,
     "LHP": drifting.handlining,
     "LTL": drifting.trolling,

@@ -22,7 +22,7 @@ _LENGTH_CLASS_FROM_M = {
     40: "VL40XX",
 }
 _LEAST_ID_DIGITS = 3
-_VAGUE_CODES = ("TX", "SX")
+_VAGUE_CODES = ("TX", "SX", "SV")
 
 
 def with_classes(rows: pl.DataFrame) -> pl.DataFrame:
