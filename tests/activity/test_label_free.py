@@ -88,6 +88,7 @@ LONGLINE_TRIP = sail(
         (NET_DAY, "GNS", "net", 7),  # the move between the hauls too
         (NET_DAY, "DRB", "dredge", 6),
         (NET_DAY, "SDN", "seine", 7),
+        (NET_DAY, "SV", "seine", 7),  # a boat seine is a Danish or a Scottish one
         (NET_DAY, "张网", "other", 7),
         (NET_DAY, "Cargo", "none", 0),
         (LAMP_TRIP, "灯光围网", "seine", 23.5),  # the two nights
@@ -106,6 +107,29 @@ def test_a_tuna_seiner_sets_by_day_and_rests_at_night():
     day = (5, 11, 90), (2, 0.8, 0), (5.5, 11, 200), (11.5, 0.7, 0)
     track = sail(*day * 3, at=(0, -10), start="2021-09-22 05:40", seed=1)
     assert judged(track, "PS") == ("seine", pytest.approx(6, abs=0.6))
+
+
+def test_days_in_port_do_not_turn_a_tuna_seiners_rest_into_fishing():
+    day = (5, 11, 90), (2, 0.8, 0), (5.5, 11, 200), (11.5, 0.7, 0)
+    track = sail((72, 0), *day * 3, at=(0, -10), start="2021-09-22 05:40", seed=1)
+    ports = pl.DataFrame({"name": ["Home"], "lon": [0.0], "lat": [-10.0]})
+    assert judged(track, "PS", ports=ports) == ("seine", pytest.approx(6, abs=0.6))
+
+
+def test_a_light_seiner_that_is_out_for_one_night_at_a_time_fishes_all_night():
+    night = (3, 9, 90), (10, 0.3, 0), (3, 9, 264), (8, 0)
+    track = sail(*night, at=(0, -10), start="2021-09-22 15:30")
+    ports = pl.DataFrame({"name": ["Home"], "lon": [0.0], "lat": [-10.0]})
+    assert judged(track, "PS", ports=ports) == ("seine", pytest.approx(10, abs=0.6))
+
+
+def test_a_beam_trawlers_trip_with_an_otter_trawl_is_judged_at_its_own_speed():
+    beam_day = (2, 11, 90), (5, 6.3, 0), (5, 6.3, 180), (2, 11, 270)
+    beam = named(sail(*beam_day * 12, seed=1), "TBB")
+    otter = named(trawl_day(seed=1, start="2021-10-01"), "OTB")
+    by_gear = map_effort([beam, otter], by="gear").effort_by.group_by("gear")
+    hours = dict(by_gear.agg(pl.sum("fishing_hours")).iter_rows())
+    assert hours == pytest.approx({"TBB": 120, "OTB": 8}, abs=0.5)
 
 
 def test_a_troller_fishes_while_it_wanders():

@@ -7,7 +7,7 @@ No labels were at hand for these gears, so all this rests on such descriptions.
 
 import numpy as np
 
-from fishgrounds.activity.label_free.work import Work, lasting, lying_still
+from fishgrounds.activity.label_free.work import Work, lasting, lying_still, on_trip_of
 from fishgrounds.tracks.headway import measure_headway
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.steps import Flags
@@ -16,7 +16,8 @@ from fishgrounds.tracks.sun import is_dark
 DRIFT_KNOTS = 1.5
 _SHORTEST_SET_HOURS = 0.3
 _LONGEST_SET_HOURS = 4.0
-_SEARCHING_SHARE = 0.5  # of a vessel's daylight
+_SEARCHING_SHARE = 0.5  # of a vessel's daylight at sea
+_WHOLE_DAY_HOURS = 24.0
 _LONGEST_DRIFT_HOURS = 20.0  # after a night and a day without moving on, it is not fishing
 
 _TROLLING_KNOTS = (2.0, 8.0)
@@ -25,8 +26,13 @@ _TROLLING_STRAIGHTNESS = 0.8
 
 
 def purse_seining(tracks: Tracks, work: Work) -> Flags:
+    """Whether a vessel searches by day shows only on trips that last all day.
+
+    Days in port say nothing of it, nor does the way out to one night's fishing and home again.
+    """
     dark = is_dark(tracks)
-    daylight_hours = tracks.observed_hours * ~dark
+    out_all_day = on_trip_of(tracks, _WHOLE_DAY_HOURS)
+    daylight_hours = tracks.observed_hours * (out_all_day & ~dark)
     searching_hours = tracks.sum_by_vessel(daylight_hours * (work.possible & ~work.slow))
     searches_by_day = searching_hours > _SEARCHING_SHARE * tracks.sum_by_vessel(daylight_hours)
     stops = _stops(tracks, work, may_drift=dark & ~searches_by_day[tracks.vessel])

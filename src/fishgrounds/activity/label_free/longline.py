@@ -7,10 +7,10 @@ little, but a vessel that is fishing gets nowhere, while one on passage goes str
 import numpy as np
 
 from fishgrounds.activity.label_free.ground import LONGEST_WAIT_HOURS, on_the_ground
-from fishgrounds.activity.label_free.work import Work, lying_still
+from fishgrounds.activity.label_free.work import Work, lying_still, on_trip_of
 from fishgrounds.tracks.headway import measure_headway
-from fishgrounds.tracks.prepare import NO_TRIP, Tracks
-from fishgrounds.tracks.steps import MS_PER_HOUR, Flags
+from fishgrounds.tracks.prepare import Tracks
+from fishgrounds.tracks.steps import Flags
 
 _SET_WINDOW_HOURS = 12.0
 _PASSAGE_KNOTS = 5.0
@@ -22,11 +22,9 @@ _INSHORE_KM = 3.0
 
 def longlining(tracks: Tracks, work: Work) -> Flags:
     """On a trip too short for those windows, lines are worked much as nets are."""
-    first, last = tracks.trip_ends
-    trip_hours = (tracks.time[last] - tracks.time[first]) / MS_PER_HOUR
-    on_voyage = np.r_[trip_hours >= _SHORTEST_VOYAGE_HOURS, False][tracks.trip]
-    on_voyage &= (tracks.trip != NO_TRIP) & (tracks.coast_km > _INSHORE_KM)
+    on_voyage = on_trip_of(tracks, _SHORTEST_VOYAGE_HOURS) & (tracks.coast_km > _INSHORE_KM)
 
+    first, last = tracks.trip_ends
     headway_knots = measure_headway(tracks, first, last, _SET_WINDOW_HOURS).knots
     straightness = measure_headway(tracks, first, last, _DAYS_WINDOW_HOURS).straightness
     like_passage = (headway_knots / _PASSAGE_KNOTS + straightness / _PASSAGE_STRAIGHTNESS) / 2

@@ -27,6 +27,7 @@ _BEAM_RULES = RULES._replace(
     burst_over_tow_knots=1.5,
     passage_knots=10.0,
 )
+_MAY_BE_BEAM = ("TBB", "TX", "NK")  # a beam trawl, a trawl of unstated kind, and unknown gear
 _BEAM_STEAM_OVER_TOW = 1.7
 _STOPPED_KNOTS = 1.0
 _SLOWEST_FAST_TOW_KNOTS = 5.0
@@ -41,12 +42,21 @@ _SPARSE_MINUTES = 45
 
 
 def trawling(tracks: Tracks, eligible: Flags) -> Tows:
+    """The tows among the eligible pings. Fast beam trawling is found apart, by its own rules."""
     eligible = eligible & on_open_water(tracks)
-    fast_knots = _fast_towing_knots(tracks, eligible)
-    tows_fast = (fast_knots > 0)[tracks.vessel]
-    tows = find_tows(tracks, eligible & ~tows_fast, _own_priors(tracks, eligible), RULES)
+    # A beam trawler may take another trawl on some trips, and tows that one slowly.
+    may_be_beam = tracks.gear_names.has_code(*_MAY_BE_BEAM)[tracks.gear]
+    fast_knots = _fast_towing_knots(tracks, eligible & may_be_beam)
+    tows_fast = may_be_beam & (fast_knots > 0)[tracks.vessel]
+
+    tows_slowly = eligible & ~tows_fast
+    tows = find_tows(tracks, tows_slowly, _own_priors(tracks, tows_slowly), RULES)
     if tows_fast.any():
-        tows = _with_fast_tows(tows, tracks, eligible, fast_knots)
+        beamers, rows = tracks.of_vessels(fast_knots > 0)
+        fast_eligible = (eligible & tows_fast)[rows]
+        fast_tows = find_tows(beamers, fast_eligible, _beam_priors(fast_knots), _BEAM_RULES)
+        for name, values in vars(tows).items():
+            values[tows_fast] = getattr(fast_tows, name)[tows_fast[rows]]
     on_passage = slow_passages(tracks, tows.towing)
     return replace(tows, towing=tows.towing & ~on_passage, in_haul=tows.in_haul & ~on_passage)
 
@@ -61,15 +71,11 @@ def _own_priors(tracks: Tracks, eligible: Flags) -> Floats:
     return priors
 
 
-def _with_fast_tows(tows: Tows, tracks: Tracks, eligible: Flags, fast_knots: Floats) -> Tows:
-    beamers, rows = tracks.of_vessels(fast_knots > 0)
+def _beam_priors(fast_knots: Floats) -> Floats:
     priors = np.tile(USUAL_MODES, (len(fast_knots), 1))
     priors[:, TOW] = fast_knots
     priors[:, STEAM] = _BEAM_STEAM_OVER_TOW * fast_knots
-    fast_tows = find_tows(beamers, eligible[rows], priors, _BEAM_RULES)
-    for name, values in vars(tows).items():
-        values[rows] = getattr(fast_tows, name)
-    return tows
+    return priors
 
 
 def _fast_towing_knots(tracks: Tracks, eligible: Flags) -> Floats:
@@ -77,15 +83,14 @@ def _fast_towing_knots(tracks: Tracks, eligible: Flags) -> Floats:
 
     Large beam trawlers do. It takes a clear peak of speeds, at which the vessel gets nowhere.
     """
-    hours = tracks.observed_hours * eligible
-    may_be_beam = tracks.gear_names.has_code("TBB", "TX", "NK")[tracks.gear]
-    if not may_be_beam.any():
+    if not eligible.any():
         return np.zeros(len(tracks.names))
+    hours = tracks.observed_hours * eligible
     is_named_beam = tracks.gear_names.has_code("TBB")[tracks.gear]
     is_beam = 2 * tracks.sum_by_vessel(hours * is_named_beam) > tracks.sum_by_vessel(hours)
 
     peak_knots, peak_hours, moving_hours = _speed_peaks(
-        tracks, hours * may_be_beam, RULES.slowest_tow_knots, np.inf
+        tracks, hours, RULES.slowest_tow_knots, np.inf
     )
     least_share = np.where(is_beam, _PEAK_SHARE_IF_BEAM, _PEAK_SHARE_IF_UNSURE)
     is_fast = (

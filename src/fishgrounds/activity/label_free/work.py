@@ -17,7 +17,7 @@ from fishgrounds.activity.tows.speeds import hours_by_speed
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.runs import find_runs, mark_runs, sum_runs
-from fishgrounds.tracks.steps import SPEED_BIN_KNOTS, Flags, speed_bins
+from fishgrounds.tracks.steps import MS_PER_HOUR, SPEED_BIN_KNOTS, Flags, speed_bins
 
 WORK_SHARE_OF_STEAMING = 0.6
 STILL_KNOTS = 0.5
@@ -88,6 +88,13 @@ def lasting(tracks: Tracks, marked: Flags, hours: float) -> Flags:
     first, last = find_runs(marked, tracks.has_step)
     is_lasting = sum_runs(tracks.observed_hours, first, last) >= hours
     return mark_runs(first[is_lasting], last[is_lasting], len(tracks))
+
+
+def on_trip_of(tracks: Tracks, hours: float) -> Flags:
+    """The pings of the trips that last at least that long."""
+    first, last = tracks.trip_ends
+    trip_hours = (tracks.time[last] - tracks.time[first]) / MS_PER_HOUR
+    return np.isin(tracks.trip, np.flatnonzero(trip_hours >= hours))
 
 
 def with_moves(tracks: Tracks, slow: Flags, possible: Flags, hours: float | Floats) -> Flags:
