@@ -11,7 +11,7 @@ import shapely
 from numpy.typing import NDArray
 from pykdtree.kdtree import KDTree
 
-from fishgrounds.geo.lattice import on_lattice
+from fishgrounds.geo.lattice import Lattice
 from fishgrounds.geo.shoreline import load_rings
 from fishgrounds.geo.sphere import KM_PER_DEGREE, Floats, chord_to_arc, to_xyz, wrap_longitude
 
@@ -40,15 +40,15 @@ def coast_distance_km(lon: Floats, lat: Floats) -> Floats:
     """Distance to the shore of a sea or large lake, negative on land.
 
     It is true to about 0.3 km within 1 km of the shore, to 1 km within 5 km, and to 4 km further
-    out. Tracks revisit the same water, so each spot is measured once per call.
+    out.
     """
     lon = np.asarray(lon, float)
     lat = np.asarray(lat, float)
-    distance_km = on_lattice(lon, lat, _COARSE_LATTICE_DEGREES, _measure_roughly)
+    distance_km = _lattice(_COARSE_LATTICE_DEGREES).at(lon, lat)
     near = np.arange(len(lon))
     for within_km, degrees in _FINER_LATTICE_DEGREES.items():
         near = near[np.abs(distance_km[near]) < within_km]
-        distance_km[near] = on_lattice(lon[near], lat[near], degrees, _measure_closely)
+        distance_km[near] = _lattice(degrees).at(lon[near], lat[near])
     return distance_km
 
 
@@ -65,6 +65,12 @@ def is_land(lon: Floats, lat: Floats) -> NDArray[np.bool_]:
                 _, inside = points.query(polygons, "intersects")
                 on_land[rows] = np.bincount(inside, minlength=len(rows)) % 2 == 1
     return on_land
+
+
+@cache
+def _lattice(degrees: float) -> Lattice:
+    is_coarse = degrees == _COARSE_LATTICE_DEGREES
+    return Lattice(degrees, _measure_roughly if is_coarse else _measure_closely)
 
 
 def _measure_roughly(lon: Floats, lat: Floats) -> Floats:

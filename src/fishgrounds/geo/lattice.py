@@ -10,20 +10,45 @@ from fishgrounds.geo.sphere import Floats, wrap_longitude
 # A square's key is its column, counted from 360 W, followed by its row, counted from 90 S.
 _ROW_BITS = 20
 _ROW_MASK = (1 << _ROW_BITS) - 1
+_MOST_REMEMBERED = 1_000_000
+# A last square beyond all others gives every search a place to land.
+_NOTHING_KNOWN = (np.array([np.iinfo(np.int64).max]), np.array([np.nan]))
 
 
-def on_lattice(
-    lon: Floats, lat: Floats, step: float, measure: Callable[[Floats, Floats], Floats]
-) -> Floats:
-    """For each position, what `measure` gives at the middle of its square of `step` degrees."""
-    if not len(lon):
-        return np.empty(0)
-    entries, entered = _squares_entered(lon, lat, step)
-    squares, which = np.unique(entered, return_inverse=True)
-    middle_lon = ((squares >> _ROW_BITS) + 0.5) * step - 360
-    middle_lat = ((squares & _ROW_MASK) + 0.5) * step - 90
-    values = measure(wrap_longitude(middle_lon), np.minimum(middle_lat, 90))
-    return np.repeat(values[which], np.diff(entries, append=len(lon)))
+class Lattice:
+    """Gives each position what `measure` gives at the middle of its square of `step` degrees.
+
+    A fleet keeps returning to the same water, so the squares that were measured are remembered.
+    """
+
+    def __init__(self, step: float, measure: Callable[[Floats, Floats], Floats]) -> None:
+        self._step = step
+        self._measure = measure
+        # Sorted squares and their values. The pair is only ever replaced, so threads need no lock.
+        self._known = _NOTHING_KNOWN
+
+    def at(self, lon: Floats, lat: Floats) -> Floats:
+        entries, entered = _squares_entered(lon, lat, self._step)
+        squares, which = np.unique(entered, return_inverse=True)
+        return np.repeat(self._values_of(squares)[which], np.diff(entries, append=len(lon)))
+
+    def _values_of(self, squares: np.ndarray) -> Floats:
+        known_squares, known_values = self._known
+        place = np.searchsorted(known_squares, squares)
+        values = known_values[place]
+        is_new = known_squares[place] != squares
+        if not is_new.any():
+            return values
+        new_squares = squares[is_new]
+        middle_lon = ((new_squares >> _ROW_BITS) + 0.5) * self._step - 360
+        middle_lat = ((new_squares & _ROW_MASK) + 0.5) * self._step - 90
+        values[is_new] = self._measure(wrap_longitude(middle_lon), np.minimum(middle_lat, 90))
+        if len(known_squares) < _MOST_REMEMBERED:
+            self._known = (
+                np.insert(known_squares, place[is_new], new_squares),
+                np.insert(known_values, place[is_new], values[is_new]),
+            )
+        return values
 
 
 @kernel

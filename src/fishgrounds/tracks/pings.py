@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fishgrounds.compiled import kernel
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tables.spill import Slice, order_of
 from fishgrounds.tracks.gears import GearNames
@@ -81,7 +82,7 @@ class Pings:
 
     def mean_by_vessel(self, values: np.ndarray, weights: Floats) -> Floats:
         """Zero for a vessel with no weight."""
-        return self.sum_by_vessel(values * weights) / np.maximum(self.sum_by_vessel(weights), 1e-9)
+        return _weighted_means(self.starts, values, weights)
 
     def keep(self, kept: Flags) -> "Pings":
         """Only those pings, without anything that was worked out from their neighbours."""
@@ -117,6 +118,18 @@ def load_pings(batch: Batch) -> tuple[Pings, Flags]:
         label=records["label"].copy(),
     )
     return pings, records["at_181"] & (not batch.counts_to_360)
+
+
+@kernel
+def _weighted_means(starts: Ints, values: np.ndarray, weights: Floats) -> Floats:
+    means = np.zeros(len(starts) - 1)
+    for group in range(len(means)):
+        total = weight = 0.0
+        for ping in range(starts[group], starts[group + 1]):
+            total += values[ping] * weights[ping]
+            weight += weights[ping]
+        means[group] = total / weight if weight else 0.0
+    return means
 
 
 def _track_order(vessel: Ints, records: np.ndarray, gear_of_record: GearPlaces) -> Ints:

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 from pykdtree.kdtree import KDTree
 
+from fishgrounds.cached import cached
 from fishgrounds.errors import InputError
-from fishgrounds.geo.lattice import on_lattice
+from fishgrounds.geo.lattice import Lattice
 from fishgrounds.geo.sphere import Floats, to_xyz, wrap_longitude
 from fishgrounds.notes import Note
 from fishgrounds.tables import Column, Schema, Source, read_table, units
@@ -67,16 +68,24 @@ class Ports:
         place = np.full(len(lon), AT_SEA)
         if self.places.is_empty():
             return place
+        km_to_nearest, holder = self._lattices
+        widest_km = self.places["radius_km"].to_numpy().max()
+        near = np.flatnonzero(km_to_nearest.at(lon, lat) < widest_km + _COARSE_ERROR_KM)
+        place[near] = holder.at(lon[near], lat[near])
+        return place
+
+    def __getstate__(self) -> dict[str, pl.DataFrame]:
+        return {"places": self.places}  # a k-d tree cannot be pickled, and is soon made again
+
+    @cached
+    def _lattices(self) -> tuple[Lattice, Lattice]:
         tree = KDTree(centres_of(self.places))
 
         def km_to_nearest(lon: Floats, lat: Floats) -> Floats:
             return tree.query(to_xyz(lon, lat))[0]
 
-        roughly_km = on_lattice(lon, lat, _COARSE_DEGREES, km_to_nearest)
-        widest_km = self.places["radius_km"].to_numpy().max()
-        near = np.flatnonzero(roughly_km < widest_km + _COARSE_ERROR_KM)
-        place[near] = on_lattice(lon[near], lat[near], _FINE_DEGREES, partial(self._holder, tree))
-        return place
+        holder = partial(self._holder, tree)
+        return Lattice(_COARSE_DEGREES, km_to_nearest), Lattice(_FINE_DEGREES, holder)
 
     def _holder(self, tree: KDTree, lon: Floats, lat: Floats) -> Floats:
         points = to_xyz(lon, lat)

@@ -37,7 +37,12 @@ def sum_runs(values: np.ndarray, first: Ints, last: Ints) -> np.ndarray:
     """
     if not len(first):
         return np.zeros(0)
-    runs_and_between = np.add.reduceat(np.r_[values, 0], _bounds(first, last))
+    bounds = _bounds(first, last)
+    is_inside = bounds < len(values)  # what starts at the last bound inside runs on to the end
+    runs_and_between = np.zeros(len(bounds), np.promote_types(values.dtype, np.int64))
+    if is_inside.any():
+        sums = np.add.reduceat(values, bounds[is_inside], dtype=runs_and_between.dtype)
+        runs_and_between[is_inside] = sums
     return np.where(last >= first, runs_and_between[::2], 0)
 
 

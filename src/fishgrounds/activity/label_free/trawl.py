@@ -3,7 +3,7 @@
 The gear gives a first idea of the towing speed, and the vessel's own track corrects it.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,88 +39,104 @@ _WINDOW_HOURS = 12.0
 _STEAMING_STRAIGHTNESS = 0.8
 _UNSEEN_BEAM_KNOTS = 6.0
 _SPARSE_MINUTES = 45
+_INSTANT_HOURS = 1e-9
 
 
 def trawling(tracks: Tracks, eligible: Flags) -> Tows:
     """The tows among the eligible pings. Fast beam trawling is found apart, by its own rules."""
     eligible = eligible & on_open_water(tracks)
-    # A beam trawler may take another trawl on some trips, and tows that one slowly.
-    may_be_beam = tracks.gear_names.has_code(*_MAY_BE_BEAM)[tracks.gear]
-    fast_knots = _fast_towing_knots(tracks, eligible & may_be_beam)
-    tows_fast = may_be_beam & (fast_knots > 0)[tracks.vessel]
+    may_be_beam = eligible & tracks.gear_names.has_code(*_MAY_BE_BEAM)[tracks.gear]
+    by_speed = _hours_by_own_speed(tracks, eligible)
+    is_uniform = np.array_equal(may_be_beam, eligible)
+    beam_by_speed = by_speed if is_uniform else _hours_by_own_speed(tracks, may_be_beam)
+    fast_knots = _fast_towing_knots(tracks, may_be_beam, beam_by_speed)
 
-    tows_slowly = eligible & ~tows_fast
-    tows = find_tows(tracks, tows_slowly, _own_priors(tracks, tows_slowly), RULES)
+    tows_fast = may_be_beam & (fast_knots > 0)[tracks.vessel]
+    if tows_fast.any():  # a beam trawler may take another trawl on some trips, and tow it slowly
+        by_speed = _hours_by_own_speed(tracks, eligible & ~tows_fast)
+    tows = find_tows(tracks, eligible & ~tows_fast, _own_priors(by_speed), RULES)
     if tows_fast.any():
-        beamers, rows = tracks.of_vessels(fast_knots > 0)
-        fast_eligible = (eligible & tows_fast)[rows]
-        fast_tows = find_tows(beamers, fast_eligible, _beam_priors(fast_knots), _BEAM_RULES)
-        for name, values in vars(tows).items():
-            values[tows_fast] = getattr(fast_tows, name)[tows_fast[rows]]
+        _add_fast_tows(tows, tracks, tows_fast, fast_knots)
     on_passage = slow_passages(tracks, tows.towing)
     return replace(tows, towing=tows.towing & ~on_passage, in_haul=tows.in_haul & ~on_passage)
 
 
-def _own_priors(tracks: Tracks, eligible: Flags) -> Floats:
+def _hours_by_own_speed(tracks: Tracks, chosen: Flags) -> Floats:
+    """A histogram for each vessel. Among reported speeds, steps without one would only blur it."""
+    lacks_speed = np.isnan(tracks.speed)
+    if lacks_speed.any():
+        chosen = chosen & ~(lacks_speed & reports_speed(tracks)[tracks.vessel])
+    hours = tracks.observed_hours * chosen
+    return hours_by_speed(tracks.starts, speed_bins(tracks.knots), hours)[:, :-1]
+
+
+def _own_priors(by_speed: Floats) -> Floats:
     """For each vessel, an otter trawler's usual modes, with its own commonest slow speed."""
-    hours = tracks.observed_hours * eligible
-    peak_knots, peak_hours, _ = _speed_peaks(tracks, hours, _STOPPED_KNOTS, _SLOWEST_FAST_TOW_KNOTS)
-    priors = np.tile(USUAL_MODES, (len(tracks.names), 1))
-    is_clear = peak_hours >= _LEAST_PEAK_HOURS
-    priors[is_clear, TOW] = np.maximum(peak_knots[is_clear], RULES.slowest_tow_knots)
+    peak = _Peak.within(by_speed, _STOPPED_KNOTS, _SLOWEST_FAST_TOW_KNOTS)
+    priors = np.tile(USUAL_MODES, (len(by_speed), 1))
+    is_clear = peak.hours >= _LEAST_PEAK_HOURS
+    priors[is_clear, TOW] = np.maximum(peak.knots[is_clear], RULES.slowest_tow_knots)
     return priors
 
 
-def _beam_priors(fast_knots: Floats) -> Floats:
+def _add_fast_tows(tows: Tows, tracks: Tracks, tows_fast: Flags, fast_knots: Floats) -> None:
+    beamers, rows = tracks.of_vessels(fast_knots > 0)
     priors = np.tile(USUAL_MODES, (len(fast_knots), 1))
     priors[:, TOW] = fast_knots
     priors[:, STEAM] = _BEAM_STEAM_OVER_TOW * fast_knots
-    return priors
+    fast_tows = find_tows(beamers, tows_fast[rows], priors, _BEAM_RULES)
+    for name, values in vars(tows).items():
+        values[tows_fast] = getattr(fast_tows, name)[tows_fast[rows]]
 
 
-def _fast_towing_knots(tracks: Tracks, eligible: Flags) -> Floats:
+def _fast_towing_knots(tracks: Tracks, may_be_beam: Flags, by_speed: Floats) -> Floats:
     """For each vessel, its speed if it tows as fast as small boats steam, and else 0.
 
     Large beam trawlers do. It takes a clear peak of speeds, at which the vessel gets nowhere.
     """
-    if not eligible.any():
-        return np.zeros(len(tracks.names))
-    hours = tracks.observed_hours * eligible
+    hours = tracks.observed_hours * may_be_beam
     is_named_beam = tracks.gear_names.has_code("TBB")[tracks.gear]
-    is_beam = 2 * tracks.sum_by_vessel(hours * is_named_beam) > tracks.sum_by_vessel(hours)
+    is_beam = tracks.mean_by_vessel(is_named_beam, hours) > 0.5
 
-    peak_knots, peak_hours, moving_hours = _speed_peaks(
-        tracks, hours, RULES.slowest_tow_knots, np.inf
-    )
-    least_share = np.where(is_beam, _PEAK_SHARE_IF_BEAM, _PEAK_SHARE_IF_UNSURE)
+    peak = _Peak.within(by_speed, RULES.slowest_tow_knots, np.inf)
     is_fast = (
-        (peak_knots >= _SLOWEST_FAST_TOW_KNOTS)
-        & (peak_knots <= _BEAM_RULES.fastest_beam_tow_knots)
-        & (peak_hours >= np.maximum(least_share * moving_hours, _LEAST_PEAK_HOURS))
+        (peak.knots >= _SLOWEST_FAST_TOW_KNOTS)
+        & (peak.knots <= _BEAM_RULES.fastest_beam_tow_knots)
+        & (peak.hours >= _LEAST_PEAK_HOURS)
+        & (peak.share >= np.where(is_beam, _PEAK_SHARE_IF_BEAM, _PEAK_SHARE_IF_UNSURE))
     )
     if is_fast.any():
-        is_fast &= _straightness_at(tracks, hours, peak_knots, is_fast) < _STEAMING_STRAIGHTNESS
+        is_fast &= _straightness_at(tracks, hours, peak.knots, is_fast) < _STEAMING_STRAIGHTNESS
 
     # Sparse positions alone do not show the speed of a tow, so there only the gear can tell.
-    is_unseen = ~reports_speed(tracks) & (ping_minutes(tracks, eligible) > _SPARSE_MINUTES)
-    return np.where(is_beam & is_unseen, _UNSEEN_BEAM_KNOTS, peak_knots * is_fast)
+    is_unseen = is_beam & ~reports_speed(tracks)
+    if is_unseen.any():
+        is_unseen &= ping_minutes(tracks, may_be_beam) > _SPARSE_MINUTES
+    return np.where(is_unseen, _UNSEEN_BEAM_KNOTS, peak.knots * is_fast)
 
 
-def _speed_peaks(
-    tracks: Tracks, hours: Floats, slowest: float, fastest: float
-) -> tuple[Floats, Floats, Floats]:
-    """For each vessel: its commonest speed in that range, the hours near it, and all of them."""
-    # Where there are reported speeds, the steps without one would only blur the peak.
-    is_usable = ~np.isnan(tracks.speed) | ~reports_speed(tracks)[tracks.vessel]
-    by_speed = hours_by_speed(tracks.starts, speed_bins(tracks.knots), hours * is_usable)[:, :-1]
-    bins = np.arange(by_speed.shape[1])
-    by_speed *= (bins >= slowest / SPEED_BIN_KNOTS) & (bins <= fastest / SPEED_BIN_KNOTS)
-    is_near = np.abs(bins[:, None] - bins) <= _PEAK_BINS
-    near_hours = by_speed @ is_near
-    peak = near_hours.argmax(axis=1)
-    peak_hours = near_hours.max(axis=1)
-    mean_bin = (by_speed * is_near[peak]) @ bins / np.maximum(peak_hours, 1e-9)
-    return mean_bin * SPEED_BIN_KNOTS, peak_hours, by_speed.sum(axis=1)
+@dataclass(frozen=True)
+class _Peak:
+    """Each vessel's commonest speed within a range."""
+
+    knots: Floats
+    hours: Floats
+    """Spent near that speed."""
+    share: Floats
+    """Of the hours in the range."""
+
+    @classmethod
+    def within(cls, by_speed: Floats, slowest: float, fastest: float) -> "_Peak":
+        bins = np.arange(by_speed.shape[1])
+        in_range = (bins >= slowest / SPEED_BIN_KNOTS) & (bins <= fastest / SPEED_BIN_KNOTS)
+        hours = by_speed * in_range
+        up_to = np.cumsum(np.pad(hours, [(0, 0), (_PEAK_BINS + 1, _PEAK_BINS)]), axis=1)
+        near_each_bin = up_to[:, -len(bins) :] - up_to[:, : len(bins)]
+        near_peak = hours * (np.abs(bins - near_each_bin.argmax(axis=1)[:, None]) <= _PEAK_BINS)
+        peak_hours = near_peak.sum(axis=1)
+        mean_bin = (near_peak * bins).sum(axis=1) / np.maximum(peak_hours, _INSTANT_HOURS)
+        share = peak_hours / np.maximum(hours.sum(axis=1), _INSTANT_HOURS)
+        return cls(mean_bin * SPEED_BIN_KNOTS, peak_hours, share)
 
 
 def _straightness_at(tracks: Tracks, hours: Floats, knots: Floats, chosen: Flags) -> Floats:
