@@ -1,16 +1,22 @@
 """Numbers and positions as a reader sees them, in notes, on the terminal and in reports."""
 
 from datetime import date, datetime
+from math import floor, log10
 from typing import Any
 
 MISSING = "–"
+_ROUNDING_ERROR = 1e-9  # a smaller number stands for zero
 
 
 def show(value: Any, decimals: int | None = None) -> str:
     """A table cell. By default a number keeps its whole part and about three significant digits.
 
+    A small one, such as a CPUE in tonnes per hook, keeps at least two.
+
     >>> [show(value) for value in (1234.5, 12.34, 0.1234, date(2021, 9, 1), None)]
     ['1,234', '12.3', '0.123', '2021-09', '–']
+    >>> [show(value) for value in (0.012, 0.0012, 0.00043, 1e-15)]
+    ['0.012', '0.0012', '0.00043', '0.000']
     """
     is_nan = value != value
     if value is None or is_nan:
@@ -55,4 +61,6 @@ def _decimals_of(number: float) -> int:
         return 1
     if size >= 1:
         return 2
+    if _ROUNDING_ERROR < size < 0.01:
+        return 1 - floor(log10(size))
     return 3

@@ -8,6 +8,7 @@ const KM_PER_DEGREE = 111.195;
 const LEAST_LONGITUDE_SCALE = 0.2;  // or a map near a pole would have no width
 const LONGEST_SCALE_BAR_PIXELS = 130;
 const TIP_GAP_PIXELS = 12;
+const ROUNDING_ERROR = 1e-9;  // a smaller number stands for zero
 
 /** How BokehJS refers to a column of a data source. */
 const field = (name) => ({field: name});
@@ -22,6 +23,7 @@ function showNumber(value) {
 
 function decimalsOf(size) {
   if (size >= 100 || size === 0) return 0;
+  if (size > ROUNDING_ERROR && size < 0.01) return 1 - Math.floor(Math.log10(size));
   if (size >= 10) return 1;
   if (size >= 1) return 2;
   return 3;
