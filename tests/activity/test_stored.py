@@ -16,10 +16,12 @@ from voyages import tracks_of
 
 from fishgrounds import InputError, load_model
 from fishgrounds.activity.label_free import trawl
+from fishgrounds.activity.possible import could_fish, is_afloat
 from fishgrounds.activity.tows.rules import TowRules
 from fishgrounds.activity.trained import features
 from fishgrounds.activity.trained.recipe import FeatureRules
 from fishgrounds.activity.trained.stored import save_model
+from fishgrounds.tracks.ports import AT_SEA
 
 SAMPLES = Path(__file__).with_name("samples")
 RELEASED = pl.read_csv(SAMPLES / "format_1_calls.csv.gz")
@@ -80,6 +82,18 @@ def test_the_check_notices_another_constant_and_a_broken_tow_finder(sample, trac
         features, "find_tows", lambda tracks, eligible, *rest: find_tows(tracks, ~eligible, *rest)
     )
     assert not is_as_released(model, tracks)
+
+
+def test_the_limits_on_where_a_stored_model_can_fish_stay_as_released(tracks):
+    """The samples hold no leap and no position ashore, so their calls would not show a change."""
+    three = tracks.as_if_only(np.isin(np.arange(len(tracks)), np.flatnonzero(~tracks.in_port)[:3]))
+    hours = np.array([0.0, 1.0, 1.0])
+    at_sea = replace(three, hours=hours, observed=hours > 0, port=np.full(3, AT_SEA))
+    reach_km = 3 + 13 * 1.852
+    leaping = replace(at_sea, km=reach_km + np.array([0, -0.01, 0.01]))
+    assert could_fish(leaping).tolist() == [True, True, False]
+    ashore = replace(at_sea, coast_km=np.array([1, -0.29, -0.31]))
+    assert is_afloat(ashore).tolist() == [True, True, False]
 
 
 def test_gear_is_stored_as_text(sample):
