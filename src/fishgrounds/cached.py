@@ -16,5 +16,6 @@ class cached(Generic[_Value]):
     def __get__(self, instance: Any, owner: type | None = None) -> _Value:
         if instance is None:
             return self  # type: ignore[return-value]
-        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        value = self._compute(instance)
+        vars(instance)[self._compute.__name__] = value  # from now on, Python finds this first
         return value

@@ -35,9 +35,8 @@ def _(text: str, /, **values: object) -> str:
 def catalogue(language: str) -> dict[str, str]:
     """Every entry of the TOML files in locales/LANGUAGE."""
     folder = files("fishgrounds") / "locales" / language
-    pages = (
-        [tomllib.loads(page.read_text(encoding="utf-8")) for page in folder.iterdir()]
-        if folder.is_dir()
-        else []
-    )
-    return {english: translated for page in pages for english, translated in page.items()}
+    entries: dict[str, str] = {}
+    if folder.is_dir():
+        for page in folder.iterdir():
+            entries |= tomllib.loads(page.read_text(encoding="utf-8"))
+    return entries

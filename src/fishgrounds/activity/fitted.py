@@ -31,7 +31,10 @@ class Fitted:
         return {"gears": gears, "training": self.training, "scores": self.scores}
 
     def for_own_gears(self, tracks: Tracks, fishing: Flags) -> Calls:
-        """Leave unjudged the trips whose gear is known to differ from that of the training."""
+        """Leave unjudged the trips whose gear is known to differ from that of the training.
+
+        If the training had one family, trips of unknown gear are judged as that family.
+        """
         if Family.UNKNOWN in self.families:
             return Calls(fishing, unjudged=np.zeros(len(tracks), bool))
         is_foreign = ~np.isin(tracks.family, (Family.UNKNOWN, *self.families))

@@ -1,4 +1,8 @@
-"""Where no vessel can be fishing, whatever the model."""
+"""Where no vessel can be fishing, whatever the model.
+
+Stored models call `could_fish` and `is_afloat`, so a change to either needs a new
+`FEATURES_VERSION`.
+"""
 
 import numpy as np
 
@@ -10,7 +14,8 @@ from fishgrounds.tracks.steps import Flags, Ints, km_between
 INLAND_KM = 0.3  # the shoreline is true to about this
 
 _MAX_FISHING_KNOTS = 13.0
-_LEAP_SLACK_KM = 3.0
+_LEAP_SLACK_KM = 3.0  # for errors of position and time
+# Within this distance and time of its berth, a slow vessel is in the harbour's channel.
 _CHANNEL_KM = 3.0
 _CHANNEL_HOURS = 1.0
 

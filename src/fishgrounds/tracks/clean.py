@@ -29,11 +29,13 @@ _Faults = NDArray[np.int8]
 
 _SLACK_KM = 0.5  # position error, and times rounded to the minute
 _SURELY_POSSIBLE_KM_PER_MS = MAX_KNOTS_AFTER_AN_HOUR * KM_PER_NAUTICAL_MILE / MS_PER_HOUR
-_SAME_PLACE_KM = 2.0
-_LOOKBACK_PINGS = 32
+_SAME_PLACE_KM = 2.0  # two positions at one instant that are nearer are the same fix, not a jump
+_LOOKBACK_PINGS = 32  # so many earlier pings are all tried as the one before; beyond, only some
+# So many jumps in a row, each within reach of the last and no later than this, are a second track.
 _PINGS_OF_A_TRACK = 4
 _LONGEST_STEP_OF_A_TRACK_MS = 26 * MS_PER_HOUR
 _NO_PING = -1
+# A repeated position is frozen once the reported speed must have carried the vessel this far.
 _UNDER_WAY_KNOTS = 1.0
 _SURELY_MOVED_KM = 0.3  # more than positions are rounded by
 

@@ -14,7 +14,7 @@ FIRST_GPS_DAY = (date(1980, 1, 1) - date(1970, 1, 1)).days
 FAR_DAYS = 5 * 365
 
 _ROLLOVER_SLACK_DAYS = 31
-_MAX_STRAY_SHARE = 0.05
+_MAX_STRAY_SHARE = 0.05  # an era with fewer pings, as a share of the largest era's, is stray
 _MAX_DAYS_AHEAD = 366
 
 
@@ -59,8 +59,10 @@ class DayCounts:
         impossible = [
             era for era in large if era.last_day < FIRST_GPS_DAY or era.first_day > latest_day()
         ]
-        is_disguised = impossible == large
-        return rolled_over + small + ([] if is_disguised else impossible)
+        # Published data may be moved as a whole to a year such as 1800, to hide its true dates.
+        if impossible == large:
+            return rolled_over + small
+        return rolled_over + small + impossible
 
     def _eras(self) -> list[Era]:
         days = np.array(sorted(self._pings))

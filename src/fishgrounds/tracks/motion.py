@@ -47,7 +47,7 @@ def measure_motion(pings: Pings, max_gap_hours: float | None = None) -> Motion:
     hours, km = measure_steps(starts, pings.time, pings.lon, pings.lat)
     observed = find_observed(pings.vessel, hours, max_gap_hours)
     implied = _implied_knots(pings.time, pings.lon, pings.lat, hours, km, observed)
-    speed_dropped = np.repeat(_misreports(starts, hours, implied, pings.speed), np.diff(starts))
+    speed_dropped = _misreports(starts, hours, implied, pings.speed)[pings.vessel]
     pings = replace(pings, speed=np.where(speed_dropped, np.float32("nan"), pings.speed))
     return Motion(
         **pings.fields_of(Pings),
@@ -90,6 +90,7 @@ def _implied_knots(
         covered_km = km[ping] if origin == ping - 1 else km_between(lon, lat, origin, ping)
         step_ms = time[ping] - time[ping - 1]
         baseline_ms = time[ping] - time[origin]
+        # This is the miles covered over the baseline's hours, as step_ms cancels the step's hours.
         knots[ping] = covered_km / KM_PER_NAUTICAL_MILE / hours[ping] * step_ms / baseline_ms
         if not observed[ping - 1]:  # the first ping after a silence has only the step ahead
             knots[ping - 1] = knots[ping]
@@ -101,7 +102,10 @@ def _misreports(starts: Ints, hours: Floats, implied: Floats, speed: NDArray[np.
     """For each vessel, whether its speeds are in km/h, m/s or tenths, or stuck at zero."""
     misreports = np.zeros(len(starts) - 1, np.bool_)
     for vessel in range(len(misreports)):
-        checked = checked_straight = too_high = too_low = 0
+        checked = 0
+        checked_straight = 0
+        too_high = 0
+        too_low = 0
         for ping in range(starts[vessel] + 1, starts[vessel + 1]):
             is_steady = abs(implied[ping] - implied[ping - 1]) < _STEADY_SHARE * implied[ping]
             is_under_way = is_steady and implied[ping] > _UNDER_WAY_KNOTS

@@ -12,13 +12,14 @@ Flags = NDArray[np.bool_]
 
 MS_PER_MINUTE = 60_000
 MS_PER_HOUR = 3_600_000
+# A step up to the first is always observed, and one over the second is always a silence.
 SHORTEST_GAP_HOURS = 3.0
 LONGEST_GAP_HOURS = 13.0
 SPEED_BIN_KNOTS = 0.1
 SPEED_BINS = 160
 
 _GAP_IN_INTERVALS = 2.25  # one missed report is not yet a silence
-_BURST_HOURS = 0.5
+_BURST_HOURS = 0.5  # pings that all come within this time count as one report
 _STEPS_EACH_SIDE = 4  # from which the usual interval is taken
 
 

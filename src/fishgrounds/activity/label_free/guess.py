@@ -27,7 +27,7 @@ _LEAST_TOWING_SHARE = 0.4
 _DAY_HOURS = 24.0
 _PASSAGE_STRAIGHTNESS = 0.9
 _SAILING_STRAIGHTNESS = 0.6  # of a vessel that is never any faster, such as a yacht that tacks
-_STEAMING_SHARE = 0.03
+_STEAMING_SHARE = 0.03  # of its time at sea, above which a vessel is seen to steam
 # A vessel that hauls nets in a tide may seem to tow. Each of these raises a doubt of 1.
 _STOPPED_KNOTS = 1.0
 _SHELTER_KM = 3.0
@@ -50,6 +50,7 @@ _DREDGE_HAULS_PER_HOUR = 1.5
 
 # Any other fishing shows as repeated stops.
 _LEAST_STOPS = 3
+_MOST_HOURS_PER_STOP = 48.0
 _LEAST_WORK_SHARE = 0.15
 _LEAST_WORK_HOURS = 1.0
 _MOST_WORK_SHARE_OF_A_SHIP = 0.03
@@ -57,9 +58,9 @@ _HOURS_TO_RULE_OUT_FISHING = 12.0
 _UNDER_POWER_KNOTS = 3.0
 _LONG_DRIFT_HOURS = 5.0
 _NIGHT_DRIFTING_SHARE = 0.6
-_HIGH_SEAS_KM = 370.0
+_HIGH_SEAS_KM = 370.0  # 200 nautical miles
 _OFFSHORE_KM = 150.0
-_LONGEST_STRING_HOURS = 1.25
+_LONGEST_STRING_HOURS = 1.25  # of pots. Hauling a net takes longer
 
 
 def guess_families(tracks: Tracks, unnamed: Flags, tows: Tows) -> NDArray[np.int8]:
@@ -95,6 +96,11 @@ def _towing_share(tracks: Tracks, hours: Floats, tows: Tows) -> Floats:
 
 
 def _may_only_seem_to_tow(tracks: Tracks, hours: Floats, tows: Tows) -> Flags:
+    """For each vessel, whether its doubts add up to 1, or it hauls as often as a dredger.
+
+    Much stopping raises doubt. So do tows that are slow, inshore or short, each in proportion to
+    how far it falls below its `_SURE` value.
+    """
     towing_hours = hours * tows.towing
     towing_share = _towing_share(tracks, hours, tows)
     knots = np.nan_to_num(steadiest_knots(tracks, RULES))
@@ -110,14 +116,14 @@ def _may_only_seem_to_tow(tracks: Tracks, hours: Floats, tows: Tows) -> Flags:
         + np.maximum(_SURE_TOW_HOURS - tow_hours, 0) / _DOUBTFUL_SHORTER_HOURS
         + ((coast_km > _DOUBTFUL_OCEAN_KM) & (towing_share < _SURE_TOWING_SHARE))
     )
-    doubt = stopped_share / _DOUBTFUL_STOPPED_SHARE
+    stopping_doubt = stopped_share / _DOUBTFUL_STOPPED_SHARE
     is_plain = (
         (tow_hours >= _SURE_TOW_HOURS)
         & (tow_knots >= _SLOWEST_PLAIN_KNOTS)
         & (towing_share >= _SURE_TOWING_SHARE)
         & ~_tows_unsteadily(tracks, tows, hours)
     )
-    doubt = np.where(is_plain, doubt / 2, doubt + further_doubt)
+    doubt = np.where(is_plain, stopping_doubt / 2, stopping_doubt + further_doubt)
     return (doubt >= 1) | _hauls_often(tracks, knots, hours * tows.slow)
 
 
@@ -179,9 +185,10 @@ class _Habits:
     def family(self) -> NDArray[np.int8]:
         is_watched = self.sea_hours >= _HOURS_TO_RULE_OUT_FISHING
         only_travels = self.slow_hours < _MOST_WORK_SHARE_OF_A_SHIP * self.sea_hours
+        least_stops = np.maximum(_LEAST_STOPS, self.sea_hours / _MOST_HOURS_PER_STOP)
         works_gear = (
             (self.powered_hours > 0)  # unlike a buoy
-            & (self.stops >= np.maximum(_LEAST_STOPS, self.sea_hours / _DAY_HOURS / 2))
+            & (self.stops >= least_stops)
             & (self.slow_hours >= _LEAST_WORK_SHARE * self.sea_hours)
             & (self.work_hours >= _LEAST_WORK_HOURS)
         )

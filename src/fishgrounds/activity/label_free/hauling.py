@@ -18,7 +18,9 @@ def dredging(tracks: Tracks, work: Work) -> Flags:
 
 
 def potting(tracks: Tracks, work: Work) -> Flags:
-    first, last = find_runs(np.ones(len(tracks), bool), tracks.observed & ~tracks.in_port)
+    # Each ping gets the length of its time out, which a port or a silence ends.
+    every_ping = np.ones(len(tracks), bool)
+    first, last = find_runs(every_ping, tracks.observed & ~tracks.in_port)
     hours_out = np.repeat(sum_runs(tracks.observed_hours, first, last), last - first + 1)
     move_hours = np.where(hours_out > _DAY_TRIP_HOURS, _LONGEST_MOVE_HOURS, 0)
     hauling = with_moves(tracks, work.slow, work.possible, move_hours)

@@ -12,10 +12,13 @@ from fishgrounds.tracks.headway import measure_headway
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.steps import Flags
 
+# A vessel on passage makes good this speed over one set's time, and keeps this straight for days.
+# It is fishing where the mean of the two, as shares of these limits, is under 1.
 _SET_WINDOW_HOURS = 12.0
 _PASSAGE_KNOTS = 5.0
 _DAYS_WINDOW_HOURS = 48.0
 _PASSAGE_STRAIGHTNESS = 0.8
+
 _SHORTEST_VOYAGE_HOURS = 48.0
 _INSHORE_KM = 3.0
 

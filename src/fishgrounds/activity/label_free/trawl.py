@@ -29,14 +29,18 @@ _BEAM_RULES = RULES._replace(
 )
 _MAY_BE_BEAM = ("TBB", "TX", "NK")  # a beam trawl, a trawl of unstated kind, and unknown gear
 _BEAM_STEAM_OVER_TOW = 1.7
+
+# A vessel's usual towing speed is the peak of its hours by speed.
 _STOPPED_KNOTS = 1.0
 _SLOWEST_FAST_TOW_KNOTS = 5.0
 _PEAK_BINS = 10  # a knot on each side
 _PEAK_SHARE_IF_BEAM = 0.4  # of the moving time
 _PEAK_SHARE_IF_UNSURE = 0.55
 _LEAST_PEAK_HOURS = 6.0
+# A fast peak is steaming if, over this window, the vessel makes good this share of its speed.
 _WINDOW_HOURS = 12.0
 _STEAMING_STRAIGHTNESS = 0.8
+# Assumed for a named beam trawler that reports no speed, and pings less often than this.
 _UNSEEN_BEAM_KNOTS = 6.0
 _SPARSE_MINUTES = 45
 _INSTANT_HOURS = 1e-9

@@ -26,7 +26,7 @@ STILL_KNOTS = 0.5
 _SLOWEST_STEAMING_KNOTS = 4.5
 _STEAMING_QUANTILE = 0.75
 _USUAL_STEAMING_KNOTS = 8.0  # for a vessel that is never seen to steam
-_PRIOR_HOURS = 0.05
+_PRIOR_HOURS = 0.05  # the weight of that speed
 
 _SURE_KNOTS = 1.0  # a speed further than this from the line says no more
 _SWITCH_COST = 0.01  # in knots times hours
@@ -35,9 +35,10 @@ _SHORTEST_SPELL_HOURS = 0.1
 _NEAR_HOURS = 0.5
 _SHORTEST_LONE_HOURS = 0.5
 _PINGS_OF_A_STOP = 5  # fewer may all have caught a busy vessel at rest, or back where it was
+# A vessel that lies still so near to the shore, for so long, is at anchor.
 _SHELTER_KM = 3.0
 _SHELTER_HOURS = 3.0
-_RULED_OUT = -100.0
+_RULED_OUT = -100.0  # evidence that nothing outweighs
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Work:
     """Neither in port nor at anchor under the shore."""
     knots: Floats
     odds: Floats
-    """Roughly the log odds of work, from this ping's speed alone."""
+    """The knots by which the speed is under the line. It serves as log odds."""
 
 
 def find_work(tracks: Tracks, eligible: Flags) -> Work:
@@ -65,14 +66,16 @@ def find_work(tracks: Tracks, eligible: Flags) -> Work:
     slow = best_segments(evidence, np.where(tracks.has_step, _SWITCH_COST, 0.0))
 
     slow = lasting(tracks, slow, _SHORTEST_SPELL_HOURS)
-    slow &= lasting(tracks, with_moves(tracks, slow, possible, _NEAR_HOURS), _SHORTEST_LONE_HOURS)
+    with_nearby_work = with_moves(tracks, slow, possible, _NEAR_HOURS)
+    slow &= lasting(tracks, with_nearby_work, _SHORTEST_LONE_HOURS)
     is_sheltered = (knots < STILL_KNOTS) & (np.abs(tracks.coast_km) < _SHELTER_KM)
     possible &= ~lasting(tracks, is_sheltered, _SHELTER_HOURS)
-    return Work(slow & possible & ~slow_passages(tracks, slow), possible, knots, odds)
+    on_passage = slow_passages(tracks, slow)
+    return Work(slow=slow & possible & ~on_passage, possible=possible, knots=knots, odds=odds)
 
 
 def steaming_knots(tracks: Tracks, knots: Floats) -> Floats:
-    """For each vessel."""
+    """For each vessel, the upper quartile of its faster speeds at sea, weighted by time."""
     hours = hours_by_speed(
         tracks.starts, speed_bins(knots), tracks.observed_hours * ~tracks.in_port
     )
@@ -110,10 +113,9 @@ def with_moves(tracks: Tracks, slow: Flags, possible: Flags, hours: float | Floa
 
 
 def lying_still(tracks: Tracks, work: Work, hours: float, knots: float = STILL_KNOTS) -> Flags:
-    """Stops of at least that long. The log counts too, since a winch moves a boat very slowly."""
+    """Stops of at least that long. Reported speed counts too, since a winch moves a boat slowly."""
     is_still = np.fmax(work.knots, tracks.knots) < knots
     first, last = find_runs(is_still, tracks.has_step)
-    is_stop = (sum_runs(tracks.observed_hours, first, last) >= hours) & (
-        last - first + 1 >= _PINGS_OF_A_STOP
-    )
+    is_long = sum_runs(tracks.observed_hours, first, last) >= hours
+    is_stop = is_long & (last - first + 1 >= _PINGS_OF_A_STOP)
     return mark_runs(first[is_stop], last[is_stop], len(tracks))

@@ -6,7 +6,7 @@ import numpy as np
 
 from fishgrounds.activity.segments import best_segments
 from fishgrounds.activity.tows.evidence import weigh_speeds
-from fishgrounds.activity.tows.handling import mark_hauls
+from fishgrounds.activity.tows.handling import mark_handling
 from fishgrounds.activity.tows.rules import TowRules
 from fishgrounds.compiled import kernel
 from fishgrounds.geo.sphere import Floats
@@ -35,7 +35,7 @@ def find_tows(tracks: Tracks, eligible: Flags, priors: Floats, rules: TowRules) 
     """Tows among the eligible pings. `priors` is one row of modes, or a row for each vessel."""
     priors = np.broadcast_to(priors, (len(tracks.names), priors.shape[-1])).copy()
     odds, slow = weigh_speeds(tracks, eligible, priors, rules)
-    on_passage = _slow_passages(
+    on_passage = _slow_departures(
         *tracks.trip_ends,
         tracks.lon,
         tracks.lat,
@@ -46,11 +46,12 @@ def find_tows(tracks: Tracks, eligible: Flags, priors: Floats, rules: TowRules) 
         rules,
     )
 
-    # Frequent pings share one ping's weight. Over a long step, a change is no surprise.
-    pings_worth = np.maximum(tracks.hours, _INSTANT_HOURS) * (1 / rules.evidence_hours)
-    weight = np.where(tracks.observed, np.minimum(pings_worth, 1), rules.weight_after_silence)
+    # Pings within `evidence_hours` share the weight of one. Over a longer step, a change of
+    # activity is no surprise, so it costs less.
+    relative_step = np.maximum(tracks.hours, _INSTANT_HOURS) * (1 / rules.evidence_hours)
+    weight = np.where(tracks.observed, np.minimum(relative_step, 1), rules.weight_after_silence)
     evidence = np.where(eligible & ~on_passage, odds * weight, _RULED_OUT)
-    switch_cost = rules.switch_cost * tracks.observed / np.maximum(pings_worth, 1)
+    switch_cost = rules.switch_cost * tracks.observed / np.maximum(relative_step, 1)
     first, last = find_runs(best_segments(evidence, switch_cost), tracks.observed)
 
     hours = tracks.observed_hours * eligible
@@ -58,11 +59,12 @@ def find_tows(tracks: Tracks, eligible: Flags, priors: Floats, rules: TowRules) 
     first = first[is_lasting]
     last = last[is_lasting]
     towing = mark_runs(first, last, len(tracks))
-    return Tows(towing, towing | mark_hauls(tracks, first, last, hours, slow, rules), slow, odds)
+    handling = mark_handling(tracks, first, last, hours, slow, rules)
+    return Tows(towing=towing, in_haul=towing | handling, slow=slow, odds=odds)
 
 
 @kernel
-def _slow_passages(
+def _slow_departures(
     first: Ints,
     last: Ints,
     lon: Floats,

@@ -10,7 +10,7 @@ from fishgrounds.tracks.runs import mark_runs, sum_runs
 from fishgrounds.tracks.steps import Flags, Ints
 
 
-def mark_hauls(
+def mark_handling(
     tracks: Tracks, first: Ints, last: Ints, hours: Floats, slow: Flags, rules: TowRules
 ) -> Flags:
     """The work around the tows from `first` to `last`. Vessels with long tows have more of it."""
@@ -67,7 +67,9 @@ def _shooting_and_hauling(
     for tow in range(len(first)):
         for ping, direction in ((first[tow] - 1, -1), (last[tow] + 1, 1)):
             unmarked = ping
-            spent_hours = fast_hours = stopped_hours = 0.0
+            spent_hours = 0.0
+            fast_hours = 0.0
+            stopped_hours = 0.0
             while 0 <= ping < len(hours) and hours[ping] > 0:
                 if spent_hours + hours[ping] / 2 >= allowance_hours[tow]:
                     break

@@ -1,4 +1,4 @@
-"""The speeds at which a vessel tows and steams.
+"""The speeds at which a vessel tows and steams: the two modes of its histogram of speeds.
 
 Its hours by speed are taken for a mixture of three parts: a normal curve for towing, another for
 steaming, and a broad one for manoeuvring. The mixture is fitted by expectation-maximisation
@@ -20,7 +20,7 @@ USUAL_MODES = (3.2, 0.5, 8.5, 1.3)
 
 _TOWING, _STEAMING, _MANOEUVRING = range(3)  # the parts of the mixture
 _HOURS, _KNOTS, _SQUARES = range(3)  # the sums that are kept for each
-_ROOT_TWO_PI = 2.5066
+_ROOT_TWO_PI = 2.5066  # stored models were trained with just these digits
 _PEAK_BINS = 5  # on each side of a peak
 _CREST_BINS = 2  # which count twice in finding it
 
@@ -62,7 +62,7 @@ def normal_density(knots: float, centre: float, spread: float) -> float:
 
 @kernel
 def manoeuvring_density(knots: float, rules: TowRules) -> float:
-    """Any speed, but more often a slow one."""
+    """Any speed, but more often a slow one: density at rest / (1 + (knots / halving speed)^4)."""
     return rules.manoeuvring_density / (1 + (knots / rules.manoeuvring_knots) ** 4)
 
 
@@ -151,7 +151,13 @@ def _share_out_hours(
 
 @kernel
 def _fit_normal(sums: Floats, prior: Floats, column: int, rules: TowRules, modes: Floats) -> None:
-    """The maximisation step: set the centre in that column of `modes`, and the spread after it."""
+    """The maximisation step: set the centre in that column of `modes`, and the spread after it.
+
+    With h the hours at each speed v, and p the prior's hours:
+
+        centre = (sum(h v) + p prior centre) / (sum(h) + p)
+        spread^2 = (sum(h (v - centre)^2) + p prior spread^2) / (sum(h) + p)
+    """
     hours = sums[_HOURS] + rules.prior_hours
     centre = (sums[_KNOTS] + rules.prior_hours * prior[column]) / hours
     scatter = sums[_SQUARES] - 2 * centre * sums[_KNOTS] + centre**2 * sums[_HOURS]
@@ -183,7 +189,8 @@ def _spell_starts(starts: Ints, time: Ints, rules: TowRules) -> Ints:
             shorter_side_ms = min(time[ping] - time[opened], time[end - 1] - time[ping])
             has_hours = shorter_side_ms >= rules.spell_hours * MS_PER_HOUR
             if ping == starts[vessel] or (has_pings and has_hours):
-                spell_starts[count] = opened = ping
+                opened = ping
+                spell_starts[count] = ping
                 count += 1
     spell_starts[count] = len(time)
     return spell_starts[: count + 1]

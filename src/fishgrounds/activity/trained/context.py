@@ -20,6 +20,7 @@ IN_TRIP = (
 )
 _HOURS_OUT, _HOURS_HOME, _KM_OUT, _KM_HOME, _SINCE_STOP, _TO_STOP, _WITHIN_STOPS = range(7)
 
+# Model files hold these names. "auto" in the first is the tow finder.
 AMONG_TOWS = (
     "in a haul by auto",
     "towing odds",
@@ -43,8 +44,10 @@ def trip_marks(
     """Each trip's ends, and its first and last stop clear of them. Work lies between the stops."""
     marks = np.empty((len(departure), 4), np.int64)
     for trip in range(len(marks)):
-        start = marks[trip, _DEPARTURE] = departure[trip]
-        end = marks[trip, _ARRIVAL] = arrival[trip]
+        start = departure[trip]
+        end = arrival[trip]
+        marks[trip, _DEPARTURE] = start
+        marks[trip, _ARRIVAL] = end
         for column, ping, direction in ((_FIRST_STOP, start, 1), (_LAST_STOP, end, -1)):
             while start <= ping <= end:
                 if knots[ping] < rules.stop_knots:
@@ -76,7 +79,8 @@ def fill_in_trip(
         features[_HOURS_HOME, place] = _hours(time, ping, arrival, rules.far_hours)
         features[_KM_OUT, place] = min(km_between(lon, lat, departure, ping), rules.far_km)
         features[_KM_HOME, place] = min(km_between(lon, lat, ping, arrival), rules.far_km)
-        since_stop = to_stop = -rules.ground_hours
+        since_stop = -rules.ground_hours  # a trip with no stop is never on the ground
+        to_stop = -rules.ground_hours
         if first_stop <= last_stop:
             since_stop = _hours(time, first_stop, ping, rules.ground_hours)
             to_stop = _hours(time, ping, last_stop, rules.ground_hours)
@@ -103,7 +107,8 @@ def fill_among_tows(
             continue
         while next_edge < len(tow_edges) and tow_edges[next_edge] <= ping:
             next_edge += 1
-        since = until = rules.far_hours
+        since = rules.far_hours
+        until = rules.far_hours
         if next_edge > 0 and tow_edges[next_edge - 1] > marks[trip[ping], _DEPARTURE]:
             since = _hours(time, tow_edges[next_edge - 1] - 1, ping, rules.far_hours)
         if next_edge < len(tow_edges) and tow_edges[next_edge] <= marks[trip[ping], _ARRIVAL]:

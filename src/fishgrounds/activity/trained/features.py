@@ -49,7 +49,7 @@ def feature_chunks(
         matrix = np.zeros((sum(sizes), len(pings)), np.float32)
         at_ping, in_trip, among_tows, *in_windows = np.split(matrix, np.cumsum(sizes)[:-1])
 
-        before, after = windows.reach(pings, first, last, tracks.time, neighbour_ms)
+        before, after = windows.window_ends(pings, first, last, tracks.time, neighbour_ms)
         windows.fill_at_ping(at_ping, pings, before, after, totals, knots)
         context.fill_in_trip(
             in_trip, pings, tracks.trip, trips, tracks.time, tracks.lon, tracks.lat, rules
@@ -60,6 +60,7 @@ def feature_chunks(
             among_tows, pings, tracks.trip, trips, tow_edges, tows.in_haul, tracks.time, rules
         )
         for minutes, in_window in zip(recipe.window_minutes, in_windows, strict=True):
-            before, after = windows.reach(pings, first, last, tracks.time, minutes * MS_PER_MINUTE)
+            span_ms = minutes * MS_PER_MINUTE
+            before, after = windows.window_ends(pings, first, last, tracks.time, span_ms)
             windows.fill_in_window(in_window, pings, before, after, totals, knots, rules)
         yield pings, matrix

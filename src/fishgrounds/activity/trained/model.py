@@ -47,7 +47,8 @@ class TrainedModel(Fitted):
         }
 
     def classify(self, tracks: Tracks) -> Calls:
-        return self.for_own_gears(tracks, self.into_hauls(tracks, self.log_odds(tracks)))
+        fishing = self.into_hauls(tracks, self.log_odds(tracks))
+        return self.for_own_gears(tracks, fishing)
 
     def probability(self, tracks: Tracks) -> Floats:
         return 1 / (1 + np.exp(-self.log_odds(tracks)))
@@ -67,6 +68,7 @@ class TrainedModel(Fitted):
         return could_fish(tracks) & (self.fishes_inland | is_afloat(tracks))
 
     def into_hauls(self, tracks: Tracks, log_odds: Floats) -> Flags:
+        """Smooth the pings' log odds into unbroken stretches of fishing."""
         rules = self.recipe.features
         cost = rules.switch_cost * rules.switch_hours / np.maximum(tracks.hours, rules.switch_hours)
         return best_segments(log_odds, cost * tracks.observed)

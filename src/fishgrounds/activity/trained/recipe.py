@@ -1,4 +1,4 @@
-"""Every constant that a trained model's features and calls depend on. Its file stores them all."""
+"""The settings that a trained model's features and calls depend on. Its file stores them all."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +7,8 @@ from fishgrounds.activity.tows.rules import TowRules
 from fishgrounds.geo.sphere import Floats
 
 FEATURES_VERSION = 1
-"""Names the code that turns a recipe into features. If that changes, keep this version working."""
+"""Names the code that turns a recipe into calls, with its fixed constants: `tows/`, `windows.py`,
+`context.py`, `model.py`, and part of `possible.py`. If that changes, keep this version working."""
 
 
 class FeatureRules(NamedTuple):
@@ -20,9 +21,12 @@ class FeatureRules(NamedTuple):
     """Added to both distances, so that a vessel at rest counts as straight."""
     far_hours: float = 48.0
     far_km: float = 100.0
+    """Times and distances to a port or a tow are capped at these."""
     stop_knots: float = 2.0
     clear_of_port_km: float = 3.0
+    """A stop is a slower ping, at least this far from both ends of its trip."""
     ground_hours: float = 6.0
+    """Times to a trip's first and last stop are capped at this."""
     switch_cost: float = 1.0
     """In log odds, against each start and stop of fishing."""
     switch_hours: float = 0.05

@@ -35,11 +35,11 @@ RATES_MINUTES = (3, 10, 30, 60, 120)
 _SLOWER_RATIO = 1.5  # a rate needs an expert of its own if it is this much slower than the labels'
 _MOST_THINNED_COPIES = 4
 _THINNED_FOLDS = 3
-_INLAND_SHARE = 0.01
+_INLAND_SHARE = 0.01  # with more of its labelled fishing on charted land, a fleet fishes inland
 
 _SAMPLED_ROWS = 12_000  # neighbouring pings repeat one another, so more only costs time
-_SPEED_JITTER = 0.1
-_SWAPPED_SHARE = 0.04
+_SPEED_JITTER = 0.1  # the standard deviation of the logarithm of a factor on all speeds
+_SWAPPED_SHARE = 0.04  # of the values, which are replaced by another row's
 _BIASES = np.linspace(0, 1.5, 31)  # in log odds
 
 
@@ -132,7 +132,9 @@ def _fit_expert(
         raise InputError(
             "Too little of the labelled time is at sea to train on. Label whole trips."
         )
-    matrices, labels, folds = [], [], []
+    matrices = []
+    labels = []
+    folds = []
     for copy, rows in zip(copies, usable, strict=True):
         chunks = feature_chunks(copy.tracks, model.recipe, minutes, rows)
         matrices += [matrix for _, matrix in chunks]
@@ -160,7 +162,7 @@ def _grow_and_hold_out(
     )
 
     def grow(usable: Flags) -> Trees:
-        sample, rows = _disguised_sample(features, usable, is_speed, seed)
+        sample, rows = _augmented_sample(features, usable, is_speed, seed)
         return Trees.grow(sample, fishing[rows], seed)
 
     left_out = [fold == number for number in np.unique(fold) if (fold != number).any()]
@@ -172,7 +174,7 @@ def _grow_and_hold_out(
     return trees, held_out_odds
 
 
-def _disguised_sample(
+def _augmented_sample(
     features: Matrix, usable: Flags, is_speed: Flags, seed: int
 ) -> tuple[Matrix, Ints]:
     """Rows that pass for other vessels': a little faster or slower, with a few values swapped."""

@@ -29,7 +29,7 @@ _BEFORE = 0
 _AFTER = len(_ON_ONE_SIDE)
 _AROUND = 2 * len(_ON_ONE_SIDE)
 
-# The columns of the running totals.
+# The columns of the running totals. _MILES sums hours x knots, and _SQUARES hours x knots^2.
 _HOURS, _MILES, _SQUARES, _EAST_KM, _NORTH_KM, _PATH_KM = range(6)
 
 # These keep an empty window, or a vessel at rest, from dividing by zero or amplifying rounding.
@@ -47,8 +47,8 @@ def running_totals(
     for ping in range(len(lon)):
         if not observed[ping]:
             continue
-        narrowing = np.cos(lat[ping] * (np.pi / 180))
-        east_km = KM_PER_DEGREE * degrees_east(lon[ping - 1], lon[ping]) * narrowing
+        cos_lat = np.cos(lat[ping] * (np.pi / 180))
+        east_km = KM_PER_DEGREE * degrees_east(lon[ping - 1], lon[ping]) * cos_lat
         north_km = KM_PER_DEGREE * (lat[ping] - lat[ping - 1])
         totals[ping, _HOURS] = hours[ping]
         totals[ping, _MILES] = hours[ping] * knots[ping]
@@ -62,14 +62,17 @@ def running_totals(
 
 
 @kernel
-def reach(pings: Ints, first: Ints, last: Ints, time: Ints, span_ms: int) -> tuple[Ints, Ints]:
+def window_ends(
+    pings: Ints, first: Ints, last: Ints, time: Ints, span_ms: int
+) -> tuple[Ints, Ints]:
     """The furthest pings within the span on either side, but at least the next ones.
 
     They never lie beyond `first` and `last`, the ends of each ping's stretch between silences.
     """
     before = np.empty_like(pings)
     after = np.empty_like(pings)
-    low = high = 0
+    low = 0
+    high = 0
     for place, ping in enumerate(pings):
         if place == 0 or ping - pings[place - 1] > _FAR_APART_PINGS:
             low = first[place] + np.searchsorted(time[first[place] : ping], time[ping] - span_ms)
