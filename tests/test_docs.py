@@ -57,7 +57,7 @@ def test_commands_on_the_demos_inputs_run(after_demo, page):
 
 
 def test_the_python_example_runs(after_demo):
-    (example,) = re.findall(r"```python\n(.*?)```", PAGES["python.md"], re.DOTALL)
+    example = "\n".join(re.findall(r"```python\n(.*?)```", PAGES["python.md"], re.DOTALL))
     names = {}
     exec(example, names)
     assert names["result"].catch["catch"].sum() == pytest.approx(
