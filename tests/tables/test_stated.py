@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 
 from fishgrounds.errors import InputError
 from fishgrounds.tables import Column, ReadOptions, Schema, read_table, units, vocabulary
@@ -227,3 +228,101 @@ def test_an_abbreviated_zone_needs_its_name(rows_of):
         rows_of(content, vocabulary.TIME)
     time = rows_of(content, vocabulary.TIME, timezone="Asia/Tokyo").item()
     assert time == datetime(2021, 9, 1, 18, tzinfo=UTC)
+
+
+NOON = datetime(2021, 9, 18, 12, tzinfo=UTC)
+PING = (vocabulary.TIME, *PLACE, vocabulary.SPEED)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "time,lon,lat,speed | UTC,degrees_east,degrees_north,km/h | 2021-09-18 12:00,-5.5,8,1.852",
+        "time,lon,lat,speed | [UTC+2],[°W],[°N],[km/h] | 2021-09-18 14:00,5.5,8,1.852",
+        "time,lon,,lat,,speed | ,deg,min,deg,min,kn | 2021-09-18 12:00,-5,30,8,0,1",
+        "# Time zone: UTC+8 | Speed in km/h | time,lon,lat,speed | 2021-09-18 20:00,-5.5,8,1.852",
+        "时区：UTC+8 单位：米/秒 | time,lon,lat,speed (kn) | 2021-09-18 20:00,-5.5,8,1",
+        "Exported at 10:00 UTC+8, in km/h | time,lon,lat,speed | 2021-09-18 12:00,-5.5,8,1",
+    ],
+)
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_a_title_or_a_row_of_units_is_honoured(tmp_path, lines, suffix):
+    path = tmp_path / f"a{suffix}"
+    if suffix == ".csv":
+        path.write_text(lines.replace(" | ", "\n"), encoding="utf-8")
+    else:
+        with xlsxwriter.Workbook(path) as workbook:
+            sheet = workbook.add_worksheet()
+            for number, line in enumerate(lines.split(" | ")):
+                sheet.write_row(number, 0, line.split(","))
+    table = read_table(path, Schema("table", PING))
+    assert table.rows.rows() == [(NOON, -5.5, 8, pytest.approx(1))]
+    assert table.place(0).endswith(f" {lines.count(' | ') + 1}")
+
+
+def test_a_bad_first_row_is_not_taken_for_units(rows_of):
+    with pytest.raises(InputError, match=r"line 2.*'unknown'"):
+        rows_of("lon,lat | unknown,unknown | 5,8", *PLACE)
+
+
+def test_files_pasted_together_need_one_header(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("lon,lat\n5,8\nlon,lat\n6,9\n")
+    assert read_table(path, Schema("table", PLACE)).rows.rows() == [(5, 8), (6, 9)]
+    path.write_text("lon,lat\n5,8\nlat,lon\n9,6\n")
+    with pytest.raises(InputError, match="line 3: is a second header"):
+        read_table(path, Schema("table", PLACE))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "date,hour,minute | 2021-09-18,21,5",
+        "date,hour | 2021-09-18,21:05",
+        "year,month,day,hour,min,sec | 2021,9,18,21,5,0",
+        "date,time,AM/PM | 2021-09-18,9:05,PM",
+        "date,time,AM/PM | 2021-09-18,21:05,PM",
+        "time,hour | 2021-09-18 21:05,21",
+        "time,time_utc | 2021-09-19 05:05,2021-09-18 21:05",
+    ],
+)
+def test_a_time_is_gathered_from_its_columns(rows_of, content):
+    assert rows_of(content, vocabulary.TIME).item() == NOON.replace(hour=21, minute=5)
+
+
+def test_one_headers_zone_holds_for_the_other_times(rows_of):
+    columns = Column("start", "time"), Column("end", "time")
+    rows = rows_of("start (UTC+8),end | 2021-09-18 20:00,2021-09-18 20:00", *columns)
+    assert rows.row(0) == (NOON, NOON)
+
+
+@pytest.mark.parametrize(
+    ("content", "kg"),
+    [
+        ("weight,measurement_unit | 2,t", 2000),
+        ("weight,Einheit | 2,t", 2000),
+        ("unit,weight,unit of weight | Navy,2,t", 2000),
+        ("kg (thousands) | 2", 2000),
+        ("weight,price_unit | 2,t", 2),
+    ],
+)
+def test_a_column_of_units_may_have_other_names(rows_of, content, kg):
+    assert rows_of(content, vocabulary.WEIGHT).item() == kg
+
+
+@pytest.mark.parametrize(
+    "content", ["effort (hh.mm) | 4.30", "effort (h) | 4:30", "effort_h | 4.5"]
+)
+def test_a_duration_may_be_hours_and_minutes(rows_of, content):
+    rows = rows_of(content, Column("effort", "number", units=units.EFFORTS))
+    assert rows.select("effort", "effort_unit").row(0) == (4.5, "hours")
+
+
+def test_o_may_be_east_or_west(rows_of):
+    with pytest.raises(InputError, match="hemisphere that is not E or W"):
+        rows_of("lat,NS,lon,EO | 48.5,N,5.5,O", *PLACE)
+
+
+def test_a_ditto_mark_is_not_another_species(rows_of):
+    with pytest.raises(InputError, match=r"line 3.*the value above"):
+        rows_of("species | ALB | 〃", vocabulary.SPECIES)

@@ -203,3 +203,10 @@ def test_the_advice_for_a_clock_without_its_date_works():
         read(rows)
     first = read(rows, columns={"date": "Tag"})[1]["time"][0]
     assert first.replace(tzinfo=UTC) == datetime(2021, 9, 18, 10, tzinfo=UTC)
+
+
+def test_days_whose_clock_was_not_found_are_refused():
+    track = TRACK.with_columns(date=pl.col("time").dt.date(), kl=pl.col("time").dt.strftime("%T"))
+    with pytest.raises(InputError, match="'date' has no time of day"):
+        read(track.drop("time"))
+    assert read(track.drop("time"), columns={"time": "kl"})[1].equals(read(TRACK)[1])

@@ -6,7 +6,7 @@ It has a row for each time and pixel. Units stand in a second row, or in bracket
 import math
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +32,7 @@ _AXES = (
     LATITUDE,
     LONGITUDE,
 )
-_AS_TEXT = Schema("CSV grid", tuple(replace(axis, kind="text") for axis in _AXES), others="text")
+_ANY_GRID = Schema("CSV grid", _AXES, others="text")
 _NAME_AND_UNITS = re.compile(r"(?P<name>.*?)\s*(?:[(\[](?P<units>.*)[)\]])?", re.DOTALL)
 _MOST_PIXELS_PER_ROW = 4  # land may have been left out
 
@@ -49,37 +49,32 @@ def open_csv_grid(path: Path, named: Collection[str], notes: list[Note]) -> xr.D
     `notes` gains the sheets or zipped files that are not used.
     """
     try:
-        top = next(read_blocks(path, _AS_TEXT))
+        top = next(read_blocks(path, _ANY_GRID))
     except InputError:
         return None
-    first_place = "".join([*top.rows["lat"][:1].drop_nulls(), *top.rows["lon"][:1].drop_nulls()])
-    has_units_row = bool(first_place) and not any(map(str.isdigit, first_place))
-    headings = {key: _heading(top, key, has_units_row) for key in top.headers}
+    headings = {key: _heading(header) for key, header in top.headers.items()}
     keys = [key for key, heading in headings.items() if _is_wanted(heading.name, named)]
     if not keys:
         return xr.Dataset()
 
     skipped: list[Skipped] = []
-    rows = _read_rows(path, keys, has_units_row, skipped).unique()
+    rows = _read_rows(path, keys, skipped).unique()
     notes += notes_on_skipped(skipped)
     headings["time"] = _Heading("time", "seconds since 1970-01-01")
     return _as_grid(rows, keys, headings, path)
 
 
-def _heading(table: Table, key: str, has_units_row: bool) -> _Heading:
-    parts = _NAME_AND_UNITS.fullmatch(table.headers[key])
+def _heading(header: str) -> _Heading:
+    parts = _NAME_AND_UNITS.fullmatch(header)
     assert parts is not None
-    units_below = table.rows[key][0] if has_units_row else None
-    return _Heading(parts["name"], parts["units"] or units_below or "")
+    return _Heading(parts["name"], parts["units"] or "")
 
 
 def _is_wanted(name: str, named: Collection[str]) -> bool:
     return bool(name in named or recognise(name, {}) or depth_of(name) or is_mask_name(name))
 
 
-def _read_rows(
-    path: Path, keys: Sequence[str], has_units_row: bool, skipped: list[Skipped]
-) -> pl.DataFrame:
+def _read_rows(path: Path, keys: Sequence[str], skipped: list[Skipped]) -> pl.DataFrame:
     """The rows, with times as seconds since 1970."""
     schema = Schema("CSV grid", (*_AXES, *(Column(key, "number") for key in keys)))
     parts: list[pl.DataFrame] = []
@@ -91,9 +86,8 @@ def _read_rows(
                 f"{block.name}: has other headers than the table before it, and perhaps other "
                 "units. Give each table as a file of its own."
             )
-        first_row = 1 if has_units_row and not parts else 0
-        _check_readable(block, first_row)
-        parts.append(block.rows[first_row:])
+        _check_readable(block)
+        parts.append(block.rows)
         if sum(map(len, parts)) > MOST_ROWS:
             raise InputError(
                 f"{path}: has more than the limit of {MOST_ROWS:,} rows. Download it as NetCDF."
@@ -104,18 +98,13 @@ def _read_rows(
     return rows.with_columns(_seconds_since_1970(rows["time"], path))
 
 
-def _check_readable(block: Table, first_row: int) -> None:
+def _check_readable(block: Table) -> None:
     """A value may be empty, but not a time or a place."""
     faulty_rows = dict(block.unreadable)
     for axis in _AXES:
         if axis.name in block.rows.columns:
             faulty_rows[axis.name] = block.rows[axis.name].is_null().arg_true()
-    faults = [
-        (row, name)
-        for name, rows in faulty_rows.items()
-        for row in rows.head(2)
-        if row >= first_row
-    ]
+    faults = [(rows[0], name) for name, rows in faulty_rows.items() if len(rows)]
     if faults:
         row, name = min(faults)
         raise InputError(

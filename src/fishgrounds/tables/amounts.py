@@ -1,11 +1,17 @@
 """Honouring the unit that a table states for a column of numbers."""
 
+import re
+
 import polars as pl
 
 from fishgrounds.tables.headers import header_key, header_words, in_brackets
 from fishgrounds.tables.schema import Column
-from fishgrounds.tables.units import FISH, Unit, find_unit
+from fishgrounds.tables.units import FISH, HOURS, Unit, find_unit
 from fishgrounds.tables.values import UnclearValueError, tidy
+
+_CLOCK_NOTATION = re.compile(r"h+m+(in)?s*")
+_DURATION = r"^(?<hours>\d+)(?:[:.,h](?<minutes>[0-5]\d?)(?::(?<seconds>[0-5]\d))?)?$"
+_MULTIPLES = {"hundred": "100", "thousand": "1000", "000": "1000"}
 
 
 def unit_in_header(header: str, column: Column) -> str | None:
@@ -23,8 +29,12 @@ def unit_in_header(header: str, column: Column) -> str | None:
         return stated.name
     if implied and header_key(bracketed) in (*FISH.keys, "枚"):  # a count, as in "hooks (n)"
         return implied.name
-    if implied and (multiple := header_key(bracketed).lstrip("x").rstrip("s")).isdigit():
-        return f"{multiple} {implied.name}"
+    multiple = header_key(bracketed).lstrip("x").removeprefix("in").rstrip("s")
+    multiple = _MULTIPLES.get(multiple, multiple)
+    if implied and multiple.isdigit():
+        name = f"{multiple} {implied.name}"
+        known = find_unit(name, column.units)
+        return known.name if known else name
     return bracketed.lower()
 
 
@@ -39,6 +49,29 @@ def _unit_in_name(name: str, column: Column) -> Unit | None:
     first_word = [word for word in words[:1] if len(word) > 3]
     units = (find_unit(text, column.units) for text in (*last_words, *endings, *first_word))
     return next(filter(None, units), None)
+
+
+def are_hours_and_minutes(header: str, column: Column, cells: pl.Series) -> bool:
+    """Whether the header says `hh.mm`, or it says hours and the cells are written as 4:30."""
+    if HOURS not in column.units or unit_in_header(header, column) != HOURS.name:
+        return False
+    if _CLOCK_NOTATION.fullmatch(header_key(in_brackets(header))):
+        return True
+    if cells.dtype != pl.String:
+        return False
+    return cells.str.contains(":").any() and not cells.str.contains("[.,]").any()
+
+
+def parse_hours_and_minutes(cells: pl.Series) -> pl.Series:
+    """As hours. A spreadsheet drops the last zero of 4.30.
+
+    >>> parse_hours_and_minutes(pl.Series(["4:15", "4.3", "4.75"])).to_list()
+    [4.25, 4.5, None]
+    """
+    parts = tidy(cells).str.extract_groups(_DURATION).struct.unnest()
+    minutes = parts["minutes"].str.pad_end(2, "0").cast(pl.Float64).fill_null(0)
+    seconds = parts["seconds"].cast(pl.Float64).fill_null(0)
+    return parts["hours"].cast(pl.Float64) + (minutes + seconds / 60) / 60
 
 
 def stated_units(

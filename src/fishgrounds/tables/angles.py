@@ -23,12 +23,15 @@ class Hemispheres:
 
 HEMISPHERES = {
     "longitude": Hemispheres(
-        positive=("e", "east", "este", "东", "东经"), negative=("w", "west", "oeste", "西", "西经")
+        positive=("e", "east", "este", "leste", "ost", "oost", "东", "东经"),
+        negative=("w", "west", "oeste", "ouest", "西", "西经"),
     ),
     "latitude": Hemispheres(
-        positive=("n", "north", "norte", "北", "北纬"), negative=("s", "south", "sur", "南", "南纬")
+        positive=("n", "north", "norte", "nord", "北", "北纬"),
+        negative=("s", "south", "sur", "sud", "sul", "南", "南纬"),
     ),
 }
+_EAST_OR_WEST = "o"  # Ost in German, but oeste in Spanish
 
 _ANGLE = r"""(?x)^
     (?<before>[NSEW]|[东西]经|[南北]纬)?\s*
@@ -131,7 +134,7 @@ def holds_hemispheres(cells: pl.Series, kind: str) -> bool:
         return False
     sides = HEMISPHERES[kind]
     words = tidy(cells.head(1000)).drop_nulls().str.to_lowercase()
-    return len(words) > 0 and words.is_in([*sides.positive, *sides.negative]).all()
+    return len(words) > 0 and words.is_in([*sides.positive, *sides.negative, _EAST_OR_WEST]).all()
 
 
 def apply_hemispheres(degrees: pl.Series, cells: pl.Series, kind: str) -> pl.Series:

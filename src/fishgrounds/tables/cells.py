@@ -1,11 +1,13 @@
 """From pieces of files to columns of cells, which are not yet interpreted."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 import polars as pl
 
+from fishgrounds.errors import InputError
 from fishgrounds.tables.formats import damaged
 from fishgrounds.tables.matching import Match
 from fishgrounds.tables.pieces import Piece
@@ -34,8 +36,16 @@ def cells_of(pieces: Sequence[Piece]) -> Cells:
     """Of one piece, or of several pieces of text with the same header."""
     match = pieces[0].match
     rows = _without_empty_rows(_split(pieces).with_row_index(_ROW_NUMBER), match)
-    row_numbers = rows[_ROW_NUMBER]
     first_numbers = list(accumulate((piece.line_count for piece in pieces[:-1]), initial=0))
+    rows, other_header = _without_repeated_headers(rows, match)
+    if other_header is not None:
+        index = bisect_right(first_numbers, other_header) - 1
+        line = pieces[index].first_line + other_header - first_numbers[index]
+        raise InputError(
+            f"{pieces[index].name}, line {line}: is a second header, which differs from the first. "
+            "Save each table as a file of its own, and give them all."
+        )
+    row_numbers = rows[_ROW_NUMBER]
     first_rows = row_numbers.search_sorted(pl.Series(first_numbers, dtype=row_numbers.dtype))
     origins = tuple(
         Origin(piece.name, first_row, piece.first_line - first_number, piece.separator)
@@ -89,6 +99,25 @@ def _split_text(text: bytes, separator: str, match: Match) -> pl.DataFrame:
         return read(as_text | as_numbers)
     except pl.exceptions.ComputeError:
         return read(as_text)
+
+
+def _without_repeated_headers(rows: pl.DataFrame, match: Match) -> tuple[pl.DataFrame, int | None]:
+    """Files that were pasted together repeat their header. Also the first row where it differs."""
+    numbers = [str(one.index) for one in match.placed if one.column.kind in ("number", *ANGLES)]
+    if not numbers or any(rows[name].dtype != pl.String for name in numbers):
+        return rows, None
+    names = [header.strip() for header in match.headers if any(map(str.isalpha, header))]
+    is_header = pl.any_horizontal(pl.col(numbers).is_in(names)).fill_null(False)
+    headers = rows.filter(is_header)
+    if headers.is_empty():
+        return rows, None
+    is_same = pl.all_horizontal(
+        pl.col(str(index)).fill_null("").str.strip_chars(f'{_PADDING}\ufeff"')
+        == match.headers[index].strip()
+        for index in match.indices
+    )
+    differing = headers.filter(~is_same)[_ROW_NUMBER]
+    return rows.filter(~is_header), differing[0] if len(differing) else None
 
 
 def _without_empty_rows(rows: pl.DataFrame, match: Match) -> pl.DataFrame:

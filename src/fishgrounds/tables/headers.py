@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_BRACKETED = re.compile(r"[(\[【]([^)\]】]*)[)\]】]")
+# One pair may lie inside another, as in `chl (log10(mg m-3) daily)`.
+_BRACKETED = re.compile(r"[(\[【]((?:\([^()]*\)|[^()\]】])*)[)\]】]")
 
 
 @lru_cache(maxsize=4096)

@@ -10,17 +10,17 @@ from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
 from fishgrounds.tables import amounts, angles, values
 from fishgrounds.tables.cells import Cells
-from fishgrounds.tables.headers import header_key, header_unit
+from fishgrounds.tables.headers import header_key, header_unit, header_words
 from fishgrounds.tables.matching import Match, Placed, Role
 from fishgrounds.tables.schema import ANGLES, Column, ReadOptions
 from fishgrounds.tables.table import SURPLUS, Table
 from fishgrounds.tables.time_formats import MONTH_ONLY, order_in_header
+from fishgrounds.tables.time_parts import join_time_parts
 from fishgrounds.tables.time_zones import named_zone, zone_in_header
 from fishgrounds.tables.times import (
     UTC_TIME,
     UnclearDateOrderError,
     has_no_clock,
-    join_date_and_clock,
     parse_times,
 )
 from fishgrounds.tables.values import UnclearValueError
@@ -144,7 +144,10 @@ class _Interpreter:
     def _read_amounts(self, placed: Placed) -> pl.Series:
         column = placed.column
         cells = self._cells[placed.index]
-        numbers = self._numbers(cells)
+        if amounts.are_hours_and_minutes(self._header(placed), column, cells):
+            numbers = amounts.parse_hours_and_minutes(cells)
+        else:
+            numbers = self._numbers(cells)
         self._record_unreadable(placed, _lost_rows(cells, numbers), [cells])
         if not column.units:
             return numbers
@@ -206,10 +209,10 @@ class _Interpreter:
         return self._companion(placed, Role.POSSIBLE_HEMISPHERE)
 
     def _read_times(self, placed: Placed) -> pl.Series:
-        cells = self._cells[placed.index]
+        parts = {role: self._cells[index] for role, index in placed.companions.items()}
+        cells = join_time_parts(self._cells[placed.index], parts)
         headers = [self._header(placed)]
-        if (date := self._companion(placed, Role.DATE)) is not None:
-            cells = join_date_and_clock(date, cells)
+        if Role.DATE in parts:
             headers.append(self._match.headers[placed.companions[Role.DATE]])
         if placed.column.needs_day:
             _refuse_months(cells)
@@ -219,6 +222,13 @@ class _Interpreter:
         date_order = self._options.date_order or stated_order or schema.date_order
         options = replace(self._options, date_order=date_order)
         assumed_zone = schema.timezone or options.timezone or schema.default_timezone or "UTC"
+        if Role.HOUR in parts:
+            headers.append(self._match.headers[placed.companions[Role.HOUR]])
+        if Role.TIME_ZONE not in parts and "local" not in header_words(headers[0]):
+            # In `start (UTC+8), end`, the zone holds for both.
+            headers += [
+                self._header(one) for one in self._match.placed if one.column.kind == "time"
+            ]
         stated_zones = (zone_in_header(header, assumed_zone) for header in headers)
         fixed_zone = next(filter(None, stated_zones), schema.timezone)
 

@@ -17,6 +17,10 @@ class Role(StrEnum):
     """A plain `unit` or `单位` may also be a tracker or a company. Its cells tell."""
     DATE = "date"
     TIME_ZONE = "time zone"
+    YEAR = "year"
+    MONTH = "month"
+    HOUR = "hour"
+    HALF_OF_DAY = "AM or PM"
     MINUTES = "minutes"
     SECONDS = "seconds"
     HEMISPHERE = "hemisphere"
@@ -66,9 +70,19 @@ _HEMISPHERE_KEYS = {
     "latitude": ("ns", "nors", "northsouth", "南北纬"),
 }
 _HEMISPHERE_WORDS = ("h", "hem", "hemi", "hemisphere", "dir", "direction", "ref", "方向", "半球")
-_MINUTE_WORDS = ("min", "mins", "minute", "minutes", "m", "分")
+_MINUTE_WORDS = ("min", "mins", "minute", "minutes", "minutos", "decmin", "m", "分", "分钟")
 _SECOND_WORDS = ("sec", "secs", "second", "seconds", "秒")
-_UNIT_WORDS = ("unit", "units", "uom", "单位")
+_UNIT_WORDS = (
+    *("unit", "units", "uom", "单位", "计量单位"),
+    *("unidad", "unidade", "unite", "einheit", "enhet", "enhed", "eenheid"),
+)
+_WORDS_BESIDE_UNIT = ("of", "de", "measure", "measurement", "medida", "mesure", "code", "name")
+_HOUR_KEYS = ("hour", "hh", "hr", "时")
+_CALENDAR_KEYS = {
+    Role.YEAR: ("year", "yyyy", "年"),
+    Role.MONTH: ("month", "月"),
+}
+_DAY_KEYS = ("day", "dd", "日")
 _ZONE_KEYS = ("timezone", "tz", "utcoffset", "gmtoffset", "时区")
 _DATE_WORDS = ("date", "day", "datum", "dato", "dia", "fecha", "jour")
 
@@ -143,11 +157,14 @@ class _Header:
                 take(column, self._find_spelt([self._renames[column.name]]))
         unnamed = [column for column in columns if column.name not in self._renames]
         for column in unnamed:
+            take(column, self._find_universal_time(column))
             take(column, self._find_spelt([column.name, *column.spellings]))
         for column in unnamed:
             take(column, self._find_qualified(column, [column.name, *column.spellings]))
             take(column, self._find_spelt(column.date_spellings))
             take(column, self._find_qualified(column, column.date_spellings))
+            if column.date_spellings and None not in self._year_and_month().values():
+                take(column, self._find_spelt(_DAY_KEYS))
         return indices
 
     def _find_spelt(self, spellings: Iterable[str]) -> int | None:
@@ -162,6 +179,13 @@ class _Header:
             if index not in self._taken:
                 return index
         return None
+
+    def _find_universal_time(self, column: Column) -> int | None:
+        """Beside `time_utc`, a plain `time` is local. So may a date be that stands apart."""
+        if not column.date_spellings or self._find_spelt(column.date_spellings) is not None:
+            return None
+        stems = _keys([column.name, *column.spellings])
+        return self._find_free(stem + "utc" for stem in stems if stem in self._keys)
 
     def _find_qualified(self, column: Column, spellings: Iterable[str]) -> int | None:
         """The one header that adds a unit, a hemisphere or a zone to a spelling: `speed_kmh`."""
@@ -196,15 +220,44 @@ class _Header:
             found = {
                 Role.DATE: self._date_of_clock(column, index),
                 Role.TIME_ZONE: self._find_free(_ZONE_KEYS),
+                **(self._parts_of_time(index) if column.date_spellings else {}),
             }
         elif column.units:
             stems = [self._keys[index], *_keys([column.name, *column.spellings])]
             named = [stem + word for stem in stems for word in (*_UNIT_WORDS, "unitcode")]
+            named += [f"unitof{stem}" for stem in stems]
             found = {
                 Role.UNIT: self._find_free([*named, *_keys(column.unit_spellings)]),
-                Role.POSSIBLE_UNIT: self._find_free(_UNIT_WORDS),
+                Role.POSSIBLE_UNIT: self._possible_units(stems, index),
             }
         return {role: other for role, other in found.items() if other is not None}
+
+    def _possible_units(self, stems: Sequence[str], index: int) -> int | None:
+        """A header such as `unit of measure`. Of several, the first to the right of the amounts."""
+        allowed = {*_UNIT_WORDS, *_WORDS_BESIDE_UNIT, *stems}
+        for other in [*range(index + 1, len(self._headers)), *range(index)]:
+            words = set(header_words(self._headers[other]))
+            says_unit = words <= allowed and not words.isdisjoint(_UNIT_WORDS)
+            if self._is_free(other) and (says_unit or self._keys[other] in _UNIT_WORDS):
+                return other
+        return None
+
+    def _year_and_month(self) -> dict[Role, int | None]:
+        return {role: self._find_free(keys) for role, keys in _CALENDAR_KEYS.items()}
+
+    def _parts_of_time(self, index: int) -> dict[Role, int | None]:
+        parts = self._year_and_month() if self._keys[index] in _DAY_KEYS else {}
+        parts[Role.HALF_OF_DAY] = self._find_free(["ampm"])
+        last = parts[Role.HOUR] = self._find_free(_HOUR_KEYS)
+        # Positions have minutes and seconds too, so those of the clock must follow its hour.
+        for role, words in {
+            Role.MINUTES: ("mm", *_MINUTE_WORDS),
+            Role.SECONDS: _SECOND_WORDS,
+        }.items():
+            if last is None or not self._is_free(last + 1) or self._keys[last + 1] not in words:
+                break
+            last = parts[role] = last + 1
+        return parts
 
     def _parts_of_angle(self, column: Column, index: int) -> dict[Role, int | None]:
         own_stem = re.sub("(degrees?|degs?|d|度)$", "", self._keys[index])

@@ -9,6 +9,7 @@ from typing import IO
 import polars as pl
 
 from fishgrounds.errors import InputError
+from fishgrounds.tables import captions
 from fishgrounds.tables.matching import Match
 from fishgrounds.tables.sources import PARQUET, WORKBOOKS, Part, Source, check_unpacked_size
 from fishgrounds.tables.text import MAX_TITLE_ROWS, TextFile, TopRow, count_lines
@@ -97,6 +98,20 @@ def _find_header(rows: Iterable[TopRow], matcher: Matcher) -> tuple[TopRow, Matc
     return best_row, best
 
 
+def _with_captions(
+    header: TopRow, below: TopRow | None, title: str, matcher: Matcher
+) -> tuple[TopRow, Match]:
+    """The last row above the data, and the header's match once it has all that is stated."""
+    match = matcher(header.cells)
+    last_row = header
+    if below and captions.is_row_of_units(below.cells, match):
+        match = matcher(captions.with_row_of_units(match.headers, below.cells))
+        last_row = below
+    if title:
+        match = matcher(captions.with_title(match, title))
+    return last_row, match
+
+
 def _text_pieces(
     name: str, stream: IO[bytes], matcher: Matcher, bytes_read: Callable[[], int]
 ) -> Iterator[Piece]:
@@ -105,6 +120,9 @@ def _text_pieces(
     if match.missing:
         yield Piece(name, match)
         return
+    header, match = _with_captions(
+        header, file.row_under(header), file.title_above(header), matcher
+    )
     first_line = header.last_line + 1
     for number, block in enumerate(file.blocks_under(header)):
         line_count = count_lines(block)
@@ -142,9 +160,12 @@ def _workbook_pieces(name: str, data: bytes, matcher: Matcher) -> Iterator[Piece
 
 def _sheet_piece(name: str, cells: pl.DataFrame, matcher: Matcher) -> Piece:
     top = cells.head(MAX_TITLE_ROWS + 1).fill_null("")
-    rows = (TopRow(row, number) for number, row in enumerate(top.iter_rows(), start=1))
+    rows = [TopRow(row, number) for number, row in enumerate(top.iter_rows(), start=1)]
     header, match = _find_header(rows, matcher)
     if match.missing:
         return Piece(name, match)
+    title = "\n".join(" ".join(row.cells) for row in rows[: header.last_line - 1])
+    next_row = rows[header.last_line] if header.last_line < len(rows) else None
+    header, match = _with_captions(header, next_row, title, matcher)
     below = _needed_columns(cells.lazy().slice(header.last_line), match)
     return Piece(name, match, header.last_line + 1, frame=below)

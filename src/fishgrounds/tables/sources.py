@@ -77,10 +77,15 @@ class Part:
 
     @cached_property
     def may_be_table(self) -> bool:
+        if self.format == ".tar":
+            return False
         if self.is_named or self.is_document:
             return self.is_named
-        is_only_compressed = self._decompressor is not None and self.format != ".tar"
-        return self.format in _TABLES or is_only_compressed
+        return self.format in _TABLES or self.is_compressed
+
+    @property
+    def is_compressed(self) -> bool:
+        return self._decompressor is not None
 
     @contextmanager
     def open(self) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:

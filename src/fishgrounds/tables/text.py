@@ -29,8 +29,9 @@ class TopRow:
     cells: tuple[str, ...]
     last_line: int
     separator: str = ""
+    start: int = 0
     end: int = 0
-    """In text, the byte at which the next row starts."""
+    """In text, the bytes at which this row and the next start."""
 
 
 class TextFile:
@@ -46,22 +47,15 @@ class TextFile:
         """Each of the first lines, split at each separator that it holds."""
         lines = io.BytesIO(self._top)
         for number in range(1, MAX_TITLE_ROWS + 2):
-            line = lines.readline(_MAX_HEADER_BYTES)
-            end = lines.tell()
-            # A quoted header may hold line breaks. A stray quote in a title never closes.
-            more_lines = _rest_of_quoted_row(line, lines)
-            lines.seek(end)
-            row = line + b"".join(more_lines)
-            text = row.decode("utf-8-sig", "replace").replace("\r", " ").replace("\n", " ")
-            for separator in _SEPARATORS:
-                if separator in text:
-                    cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-                    yield TopRow(
-                        cells=tuple(cell.strip() for cell in cells),
-                        last_line=number + len(more_lines),
-                        separator=separator,
-                        end=end + len(row) - len(line),
-                    )
+            yield from _splits_of_next_row(lines, number, _SEPARATORS)
+
+    def row_under(self, header: TopRow) -> TopRow | None:
+        lines = io.BytesIO(self._top)
+        lines.seek(header.end)
+        return next(_splits_of_next_row(lines, header.last_line + 1, header.separator), None)
+
+    def title_above(self, header: TopRow) -> str:
+        return self._top[: header.start].decode("utf-8-sig", "replace")
 
     def blocks_under(self, header: TopRow) -> Iterator[bytes]:
         """There is at least one, even if it is empty."""
@@ -92,6 +86,27 @@ class TextFile:
         if parts and not parts[-1].endswith(b"\n"):
             parts.append(b"\n")
         return b"".join(parts)
+
+
+def _splits_of_next_row(lines: IO[bytes], number: int, separators: str) -> Iterator[TopRow]:
+    """`lines` moves on by one line, even if the row has more."""
+    start = lines.tell()
+    line = lines.readline(_MAX_HEADER_BYTES)
+    # A quoted header may hold line breaks. A stray quote in a title never closes.
+    more_lines = _rest_of_quoted_row(line, lines)
+    lines.seek(start + len(line))
+    row = line + b"".join(more_lines)
+    text = row.decode("utf-8-sig", "replace").replace("\r", " ").replace("\n", " ")
+    for separator in separators:
+        if separator in text:
+            cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+            yield TopRow(
+                cells=tuple(cell.strip() for cell in cells),
+                last_line=number + len(more_lines),
+                separator=separator,
+                start=start,
+                end=start + len(row),
+            )
 
 
 def _rest_of_quoted_row(line: bytes, lines: IO[bytes]) -> list[bytes]:

@@ -51,7 +51,10 @@ TONNES = Unit(
     "tonnes",
     "weight",
     1000.0,
-    ("t", "mt", "tne", "tonne", "metric ton", "metric tons", "metric tonnes", "toneladas", "吨"),
+    (
+        *("t", "mt", "tne", "tonne", "metric ton", "metric tons", "metric tonnes", "toneladas"),
+        *("1000 kg", "'000 kg", "吨"),
+    ),
 )
 WEIGHTS = (
     KG,
@@ -70,11 +73,19 @@ HOOKS = Unit(
     1.0,
     ("hook", "no hooks", "n hooks", "num hooks", "钩", "钩数", "放钩数", "投钩数"),
 )
+HOURS = Unit(
+    "hours", "hours", 1.0, ("h", "hr", "hrs", "hour", "小时", "hh:mm", "h:mm", "hh:mm:ss", "h:min")
+)
 EFFORTS = (
     HOOKS,
     Unit("100 hooks", "hooks", 100.0, ("hhooks", "hundred hooks", "hundreds of hooks", "百钩")),
-    Unit("1000 hooks", "hooks", 1000.0, ("thousand hooks", "thousands of hooks", "千钩")),
-    Unit("hours", "hours", 1.0, ("h", "hr", "hrs", "hour", "小时")),
+    Unit(
+        "1000 hooks",
+        "hooks",
+        1000.0,
+        ("thousand hooks", "'000 hooks", "thousands of hooks", "千钩"),
+    ),
+    HOURS,
     Unit("minutes", "hours", 1 / 60, ("min", "mins", "minute", "分钟")),
     # A fishing day is not 24 hours of fishing.
     Unit("days", "days", 1.0, ("d", "day", "天", "作业天数")),
@@ -86,6 +97,7 @@ SPEEDS = (
     KNOTS,
     Unit("km/h", "speed", 1 / KM_PER_NAUTICAL_MILE, ("kph", "kmph", "公里/小时", "千米/小时")),
     Unit("m/s", "speed", 3.6 / KM_PER_NAUTICAL_MILE, ("mps", "m s-1", "米/秒")),
+    Unit("cm/s", "speed", 0.036 / KM_PER_NAUTICAL_MILE, ("cm s-1",)),
     Unit("mph", "speed", 1.609344 / KM_PER_NAUTICAL_MILE),
     Unit("0.1 knots", "speed", 0.1, ("0.1 kn", "1/10 kn", "1/10 knot", "1/10 knots", "0.1节")),
 )

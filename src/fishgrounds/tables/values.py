@@ -6,6 +6,7 @@ import polars as pl
 
 _BLANKS = ["", "na", "n/a", "nan", "null", "none", "-", "--", "#n/a", "\\n", "nat", "无", "未知"]
 _BLANK_IDS = ["NaN", "NA", "NULL", "null", "#N/A"]
+_DITTO_MARKS = ['"', "''", "〃", "″", "”", "ditto", "Ditto", "do.", "idem", "同上"]
 _FLAG_WORDS = {
     **dict.fromkeys(["true", "t", "yes", "y", "fishing", "是"], "1"),
     **dict.fromkeys(["false", "f", "no", "n", "not fishing", "否"], "0"),
@@ -155,6 +156,12 @@ def parse_ids(cells: pl.Series) -> pl.Series:
             cells.index_of(distinct[rounded[0]]) or 0,
             f"the id {text[rounded[0]]!r} was rounded by a spreadsheet, which merges different "
             "ids. Export the column as text",
+        )
+    dittos = text.is_in(_DITTO_MARKS).arg_true()
+    if len(dittos):
+        raise UnclearValueError(
+            cells.index_of(distinct[dittos[0]]) or 0,
+            f"{text[dittos[0]]!r} stands for the value above it. Fill that value down",
         )
     text = text.str.replace(r"^(\d+)\.0$", "${1}")
     text = text.str.replace(r"^'([=+\-@])", "${1}")  # a spreadsheet's guard against formulas

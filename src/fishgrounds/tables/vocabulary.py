@@ -35,7 +35,7 @@ VESSEL = Column(
         *_names("vessel_id VE_REF mmsi ssvid boat_id ship_id cfr"),
         *CHINESE_VESSEL_IDS,
         *_names("vessel_name boat vessel_code vessel_no vessel_number boat_name ship ship_name"),
-        *_names("buque embarcacion navire"),
+        *_names("buque embarcacion navire call_sign ircs imo imo_number"),
     ),
 )
 SET = Column(
@@ -43,7 +43,8 @@ SET = Column(
     "id",
     _names(
         "set_id set_no set_number haul haul_id haul_no haul_number tow tow_id tow_no tow_number "
-        "shot shot_id shot_no lance 网次号 网次编号 钩次"
+        "shot shot_id shot_no lance 网次号 网次编号 钩次 hol trait operation_id event_id "
+        "station station_id station_no 站位 站号 网次"
     ),
 )
 FLEET = Column(
@@ -65,7 +66,7 @@ TIME = Column(
     "time",
     (
         *_names("timestamp datetime BaseDateTime SI_DATIM SI_TIME time_utc timestamp_utc"),
-        *_names("datetime_utc position_time fecha_posicion fecha_hora hora"),
+        *_names("datetime_utc position_time local_time fecha_posicion fecha_hora hora"),
         *CHINESE_TIMES,
         *_names("clock time_of_day heure uhrzeit"),
     ),
@@ -108,7 +109,8 @@ POWER = Column(
     "power_kw",
     "number",
     _names(
-        "VE_KW kw engine_power_kw engine_kw power engine_power 主机功率 主机总功率 总功率 功率 hp"
+        "VE_KW kw engine_power_kw engine_kw power engine_power 主机功率 主机总功率 总功率 功率 hp "
+        "engine_hp engine_bhp horsepower"
     ),
     units=units.POWERS,
     convert_to=units.KW,

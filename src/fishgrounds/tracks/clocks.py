@@ -2,10 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fishgrounds.arguments import Argument
+from fishgrounds.errors import InputError
+from fishgrounds.tables import Table
+from fishgrounds.tables.time_zones import to_local
 
 MS_PER_DAY = 86_400_000
 # GPS counts weeks in 10 bits, so a receiver that misses a rollover falls 1,024 weeks behind.
@@ -16,6 +21,8 @@ FAR_DAYS = 5 * 365
 _ROLLOVER_SLACK_DAYS = 31
 _MAX_STRAY_SHARE = 0.05  # an era with fewer pings, as a share of the largest era's, is stray
 _MAX_DAYS_AHEAD = 366
+_FIRST_LOOK_ROWS = 100
+_LEAST_POSITIONS_AT_ONE_TIME = 2
 
 
 def latest_day() -> int:
@@ -82,3 +89,20 @@ def _is_rollover_of(early: Era, late: Era) -> bool:
     # One mistyped year must not outweigh a whole fleet.
     is_backed = late.pings >= _MAX_STRAY_SHARE * early.pings
     return is_earlier and is_backed and first_day <= late.last_day and late.first_day <= last_day
+
+
+def check_has_clock(table: Table) -> None:
+    """Refuse days without their clock, which would put all of a day's positions at midnight."""
+    for times in (table.rows["time"].head(_FIRST_LOOK_ROWS), table.rows["time"]):
+        local = to_local(times.drop_nulls(), table.time_zones.get("time", "UTC"))
+        if not (local.dt.time() == time(0)).all():
+            return
+    pings = table.rows.select("vessel", "time", "lon", "lat").drop_nulls().unique()
+    if (
+        len(pings)
+        and pings.n_unique(["vessel", "time"]) <= len(pings) / _LEAST_POSITIONS_AT_ONE_TIME
+    ):
+        raise InputError(
+            f"{table.name}: the column {table.headers['time']!r} has no time of day. Name the "
+            f"column of clocks with {Argument('columns', {'time': 'HEADER'})}."
+        )

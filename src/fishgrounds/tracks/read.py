@@ -21,7 +21,7 @@ from fishgrounds.tables.coordinates import check_coordinates
 from fishgrounds.tables.new_year import NewYearSurvey
 from fishgrounds.tables.skipped import Skipped, notes_on_skipped
 from fishgrounds.tables.spill import Spill
-from fishgrounds.tracks.clocks import DayCounts, Era
+from fishgrounds.tracks.clocks import DayCounts, Era, check_has_clock
 from fishgrounds.tracks.faults import FAULTS_OF_A_FILE, Fault, find_faults
 from fishgrounds.tracks.identity import spelling_keys
 from fishgrounds.tracks.layouts import POSITION_LAYOUTS
@@ -137,6 +137,7 @@ class _Reader:
             self._files.add(block)
             if self._is_first_pass:
                 check_coordinates(block)
+                check_has_clock(block)
                 self.new_year.add(block)
             pings = self._store.add(self._usable_rows(block))
             self.days.add(pings["time"])

@@ -21,6 +21,7 @@ _HEADERS_OF_MEASURE = {
 }
 _SIZE_HEADERS = (
     *("size_class", "size_category", "size_grade", "size_code", "length_class", "weight_class"),
+    *("length_group", "length_cm", "length_mm", "fork_length", "体长"),
     *("grade", "category", "market_category", "class", "talla", "taille", "规格", "等级"),
 )
 # The time of day is read only to tell the sets of one day apart.
