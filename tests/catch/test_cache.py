@@ -29,7 +29,7 @@ def test_a_zip_with_no_suffix_is_downloaded_once(server, url):
     first, second = read_catch(url, "ALB"), read_catch(url, "ALB")
     assert first.rows["effort"].item() == second.rows["effort"].item() == 60
     assert len(server.log) == 1
-    assert first.source == f"{server.url}/file/download"
+    assert first.source == f"{server.url}/.../download"
 
 
 @pytest.mark.parametrize(
@@ -82,5 +82,5 @@ def test_no_password_or_token_reaches_a_forecasts_files(server, url, tmp_path):
     server.files["/file/download?token=secret"] = table.encode()
     forecast_cpue(with_login(url), "ALB", tmp_path / "out", model="climatology", end="2020-01")
     written = b"".join(path.read_bytes() for path in (tmp_path / "out").iterdir())
-    assert b"/file/download" in written
+    assert b"/.../download" in written
     assert not re.search(rb"=secret|hunter2", written)

@@ -64,13 +64,16 @@ def test_an_untrusted_certificate_is_not_tried_again(tmp_path):
         ("https://ann:p@ss@example.org:8080/a.zip#key", "https://example.org:8080/a.zip"),
         ("https://example.org/a.zip?mail=a@b.org&token=secret", "https://example.org/a.zip"),
         ("https://example.org/a.zip;jsessionid=secret", "https://example.org/a.zip"),
-        ("https://example.org/s/" + "a1B2" * 8 + "/a.zip", "https://example.org/s/.../a.zip"),
+        ("https://example.org/s/" + "a1B2" * 8 + "/a.zip", "https://example.org/.../a.zip"),
+        ("https://example.org/s/x7Gk/download", "https://example.org/.../download"),
+        ("https://example.org/s/x7Gk", "https://example.org/..."),
+        ("https://example.org/erddap/", "https://example.org/erddap"),
         ("https://ann:sec/ret@example.org/a.zip", "https://..."),
         ("ann:secret@example.org/a.zip", "example.org/a.zip"),
     ],
 )
 def test_an_address_is_shown_without_its_secrets(url, shown):
-    assert public_address(url) == shown
+    assert public_address(url) == public_address(shown) == shown
 
 
 def test_an_address_in_place_of_a_file_is_shown_so_too():
