@@ -5,10 +5,11 @@ the library is given only memory.
 """
 
 import mmap
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import netCDF4
 
@@ -21,21 +22,26 @@ _CLASSIC_SIGNATURES = (b"CDF\x01", b"CDF\x02")
 SIGNATURES = (*_CLASSIC_SIGNATURES, b"CDF\x05", b"\x89HDF")
 """The first bytes of a file in each NetCDF format."""
 
+Unpacker = Callable[[], AbstractContextManager[IO[bytes]]]
+"""Gives a file on disk with the unpacked bytes."""
+
 _NAME_IN_MEMORY = "fishgrounds.nc"  # the library wants a name, and does not use it
 _FILE_KEY = "fishgrounds_file"
 _SMALL_FILE_BYTES = 1 << 20
 
 
-def open_netcdf(path: Path) -> "xr.Dataset":
+def open_netcdf(path: Path, unpack: Unpacker | None = None) -> "xr.Dataset":
     """Open a file without reading its values or decoding its times.
 
     Once closed, the file opens again when it is next read. Call `release` after such a read.
+    With `unpack`, the file is compressed or in an archive, and `path` only names it.
     """
     import xarray as xr
 
+    open_file = unpack or partial(open, path.absolute(), "rb")
     try:
-        _check_whole(path)
-        file = xr.backends.CachingFileManager(_map_into_memory, path.absolute())
+        _check_whole(open_file)
+        file = xr.backends.CachingFileManager(_map_into_memory, open_file)
         dataset = xr.open_dataset(
             xr.backends.NetCDF4DataStore(file),
             engine="store",
@@ -78,19 +84,19 @@ def create_netcdf(path: Path) -> Iterator[netCDF4.Dataset]:
     path.write_bytes(contents)
 
 
-def _check_whole(path: Path) -> None:
+def _check_whole(open_file: Unpacker) -> None:
     """The NetCDF library opens a classic file that has lost its end. SciPy's reader does not."""
     from scipy.io import netcdf_file
 
-    with path.open("rb") as file:
+    with open_file() as file:
         if file.read(4) in _CLASSIC_SIGNATURES:
             file.seek(0)
             netcdf_file(file, mmap=True).close()
 
 
-def _map_into_memory(path: Path) -> Any:
+def _map_into_memory(open_file: Unpacker) -> Any:
     """The system reads from disk only those parts of a mapped file that are used."""
-    with path.open("rb") as file:
+    with open_file() as file:
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     if mapped[:3] == b"CDF" and len(mapped) < _SMALL_FILE_BYTES:
         # The library reads a classic header in blocks, which may reach past a small file's end.

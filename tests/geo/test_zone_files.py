@@ -60,6 +60,10 @@ def test_other_spellings_of_a_closure(tmp_path, names):
         {"closure": "May to August"},
         {"休渔期": "5月1日至9月1日"},
         {"closed": True},
+        {"fermeture": "mai-août"},
+        {"closed_season": "summer"},
+        {"start_month": 5, "end_month": 8},
+        {"valid_from": "2021-05-01", "valid_to": "2021-08-31"},
     ],
 )
 def test_a_closure_that_cannot_be_read_is_never_dropped(tmp_path, fields):

@@ -33,6 +33,7 @@ def mask(land, sea, **attributes):
         {"mask": mask(2, 1, comment="1=open-sea, 2=land")},
         {"land_mask": mask(0, 1, long_name="land: 0, sea: 1")},
         {"landmask": mask(1, 0)},
+        {"LANDSEA": mask(1, 0, comment="1 = land")},
         {"mask_rho": mask(0, 1)},
     ],
 )
@@ -113,3 +114,14 @@ def test_polar_water_at_zero_is_kept_and_polar_land_is_not(tmp_path):
 def test_a_users_own_variable_keeps_its_zeros(tmp_path):
     path = save(coast(0, 1, name="ice"), tmp_path / "ice.nc")
     assert means(path, variable="ice", names={"ice": "ice"}) == approx([0.6])
+
+
+@pytest.mark.parametrize("mark", [-1, -9.99])
+def test_a_small_mark_for_land_is_left_out(tmp_path, mark):
+    assert means(save(coast(land=mark).astype("f4"), tmp_path / "sst.nc")) == approx([26])
+
+
+def test_water_at_minus_one_degree_is_kept(tmp_path):
+    cold = grid(lambda lon, lat: np.clip(-1 + (lon - 175.5) / 10 + 0 * lat, -1, None))
+    cold = cold.sel(lon=slice(175, 180))
+    assert means(save(cold, tmp_path / "sst.nc")) == approx([float(cold["sst"].mean())])

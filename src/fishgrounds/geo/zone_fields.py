@@ -30,14 +30,16 @@ _SPEAKS_OF_CLOSURE = re.compile(
     r"(?<!en)clos(?!est)|\bban(ned)?\b|prohib|morator|veda|ferm|season|\b(re)?open"
     r"|休渔|禁渔|禁捕|开渔|开捕|关闭"
 )
-_ANY_START = re.compile(rf"{_DATE}(?:from|start|begin|since|开始|起始){_DATE}")
-_ANY_END = re.compile(rf"{_DATE}(?:to|end|until|till|stop|结束|截止|终止){_DATE}")
+_PERIOD = r"(?:valid|effective|active|date|time|day|dt|month|时间|日期|月份)?"
+_ANY_START = re.compile(rf"{_PERIOD}(?:from|start|begin|since|开始|起始){_PERIOD}")
+_ANY_END = re.compile(rf"{_PERIOD}(?:to|end|until|till|stop|结束|截止|终止){_PERIOD}")
+_NAMES_A_CLOSURE = re.compile(rf"(?:is)?{_CLOSED}(?:season|period|months?)?|fermeture|veda|defeso")
 _LOOKS_LIKE_A_DATE = (
     r"(?i)\d[-/.月]\d|\d月|^(?:19|20)\d{6}$|^(?:0\d|1[012])[0-3]\d$"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|ember|ober)?\b"
 )
-_SAYS_CLOSED = r"(?i)^(?:true|yes|y|1|是|always|permanent|all year|year.round|全年|常年)$"
+_SAYS_OPEN = r"(?i)^(?:false|f|no|n|0|none|never|open|n/?a|-|non|否|无)$"
 
 
 def zone_names(attributes: pl.DataFrame, zone_field: str | None, source: str) -> pl.Series:
@@ -84,19 +86,25 @@ def closure_dates(attributes: pl.DataFrame, source: str) -> pl.DataFrame:
 
 
 def _doubtful_fields(unread: dict[str, pl.Series], has_dates: bool) -> list[str]:
-    dated = [field for field, text in unread.items() if text.str.contains(_LOOKS_LIKE_A_DATE).any()]
+    dated = [field for field, text in unread.items() if _holds_dates(field, text)]
     of_closure = [f for f in dated if _SPEAKS_OF_CLOSURE.search(" ".join(header_words(f)))]
     flags = [
         field
         for field, text in unread.items()
-        if re.fullmatch(rf"(is)?{_CLOSED}", header_key(field))
-        and text.str.contains(_SAYS_CLOSED).any()
+        if _NAMES_A_CLOSURE.fullmatch(header_key(field))
+        and not text.str.contains(_SAYS_OPEN).all()
+        and field not in of_closure
         and not has_dates
     ]
     starts = [field for field in dated if _ANY_START.fullmatch(header_key(field))]
     ends = [field for field in dated if _ANY_END.fullmatch(header_key(field))]
     is_period = bool(starts and ends) or has_dates
     return [*of_closure, *flags, *(starts + ends if is_period else [])]
+
+
+def _holds_dates(field: str, text: pl.Series) -> bool:
+    are_months = "month" in field.lower() and text.str.contains(r"^\d").any()
+    return are_months or text.str.contains(_LOOKS_LIKE_A_DATE).any()
 
 
 def _as_text(column: pl.Series) -> pl.Series:

@@ -11,7 +11,12 @@ from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
 from fishgrounds.netcdf import release
 from fishgrounds.ocean.axes import Axes, dimensions_of
-from fishgrounds.ocean.fill_values import blank_zero_fill, packing_step, valid_range
+from fishgrounds.ocean.fill_values import (
+    blank_marked_fill,
+    blank_zero_fill,
+    packing_step,
+    valid_range,
+)
 from fishgrounds.ocean.land import LandMask
 from fishgrounds.ocean.pixels import Spans
 from fishgrounds.ocean.quantities import (
@@ -133,6 +138,8 @@ class Field:
         tolerance = packing_step(self.grid.variable) / 2
         near_stored = _NEAR_ZERO_LOGARITHM if conversion.log_base else near_zero / conversion.scale
         blank_zero_fill(values, near_stored, tolerance)
+        if not conversion.log_base:
+            blank_marked_fill(values, near_stored, tolerance)
         conversion.apply(values)
         if conversion.offset:
             blank_zero_fill(values, near_zero, max(tolerance, _KELVIN_ROUNDING))

@@ -24,9 +24,11 @@ from fishgrounds.ocean.indices import (
     parse_index,
 )
 from fishgrounds.ocean.land import LandMask, masks_in
+from fishgrounds.ocean.packed import is_netcdf, open_packed, packed_parts
 from fishgrounds.ocean.steps import TimeAxis, steps_of_axis
 from fishgrounds.ocean.stored import FORMAT
 from fishgrounds.progress import Progress
+from fishgrounds.tables.sources import Part
 
 _NETCDF_SUFFIXES = {".nc", ".nc4", ".cdf", ".netcdf"}
 _TABLE_SUFFIXES = {".csv", ".csvp", ".tsv", ".xlsx"}
@@ -61,18 +63,24 @@ def read_files(places: Sequence[Path], names: Mapping[str, str], progress: Progr
     files = _list_files(places)
     for done, path in enumerate(files, start=1):
         try:
-            _read_file(path, names, contents)
-            contents.understood.append(str(path))
+            start = _first_bytes(path)
+            if parts := packed_parts(path, start):
+                _read_packed(parts, names, contents)
+            else:
+                _read_file(path, start, names, contents)
+                contents.understood.append(str(path))
         except _NotOceanDataError as error:
             if path in places:
                 with use_language("en"):
                     raise InputError(f"{path}: {error.reason}") from None
-            contents.notes.append(
-                warning("{file} is not used: {reason}", file=str(path), reason=error.reason)
-            )
+            contents.notes.append(_not_used(str(path), error.reason))
         progress("Opening ocean files", done, len(files))
     contents.fields = [one.with_land_from(contents.masks) for one in contents.fields]
     return contents
+
+
+def _not_used(file: str, reason: Text) -> Note:
+    return warning("{file} is not used: {reason}", file=file, reason=reason)
 
 
 def _list_files(places: Sequence[Path]) -> list[Path]:
@@ -106,15 +114,29 @@ def _files_at(place: Path, seen: set[Path]) -> Iterator[Path]:
             yield from _files_at(path, seen)
 
 
-def _read_file(path: Path, names: Mapping[str, str], contents: Contents) -> None:
+def _first_bytes(path: Path) -> bytes:
     if not path.is_file():
         raise _NotOceanDataError(Text("it is a broken link, or not a file."))
     try:
         with path.open("rb") as file:
-            start = file.read(_START_BYTES)
+            return file.read(_START_BYTES)
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
 
+
+def _read_packed(parts: Sequence[Part], names: Mapping[str, str], contents: Contents) -> None:
+    for part in parts:
+        try:
+            if not is_netcdf(part):
+                raise _NotOceanDataError(Text("only NetCDF is read from a zip. Unpack it."))
+            with open_packed(part) as dataset:
+                _read_dataset(dataset, part.name, names, contents)
+            contents.understood.append(part.name)
+        except _NotOceanDataError as error:
+            contents.notes.append(_not_used(part.name, error.reason))
+
+
+def _read_file(path: Path, start: bytes, names: Mapping[str, str], contents: Contents) -> None:
     if start.startswith(netcdf.SIGNATURES) or path.suffix.lower() in _NETCDF_SUFFIXES:
         with netcdf.open_netcdf(path) as dataset:
             _read_dataset(dataset, str(path), names, contents)

@@ -6,6 +6,10 @@ import xarray as xr
 _HUGE = 1e19  # NetCDF's own fill value for floats is 1e37
 _UNWRITTEN_SHORT = -32767  # and this is its fill value for 16-bit integers
 
+# Larger marks, such as -999, are values that the sea cannot have, and are refused.
+_SMALL_MARKS = (-1.0, -9.0, -9.9, -9.99)
+_SINGLE_PRECISION = 1e-6
+
 _WIDE_RANGE_STEPS = 1_000
 _WIDE_RANGE_STEPS_IN_A_BYTE = 100
 
@@ -77,6 +81,15 @@ def blank_zero_fill(values: np.ndarray, near_zero: float, tolerance: float) -> N
     commonest = counts[:_NEIGHBOURING_VALUES].max(initial=0)
     if not commonest or zeros > _CHANCE_FACTOR * commonest + _CHANCE_COUNT:
         values[np.abs(values) <= tolerance] = np.nan
+
+
+def blank_marked_fill(values: np.ndarray, near_mark: float, tolerance: float) -> None:
+    """As `blank_zero_fill`, for a lowest value such as -1 or -9.99."""
+    lowest = np.fmin.reduce(values, axis=None)
+    if any(abs(lowest - mark) <= max(tolerance, _SINGLE_PRECISION) for mark in _SMALL_MARKS):
+        above_mark = values - lowest
+        blank_zero_fill(above_mark, near_mark, tolerance)
+        values[np.isnan(above_mark)] = np.nan
 
 
 def _scale(variable: xr.Variable) -> float:

@@ -18,7 +18,7 @@ LandRule = Callable[[np.ndarray], np.ndarray]
 """Tells which of a mask's values mean land."""
 
 _MASK_NAMES = re.compile(
-    r"(ls|land|sea|ocean|land_?sea|sea_?land|land_?ocean|water|wet|t)?_?mask(_rho)?|lsm|land|wet"
+    r"(ls|land|sea|ocean|land_?sea|sea_?land|land_?ocean|water|wet|t)?_?mask(_rho)?|lsm|land(_?sea)?|wet"
 )
 _LAND_NAMES = re.compile(r"land(_?mask)?|lsm")
 _SEA_NAMES = re.compile(r"(sea|ocean|water|wet|t)_?mask|mask_rho|wet")

@@ -152,7 +152,7 @@ def list_parts(path: Path) -> list[Part]:
     parts = []
     for file in [path] if is_named else _files_under(path):
         if file.suffix.lower() == ".zip":
-            parts += _zip_parts(file)
+            parts += zip_parts(file)
         else:
             size = file.stat().st_size if file.exists() else 0  # a link may lead nowhere
             parts.append(Part(str(file), size, partial(io.FileIO, file), is_named))
@@ -187,7 +187,8 @@ def _files_under(folder: Path, results: frozenset[Path] = frozenset()) -> Iterat
             yield path
 
 
-def _zip_parts(path: Path) -> list[Part]:
+def zip_parts(path: Path) -> list[Part]:
+    """The files in a zip, whatever its own name ends in."""
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, OSError) as error:
