@@ -150,11 +150,33 @@ def test_a_later_export_corrects_a_numbered_set(folder):
     assert read_catch(folder(a=new, b=old), "COD").rows.row(0)[3:] == (100, 2, 50)
 
 
-def test_two_vessels_files_that_share_a_cell_are_added(folder):
-    path = folder(a=[CELLS, "2020-01,2.5,2.5,6,1000"], b=[CELLS, "2020-01,2.5,2.5,2,1000"])
-    catch = read_catch(path, "ALB")
-    assert catch.rows.row(0)[3:] == (8, 2, 4)
-    assert "two releases" in catch.summary[-1]
+def test_two_fleets_files_that_share_a_cell_are_added_once_they_are_named(folder):
+    rows = {"a": "2020-01,2.5,2.5,6,1000", "b": "2020-01,2.5,2.5,2,1000"}
+    with pytest.raises(InputError, match=r"two releases.*add a column `fleet`"):
+        read_catch(folder(**{name: [CELLS, row] for name, row in rows.items()}), "ALB")
+    named = {name: [f"{CELLS},fleet", f"{row},{name}"] for name, row in rows.items()}
+    assert read_catch(folder(**named), "ALB").rows.row(0)[3:] == (8, 2, 4)
+
+
+def test_a_revised_release_that_starts_later_is_not_added(folder):
+    old = [f"2020-{month:02},2.5,2.5,6,1000" for month in range(1, 11)]
+    new = [f"2020-{month:02},2.5,2.5,7,1100" for month in range(6, 13)]
+    with pytest.raises(InputError, match="two releases"):
+        read_catch(folder(a=[CELLS, *old], b=[CELLS, *new]), "ALB")
+
+
+def test_files_that_share_few_cells_are_added(folder):
+    first = ["2020-01,2.5,2.5,6,1000", "2020-01,-2.5,2.5,1,1000"]
+    second = ["2020-01,2.5,2.5,2,1000", "2020-01,-7.5,2.5,1,1000"]
+    catch = read_catch(folder(a=[CELLS, *first], b=[CELLS, *second]), "ALB")
+    assert catch.rows["catch"].sum() == 10
+
+
+def test_the_day_that_databases_write_for_none_is_no_date(table):
+    lines = ["2020-01-03,60.21,5.31,30,1", "2020-01-04,60.21,5.31,10,1", "1900-01-01,60.2,5.3,9,1"]
+    catch = read_catch(table("date,lon,lat,kg,hours", *lines), "COD")
+    assert catch.rows["cpue"].to_list() == [20]
+    assert any("no date or position" in line for line in catch.summary)
 
 
 def test_a_logbook_and_its_own_monthly_summary_count_once(folder):

@@ -1,7 +1,8 @@
 """Lines that come in two of a user's files, as when each export holds the whole year so far.
 
 Two vessels' files may also share a date and a cell, and then both count. So a line counts as
-repeated only if it names its vessel, or if the two files agree on most of what they share.
+repeated only if it names its vessel, or if the two files agree on most of what they share. Files
+that give other figures for nearly the same dates and positions could be either, and are refused.
 """
 
 from collections.abc import Sequence
@@ -12,10 +13,12 @@ from fishgrounds.catch.overlap import overlap_notes
 from fishgrounds.catch.plain.entries import IS_PLACED, SET_LABELS
 from fishgrounds.catch.records import CatchFile
 from fishgrounds.catch.units import in_base_unit
-from fishgrounds.notes import Note, warning
+from fishgrounds.errors import InputError
+from fishgrounds.notes import Note
 
 _LEAST_AGREEING_SHARE = 0.5
 _DOUBTED_SHARE = 0.8
+_LEAST_DOUBTED_LINES = 5
 _DIGITS_COMPARED = 6
 
 
@@ -40,11 +43,9 @@ def without_repeats(
     repeats += _repeats_by_agreement(shared)
     repeated = pl.concat(repeats).unique("index", keep="first")
     further = shared.filter(is_older).join(repeated, on="index", how="anti")
+    _refuse_revisions(further, entries, files)
 
-    notes = [
-        *overlap_notes(repeated.rename({"newest": "other"}), files),
-        *_doubts(further, entries, files),
-    ]
+    notes = overlap_notes(repeated.rename({"newest": "other"}), files)
     is_repeated = pl.int_range(pl.len()).is_in(repeated["index"].implode())
     return entries.filter(~is_repeated), notes
 
@@ -99,17 +100,20 @@ def _repeats_by_agreement(shared: pl.DataFrame) -> list[pl.DataFrame]:
     return repeats
 
 
-def _doubts(further: pl.DataFrame, entries: pl.DataFrame, files: Sequence[CatchFile]) -> list[Note]:
+def _refuse_revisions(
+    further: pl.DataFrame, entries: pl.DataFrame, files: Sequence[CatchFile]
+) -> None:
     """A release in which every figure was revised cannot be told from another fleet's table."""
-    counts = further.group_by("file", "newest").len("shared")
-    counts = counts.join(entries.group_by("file").len(), on="file").sort("file")
-    doubted = counts.filter(pl.col("shared") >= _DOUBTED_SHARE * pl.col("len"))
-    return [
-        warning(
-            "{file} and {other} give different figures for the same dates and positions, and are "
-            "added up. If they are two releases of one table, give only the newer.",
-            file=files[older].name,
-            other=files[newer].name,
-        )
-        for older, newer in doubted.select("file", "newest").head(1).iter_rows()
-    ]
+    times = entries.select("file", "time").partition_by("file", as_dict=True)
+    counts = further.group_by("file", "newest").len().sort("file", "newest")
+    for older, newer, shared_count in counts.iter_rows():
+        compared = times[older,]["time"]
+        if shared_count >= _LEAST_DOUBTED_LINES:  # a later release may drop the first years
+            compared = compared.filter(compared >= times[newer,]["time"].min())
+        if shared_count >= _DOUBTED_SHARE * len(compared):
+            raise InputError(
+                f"{files[older].name} and {files[newer].name} give different figures for the same "
+                "dates and positions. If they are two releases of one table, give only the newer. "
+                "If they are different fishing, add a column `fleet` or `vessel` to all the files, "
+                "with a different name in each."
+            )

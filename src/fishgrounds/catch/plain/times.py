@@ -1,5 +1,7 @@
 """When the fishing was: a date, a month, a quarter or a year, in one column or several."""
 
+from datetime import datetime
+
 import numpy as np
 import polars as pl
 
@@ -19,6 +21,7 @@ _MONTH_NUMBERS = {
 }
 _QUARTER = r"^(?:(?<year>\d{4})[-/. ]?)?[Qq]?0?(?<quarter>[1-4])(?:\.0|季度)?$"
 _FEWEST_REGULAR_GAPS = 2
+_DATE_FOR_NONE = datetime(1900, 1, 1)  # what SQL Server makes of an empty date
 
 
 def read_times(table: Table, options: ReadOptions) -> pl.DataFrame:
@@ -66,7 +69,8 @@ def _has_month_of_year(table: Table) -> bool:
 def _from_times(utc: pl.Series, options: ReadOptions) -> pl.DataFrame:
     local = utc.dt.convert_time_zone(options.timezone or "UTC").dt.replace_time_zone(None)
     times = local.dt.cast_time_unit("ms").to_frame("time")
-    return times.with_columns(period_months=pl.lit(None, pl.Int8))
+    time = pl.when(pl.col("time") != _DATE_FOR_NONE).then("time")
+    return times.select(time, period_months=pl.lit(None, pl.Int8))
 
 
 def _from_months(table: Table) -> pl.DataFrame:
