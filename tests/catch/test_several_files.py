@@ -204,3 +204,22 @@ def test_exports_that_overlap_in_any_way_give_the_whole_logbook(seed, has_vessel
     start, middle, end = sorted(random.choice(range(1, 40), 3, replace=False))
     exports = [logbook[start:end], logbook[:middle], logbook[middle:], logbook[:end]]
     assert read_catch(exports, "COD").rows.equals(read_catch(logbook, "COD").rows)
+
+
+def test_files_with_one_header_are_still_judged_alone(folder):
+    header = "date,lon,lat,catch,catch_unit,hours"
+    in_kg = [header, "2020-01-03,60.21,5.31,500,kg,1", "2020-01-04,60.21,5.31,500,,1"]
+    in_tonnes = [header, "2020-01-05,60.21,5.31,1,t,1", "2020-01-06,60.21,5.31,2,,1"]
+    assert read_catch(folder(a=in_kg, b=in_tonnes), "COD").rows["catch"].item() == 4
+
+    header = "date,lon,lat,kg,hours"
+    day_first = [header, "13/01/2020,60.21,5.31,1,1", "02/01/2020,60.21,5.31,1,1"]
+    month_first = [header, "01/14/2020,60.21,5.31,1,1", "01/03/2020,60.21,5.31,1,1"]
+    assert read_catch(folder(a=day_first, b=month_first), "COD").rows["catch"].item() == 4
+
+
+def test_a_fault_in_one_of_many_files_is_placed(folder):
+    header = "date,lon,lat,kg,hours"
+    bad = [header, "2020-01-04,60.21,5.31,1,1", "", "2020-01-05,60.21,5.31,-1,1"]
+    with pytest.raises(InputError, match=r"b\.csv, line 4: 'kg' is negative"):
+        read_catch(folder(a=[header, "2020-01-03,60.21,5.31,1,1"], b=bad), "COD")

@@ -132,9 +132,14 @@ def holds_hemispheres(cells: pl.Series, kind: str) -> bool:
     """Whether a column of any name holds N and S, or E and W, and nothing else."""
     if cells.dtype != pl.String:
         return False
+    are_hemispheres = is_hemisphere(cells.head(1000), kind).drop_nulls()
+    return len(are_hemispheres) > 0 and are_hemispheres.all()
+
+
+def is_hemisphere(cells: pl.Series, kind: str) -> pl.Series:
+    """Null for an empty cell."""
     sides = HEMISPHERES[kind]
-    words = tidy(cells.head(1000)).drop_nulls().str.to_lowercase()
-    return len(words) > 0 and words.is_in([*sides.positive, *sides.negative, _EAST_OR_WEST]).all()
+    return tidy(cells).str.to_lowercase().is_in([*sides.positive, *sides.negative, _EAST_OR_WEST])
 
 
 def apply_hemispheres(degrees: pl.Series, cells: pl.Series, kind: str) -> pl.Series:

@@ -8,14 +8,17 @@ from itertools import accumulate
 import polars as pl
 
 from fishgrounds.errors import InputError
+from fishgrounds.tables.angles import is_hemisphere
 from fishgrounds.tables.formats import damaged
-from fishgrounds.tables.matching import Match
+from fishgrounds.tables.matching import Match, Placed, Role
 from fishgrounds.tables.pieces import Piece
 from fishgrounds.tables.schema import ANGLES
 from fishgrounds.tables.table import SURPLUS, Origin
 from fishgrounds.tables.text import is_quoted
 
 _ROW_NUMBER = "row number"
+_NUMERIC = ("number", *ANGLES)
+_ISO_DATE = r"^\d{4}-\d\d"
 _PADDING = " \t\u3000\xa0\x1a"
 
 
@@ -55,6 +58,32 @@ def cells_of(pieces: Sequence[Piece]) -> Cells:
     return Cells(match, columns, origins, row_numbers, rows.get_column(SURPLUS, default=None))
 
 
+def is_plain(cells: Cells) -> bool:
+    """Whether each row means the same whatever the others hold.
+
+    That is so for plain numbers and ISO dates that need no other column. Decimal commas, other
+    dates, and columns of units or hemispheres are judged by all the rows of their file.
+    """
+    for placed in cells.match.placed:
+        column = cells.columns[placed.index]
+        companions = dict(placed.companions)
+        neighbour = companions.pop(Role.POSSIBLE_HEMISPHERE, None)
+        if neighbour is not None and _holds_a_hemisphere(cells.columns[neighbour], placed):
+            return False
+        if companions or (placed.column.kind in _NUMERIC and column.dtype != pl.Float64):
+            return False
+        if placed.column.kind == "time":
+            is_alike = column.drop_nulls().str.len_bytes().n_unique() == 1
+            if not (is_alike and column.str.contains(_ISO_DATE).all()):
+                return False
+    return True
+
+
+def _holds_a_hemisphere(cells: pl.Series, angle: Placed) -> bool:
+    words = cells.cast(pl.String).unique()
+    return is_hemisphere(words, angle.column.kind).any()
+
+
 def _split(pieces: Sequence[Piece]) -> pl.DataFrame:
     first = pieces[0]
     if first.frame is not None:
@@ -76,7 +105,7 @@ def _split_text(text: bytes, separator: str, match: Match) -> pl.DataFrame:
     as_numbers = {
         str(placed.index): pl.Float64()
         for placed in match.placed
-        if placed.column.kind in ("number", *ANGLES) and not placed.is_point
+        if placed.column.kind in _NUMERIC and not placed.is_point
     }
 
     def read(schema: dict[str, pl.DataType]) -> pl.DataFrame:
@@ -103,7 +132,7 @@ def _split_text(text: bytes, separator: str, match: Match) -> pl.DataFrame:
 
 def _without_repeated_headers(rows: pl.DataFrame, match: Match) -> tuple[pl.DataFrame, int | None]:
     """Files that were pasted together repeat their header. Also the first row where it differs."""
-    numbers = [str(one.index) for one in match.placed if one.column.kind in ("number", *ANGLES)]
+    numbers = [str(one.index) for one in match.placed if one.column.kind in _NUMERIC]
     if not numbers or any(rows[name].dtype != pl.String for name in numbers):
         return rows, None
     names = [header.strip() for header in match.headers if any(map(str.isalpha, header))]

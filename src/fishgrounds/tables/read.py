@@ -1,13 +1,14 @@
 """Reading a user's table: file by file, joined into one, or in blocks of rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from fishgrounds.errors import InputError
 from fishgrounds.notes import Note
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import text
-from fishgrounds.tables.cells import cells_of
+from fishgrounds.tables.cells import cells_of, is_plain
 from fishgrounds.tables.interpret import OpenDateOrderError, interpret
 from fishgrounds.tables.new_year import NewYearSurvey
 from fishgrounds.tables.pieces import Piece
@@ -81,14 +82,14 @@ def _blocks_by_file(
     interpreter = _BlockInterpreter(source, schemas, options)
     files: list[list[Table]] = []
     row_count = 0
-    for piece in walk_pieces(source, schemas, options, skipped, silent):
-        block = interpreter.interpret([piece])
-        if not block.without_year:  # 29 February may yet turn out to be in a leap year
-            block.require_readable()
-        if not piece.continues:
-            files.append([])
-        files[-1].append(block)
-        row_count += len(block.rows)
+    for pieces in _gather_small_files(walk_pieces(source, schemas, options, skipped, silent)):
+        for piece, block in zip(pieces, interpreter.interpret_each(pieces), strict=True):
+            if not block.without_year:  # 29 February may yet turn out to be in a leap year
+                block.require_readable()
+            if not piece.continues:
+                files.append([])
+            files[-1].append(block)
+            row_count += len(block.rows)
         if row_count > MAX_TABLE_ROWS:
             raise InputError(
                 f"{describe_source(source)}: has more than the limit of {MAX_TABLE_ROWS:,} rows."
@@ -116,6 +117,17 @@ class _BlockInterpreter:
                 raise
         [date_order] = self._date_orders
         return interpret(cells, replace(self._options, date_order=date_order), self._date_orders)
+
+    def interpret_each(self, pieces: Sequence[Piece]) -> Iterable[Table]:
+        """Each file alone. One pass serves for all if none could sway how another is read."""
+        if len(pieces) > 1:
+            with suppress(InputError):  # then the file at fault raises it again
+                cells = cells_of(pieces)
+                if is_plain(cells):
+                    table = interpret(cells, self._options, set())
+                    if not table.unreadable:
+                        return table.split_by_file()
+        return (self.interpret([piece]) for piece in pieces)
 
     def _look_ahead_for_date_order(self) -> None:
         pieces = walk_pieces(self._source, self._schemas, self._options, [], silent)

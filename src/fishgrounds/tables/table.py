@@ -72,6 +72,18 @@ class Table:
         starts = [origin.first_row for origin in self.origins]
         return map(slice, starts, [*starts[1:], len(self.rows)])
 
+    def split_by_file(self) -> list["Table"]:
+        """For a table whose every cell was readable."""
+        return [
+            replace(
+                self,
+                rows=self.rows.slice(span.start, span.stop - span.start),
+                origins=(replace(origin, first_row=0),),
+                row_numbers=self.row_numbers.slice(span.start, span.stop - span.start),
+            )
+            for origin, span in zip(self.origins, self.spans(), strict=True)
+        ]
+
     def require(self, holds: pl.DataFrame | pl.Series, rule: str) -> None:
         """Refuse the table at the first row for which `holds` is not true."""
         is_met = pl.DataFrame(holds).to_series().fill_null(False)

@@ -1,7 +1,9 @@
 """One file's lines in our columns and units."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from fishgrounds.arguments import Argument
@@ -15,12 +17,14 @@ from fishgrounds.errors import InputError
 from fishgrounds.months import MONTHS_PER_YEAR
 from fishgrounds.tables import Table, header_key
 from fishgrounds.tables.coordinates import is_missing_mark
+from fishgrounds.tables.table import join_tables
 
 SET_LABELS = (*LABELS, "trip", "day", "clock")
 """With the time and the position, these say which lines belong to one set."""
 IS_PLACED = pl.all_horizontal(pl.col("time", "lon", "lat").is_not_null())
 IS_MISSING_MARK = is_missing_mark(pl.col("lon"), pl.col("lat")).fill_null(False)
 
+_FILE = "file number"  # no header has a space in its key
 _SPLITTING_COLUMNS = ("species", *(column.name for column in PARTS))
 _RULES = (
     *(replace(rule, holds=rule.holds | IS_MISSING_MARK) for rule in rules.are_degrees()),
@@ -31,8 +35,18 @@ _RULES = (
 )
 
 
-def read_entries(table: Table, file_number: int, species: str, request: Request) -> pl.DataFrame:
-    """An entry for each line.
+def layout_of(table: Table) -> Hashable:
+    """Files for which this is equal can be joined before their entries are read."""
+    month_is_text = "month" in table.rows.columns  # which each file may spell in its own way
+    if month_is_text:
+        return id(table)
+    return id(table.schema), table.all_headers, tuple(table.rows.schema.items())
+
+
+def read_entries(
+    tables: Sequence[Table], first_file: int, species: str, request: Request
+) -> pl.DataFrame:
+    """An entry for each line of some files of one layout, which are numbered from `first_file`.
 
     Its columns are `file, line, time, period_months, lon, lat, cell_size, species, part, catch,
     catch_unit, effort, effort_unit`, those of `SET_LABELS` that the file has, and the kept ones.
@@ -40,7 +54,9 @@ def read_entries(table: Table, file_number: int, species: str, request: Request)
     whether the file may give one set several lines, and `lists_every_species` whether it states
     that a species without a line had no catch.
     """
-    table = _with_species_own_column(table, species)
+    table = _with_species_own_column(join_tables(tables), species)
+    line_counts = [len(one.rows) for one in tables]
+    file = np.repeat(np.arange(len(tables), dtype=np.int32) + first_file, line_counts)
     rules.refuse_first_breach(table, [rule for rule in _RULES if rule.column in table.rows.columns])
     times = read_times(table, request.options)
     columns = table.rows.columns
@@ -48,28 +64,30 @@ def read_entries(table: Table, file_number: int, species: str, request: Request)
     stated_size = pl.col("cell_size") if "cell_size" in columns else pl.lit(None)
     unlisted_catch = pl.col("unlisted_catch") if "unlisted_catch" in columns else pl.lit(None)
 
-    entries = table.rows.select(
+    entries = table.rows.with_columns(**{_FILE: file}).select(
         *(name for name in SET_LABELS if name in columns),
         "lon",
         "lat",
         "catch",
         "effort",
         pl.selectors.starts_with(KEPT),
-        file=pl.lit(file_number, pl.Int32),
-        line=pl.int_range(pl.len()),
+        file=_FILE,
+        line=pl.int_range(pl.len()).over(_FILE),
         time=times["time"],
         period_months=pl.coalesce(stated_months.cast(pl.Int8), times["period_months"]),
         cell_size=stated_size.cast(pl.Float64),
         species=_species(table, species),
         part=_part(table),
-        catch_unit=_catch_unit(table),
-        effort_unit=_effort_unit(table, request),
+        catch_unit=_catch_unit(),
+        effort_unit=_effort_unit(request),
         has_several_lines=pl.lit(any(name in columns for name in _SPLITTING_COLUMNS)),
         lists_every_species=unlisted_catch.eq_missing(0),
     )
-    if entries["time", "lon", "lat"].drop_nulls().is_empty():
+    unplaced = entries.group_by("file").agg(is_placed=IS_PLACED.any()).filter(~pl.col("is_placed"))
+    if not unplaced.is_empty():
+        name = tables[min(unplaced["file"]) - first_file].name
         raise InputError(
-            f"{table.name}: every row has no date or position. Fill them in, or name other "
+            f"{name}: every row has no date or position. Fill them in, or name other "
             f"columns as in {Argument('columns', {'date': 'HEADER'})}."
         )
     return entries
@@ -103,14 +121,17 @@ def _part(table: Table) -> pl.Expr:
     return pl.concat_str(names, separator="/", ignore_nulls=True).str.to_lowercase()
 
 
-def _catch_unit(table: Table) -> pl.Expr:
+def _catch_unit() -> pl.Expr:
     """A blank in a column of units is the file's one unit, if it has only one."""
-    stated = table.rows["catch_unit"].drop_nulls().unique()
-    return pl.col("catch_unit").fill_null(stated[0] if len(stated) == 1 else UNSTATED)
+    stated = pl.col("catch_unit").drop_nulls()
+    only_unit = pl.when(stated.n_unique() == 1).then(stated.first()).over(_FILE)
+    return pl.coalesce("catch_unit", only_unit, pl.lit(UNSTATED))
 
 
-def _effort_unit(table: Table, request: Request) -> pl.Expr:
+def _effort_unit(request: Request) -> pl.Expr:
     """The user's unit holds for a file that states none."""
-    if table.rows["effort_unit"].is_null().all():
-        return pl.lit(effort_unit_name(request.effort_unit or UNSTATED))
-    return pl.col("effort_unit").fill_null(UNSTATED)
+    states_none = pl.col("effort_unit").is_null().all().over(_FILE)
+    users_unit = pl.lit(effort_unit_name(request.effort_unit or UNSTATED))
+    return (
+        pl.when(states_none).then(users_unit).otherwise(pl.col("effort_unit").fill_null(UNSTATED))
+    )

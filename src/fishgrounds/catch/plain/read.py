@@ -1,13 +1,14 @@
 """The steps from a user's own tables to one batch of records."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import polars as pl
 
 from fishgrounds.arguments import Argument
 from fishgrounds.catch import units
 from fishgrounds.catch.flaws import LACKS_MEASURE, with_flaws
-from fishgrounds.catch.plain.entries import read_entries
+from fishgrounds.catch.plain.entries import layout_of, read_entries
 from fishgrounds.catch.plain.extent import with_extent
 from fishgrounds.catch.plain.land import check_at_sea
 from fishgrounds.catch.plain.repeats import without_repeats
@@ -25,7 +26,7 @@ from fishgrounds.tables.coordinates import check_coordinates
 def species_in(table: Table, request: Request) -> list[str]:
     """The species that a table names. One that names none is about the species asked for."""
     if "species" in table.rows.columns:
-        return table.rows["species"].drop_nulls().unique().to_list()
+        return table.rows["species"].unique().drop_nulls().to_list()
     return [request.species] if request.species else []
 
 
@@ -67,9 +68,13 @@ def _join_entries(
     tables: Sequence[Table], species: str, request: Request
 ) -> tuple[pl.DataFrame, list[Note]]:
     by_kind_of_time: dict[str, list[pl.DataFrame]] = {}
-    for number, table in enumerate(tables):
-        entries = read_entries(table, number, species, request)
-        kind_of_time = table.schema.columns[0].name
+    first_file = 0
+    # Ten rows cost as much to read as thousands.
+    for _layout, run in groupby(tables, layout_of):
+        alike = list(run)
+        entries = read_entries(alike, first_file, species, request)
+        first_file += len(alike)
+        kind_of_time = alike[0].schema.columns[0].name
         by_kind_of_time.setdefault(kind_of_time, []).append(entries)
 
     groups = []
