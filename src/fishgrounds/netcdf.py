@@ -4,6 +4,7 @@ On Windows the NetCDF library cannot use a path that is not ASCII. So Python ope
 the library is given only memory.
 """
 
+import io
 import mmap
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -38,7 +39,7 @@ def open_netcdf(path: Path, unpack: Unpacker | None = None) -> "xr.Dataset":
     """
     import xarray as xr
 
-    open_file = unpack or partial(open, path.absolute(), "rb")
+    open_file = unpack or partial(io.FileIO, path.absolute())
     try:
         _check_whole(open_file)
         file = xr.backends.CachingFileManager(_map_into_memory, open_file)

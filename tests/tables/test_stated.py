@@ -268,10 +268,13 @@ def test_a_bad_first_row_is_not_taken_for_units(rows_of):
 def test_files_pasted_together_need_one_header(tmp_path):
     path = tmp_path / "a.csv"
     path.write_text("lon,lat\n5,8\nlon,lat\n6,9\n")
-    assert read_table(path, Schema("table", PLACE)).rows.rows() == [(5, 8), (6, 9)]
-    path.write_text("lon,lat\n5,8\nlat,lon\n9,6\n")
     with pytest.raises(InputError, match="line 3: is a second header"):
         read_table(path, Schema("table", PLACE))
+    pasted = Schema("table", PLACE, may_be_pasted=True)
+    assert read_table(path, pasted).rows.rows() == [(5, 8), (6, 9)]
+    path.write_text("lon,lat\n5,8\nlat,lon\n9,6\n")
+    with pytest.raises(InputError, match="line 3: is a second header"):
+        read_table(path, pasted)
 
 
 @pytest.mark.parametrize(
@@ -326,3 +329,24 @@ def test_o_may_be_east_or_west(rows_of):
 def test_a_ditto_mark_is_not_another_species(rows_of):
     with pytest.raises(InputError, match=r"line 3.*the value above"):
         rows_of("species | ALB | 〃", vocabulary.SPECIES)
+
+
+def test_a_quadrant_signs_both_axes(rows_of):
+    assert rows_of("lon,lat,quadrant | 5,8,NW | 5,8,se", *PLACE).rows() == [(-5, 8), (5, -8)]
+    assert rows_of("lon,lat,quadrant | -5,8,4", *PLACE).rows() == [(-5, 8)]
+    with pytest.raises(InputError, match="quadrant '4' is not NE"):
+        rows_of("lon,lat,quadrant | 5,8,4", *PLACE)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("2021-09-18,5 t", "holds its unit"),
+        ("Total,5", "row of totals"),
+        ("Sep-21,5", "a day or in a year"),
+        ("2021-09-18 09:00 CEST,5", "abbreviation"),
+    ],
+)
+def test_an_unreadable_cell_is_given_its_true_cause(rows_of, row, cause):
+    with pytest.raises(InputError, match=cause):
+        rows_of(f"date,weight | {row}", vocabulary.DATE, vocabulary.WEIGHT)

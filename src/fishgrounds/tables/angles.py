@@ -155,6 +155,23 @@ def apply_hemispheres(degrees: pl.Series, cells: pl.Series, kind: str) -> pl.Ser
     return pl.select(signed).to_series()
 
 
+def hemispheres_of_quadrants(quadrants: pl.Series, kind: str) -> pl.Series:
+    """One axis's letter from NE, SE, SW or NW. ICCAT and the WMO number them differently.
+
+    >>> hemispheres_of_quadrants(pl.Series(["SW", "1"]), "latitude").to_list()
+    ['S', 'N']
+    """
+    letters = tidy(quadrants).str.to_uppercase().replace("1", "NE")
+    unknown = (~letters.str.contains("^[NS][EW]$")).arg_true()
+    if len(unknown):
+        raise UnclearValueError(
+            unknown[0],
+            f"its quadrant {letters[unknown[0]]!r} is not NE, SE, SW or NW. Write it so, or give "
+            "south and west a minus sign. If the column means something else, rename it",
+        )
+    return letters.str.slice(0 if kind == "latitude" else 1, 1)
+
+
 def hemisphere_in_header(header: str, kind: str, all_headers: Sequence[str]) -> int | None:
     """The sign that a header gives its values, if any.
 

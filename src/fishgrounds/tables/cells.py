@@ -45,7 +45,7 @@ def cells_of(pieces: Sequence[Piece]) -> Cells:
         index = bisect_right(first_numbers, other_header) - 1
         line = pieces[index].first_line + other_header - first_numbers[index]
         raise InputError(
-            f"{pieces[index].name}, line {line}: is a second header, which differs from the first. "
+            f"{pieces[index].name}, line {line}: is a second header. "
             "Save each table as a file of its own, and give them all."
         )
     row_numbers = rows[_ROW_NUMBER]
@@ -131,7 +131,7 @@ def _split_text(text: bytes, separator: str, match: Match) -> pl.DataFrame:
 
 
 def _without_repeated_headers(rows: pl.DataFrame, match: Match) -> tuple[pl.DataFrame, int | None]:
-    """Files that were pasted together repeat their header. Also the first row where it differs."""
+    """Files that were pasted together repeat their header. Also the first that is not allowed."""
     numbers = [str(one.index) for one in match.placed if one.column.kind in _NUMERIC]
     if not numbers or any(rows[name].dtype != pl.String for name in numbers):
         return rows, None
@@ -145,8 +145,8 @@ def _without_repeated_headers(rows: pl.DataFrame, match: Match) -> tuple[pl.Data
         == match.headers[index].strip()
         for index in match.indices
     )
-    differing = headers.filter(~is_same)[_ROW_NUMBER]
-    return rows.filter(~is_header), differing[0] if len(differing) else None
+    refused = headers.filter(~(is_same & match.schema.may_be_pasted))[_ROW_NUMBER]
+    return rows.filter(~is_header), refused[0] if len(refused) else None
 
 
 def _without_empty_rows(rows: pl.DataFrame, match: Match) -> pl.DataFrame:

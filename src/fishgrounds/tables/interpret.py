@@ -10,6 +10,7 @@ from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
 from fishgrounds.tables import amounts, angles, values
 from fishgrounds.tables.cells import Cells
+from fishgrounds.tables.complaints import complaint_about
 from fishgrounds.tables.headers import header_key, header_unit, header_words
 from fishgrounds.tables.matching import Match, Placed, Role
 from fishgrounds.tables.schema import ANGLES, Column, ReadOptions
@@ -28,13 +29,6 @@ from fishgrounds.tables.values import UnclearValueError
 _NO_OPTIONS = ReadOptions()
 _MAX_TIME_ZONES = 100
 _BARE_CLOCK = re.compile(r"\d\d?:[\d:.]+")
-_EXPECTED = {
-    "flag": "1, 0 or empty",
-    "time": "a date or time that exists once",
-    "number": "a number",
-    "longitude": "a longitude in degrees",
-    "latitude": "a latitude in degrees",
-}
 
 
 class OpenDateOrderError(InputError):
@@ -201,12 +195,20 @@ class _Interpreter:
         """A lone S may mean anything, so unnamed columns count only if both axes have one."""
         if Role.HEMISPHERE in placed.companions:
             return self._companion(placed, Role.HEMISPHERE)
+        quadrants = self._companion(placed, Role.QUADRANT)
+        if quadrants is not None and not self._has_signed_angles():
+            return angles.hemispheres_of_quadrants(quadrants, placed.column.kind)
         for axis in self._match.placed:
             if axis.column.kind in ANGLES and Role.HEMISPHERE not in axis.companions:
                 neighbour = self._companion(axis, Role.POSSIBLE_HEMISPHERE)
                 if neighbour is None or not angles.holds_hemispheres(neighbour, axis.column.kind):
                     return None
         return self._companion(placed, Role.POSSIBLE_HEMISPHERE)
+
+    def _has_signed_angles(self) -> bool:
+        axes = [one for one in self._match.placed if one.column.kind in ANGLES]
+        texts = (self._cells[axis.index].cast(pl.String) for axis in axes)
+        return any(text.str.contains("[-NSEW]").any() for text in texts)
 
     def _read_times(self, placed: Placed) -> pl.Series:
         parts = {role: self._cells[index] for role, index in placed.companions.items()}
@@ -272,7 +274,7 @@ class _Interpreter:
             sides = "E or W" if placed.column.kind == "longitude" else "N or S"
             self._example += f"has a hemisphere that is not {sides}, or minutes not from 0 to 60"
         else:
-            self._example += f"is not {_EXPECTED[placed.column.kind]}"
+            self._example += complaint_about(value, placed.column)
 
     def _texts_of(self, kinds: Sequence[str]) -> list[pl.Series]:
         chosen = [one for one in self._match.placed if one.column.kind in kinds]

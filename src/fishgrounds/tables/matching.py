@@ -24,6 +24,7 @@ class Role(StrEnum):
     MINUTES = "minutes"
     SECONDS = "seconds"
     HEMISPHERE = "hemisphere"
+    QUADRANT = "quadrant"
     POSSIBLE_HEMISPHERE = "possible hemisphere"
     """One with a word such as N/S in its header, or else the next column. Its cells tell."""
 
@@ -70,6 +71,7 @@ _HEMISPHERE_KEYS = {
     "latitude": ("ns", "nors", "northsouth", "南北纬"),
 }
 _HEMISPHERE_WORDS = ("h", "hem", "hemi", "hemisphere", "dir", "direction", "ref", "方向", "半球")
+_QUADRANT_KEYS = ("quadrant", "quad", "quadid", "cuadrante", "象限")
 _MINUTE_WORDS = ("min", "mins", "minute", "minutes", "minutos", "decmin", "m", "分", "分钟")
 _SECOND_WORDS = ("sec", "secs", "second", "seconds", "秒")
 _UNIT_WORDS = (
@@ -295,6 +297,7 @@ class _Header:
             Role.MINUTES: minutes,
             Role.SECONDS: seconds,
             Role.HEMISPHERE: hemisphere,
+            Role.QUADRANT: self._find_free(_QUADRANT_KEYS),
             Role.POSSIBLE_HEMISPHERE: possible if hemisphere is None else None,
         }
 

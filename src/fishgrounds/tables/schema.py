@@ -60,6 +60,8 @@ class Schema:
     """What to tell a user whose file lacks one."""
     can_name_columns: bool = False
     """Whether to tell them instead to name its header in `ReadOptions.columns`."""
+    may_be_pasted: bool = False
+    """Whether files may be pasted together. Their rows may overlap, so repeats must count once."""
     others_start_with: tuple[str, ...] = ("",)
     """Of the remaining columns, only those whose key starts with one of these are read."""
 

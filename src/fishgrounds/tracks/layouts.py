@@ -20,6 +20,7 @@ _PLAIN = Schema(
         Column("ais_class", "text", ("Type of mobile", "station_class"), required=False),
     ),
     can_name_columns=True,
+    may_be_pasted=True,
 )
 
 POSITION_LAYOUTS = (
