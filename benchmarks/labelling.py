@@ -32,7 +32,7 @@ app = App()
 
 FOLDS = 3
 WAIT_UNTIL_DRAWN = """async () => {
-    await turn;
+    await turns.latest;
     for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
 }"""
 RECORD_FRAME_TIMES = """
@@ -84,7 +84,8 @@ class Experiment:
 
             pings = mark_runs(trips.first[is_labelled], trips.last[is_labelled], len(self.tracks))
             with suppress(InputError):  # with too few labels to train on, the page keeps its guess
-                guess = Guess.from_labels(only_labels(self.tracks, pings))
+                # Experts for slower ping rates would take most of the time, and judge no one here.
+                guess = Guess.from_labels(only_labels(self.tracks, pings), rates=())
             yield guess
 
 

@@ -1,22 +1,45 @@
-"""A headless browser that fails the test on any console error or outside request."""
+"""A headless browser that fails the test on any console error or outside request.
+
+The tests of one file share it, and each gets a window of its own.
+"""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import pytest
 
+LAPTOP = {"viewport": {"width": 1366, "height": 768}}
+SHORT_WINDOW = {"viewport": {"width": 1093, "height": 500}}
+PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
+
 _LOCAL = ("file:", "data:", "blob:", "http://127.0.0.1:")
+_running = ExitStack()
+
+
+@cache
+def _browser():
+    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    names = ("chromium", "chromium-browser", "google-chrome")
+    chromium = next(filter(None, map(shutil.which, names)), None)
+    if chromium is None:
+        pytest.skip("there is no chromium on PATH")
+    driver = _running.enter_context(playwright.sync_playwright())
+    return _running.enter_context(driver.chromium.launch(executable_path=chromium))
+
+
+def close_browser():
+    """Playwright holds the thread's event loop, which the tests of other files may need."""
+    _browser.cache_clear()
+    _running.close()
 
 
 @contextmanager
-def browser_tabs(expected=()):
-    """Yields a function that opens an address in a new tab. `expected` errors are allowed."""
-    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    chromium = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if chromium is None:
-        pytest.skip("there is no chromium on PATH")
+def browser_tabs(expected=(), window=LAPTOP):
+    """Yields a function that opens an address in a new tab.
+
+    Console errors that hold one of the `expected` texts are allowed.
+    """
     faults = []
 
     def open_tab(url):
@@ -28,20 +51,20 @@ def browser_tabs(expected=()):
         faults.append(f"outside request: {route.request.url}")
         route.abort()
 
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium)
-        context = browser.new_context(viewport={"width": 1366, "height": 768})
-        context.route(lambda url: not url.startswith(_LOCAL), refuse)
-        context.on("weberror", lambda error: faults.append(error.error.stack))
-        context.on(
-            "console", lambda line: line.type in ("error", "warning") and faults.append(line.text)
-        )
-        try:
-            yield open_tab
-        finally:
-            browser.close()
-            unexpected = [fault for fault in faults if not any(text in fault for text in expected)]
-            assert not unexpected, unexpected
+    def check_console(line):
+        if line.type in ("error", "warning"):
+            faults.append(line.text)
+
+    context = _browser().new_context(**window)
+    context.route(lambda url: not url.startswith(_LOCAL), refuse)
+    context.on("weberror", lambda error: faults.append(error.error.stack))
+    context.on("console", check_console)
+    try:
+        yield open_tab
+    finally:
+        context.close()
+        unexpected = [fault for fault in faults if not any(text in fault for text in expected)]
+        assert not unexpected, unexpected
 
 
 def drag(tab, start, end):
@@ -49,6 +72,22 @@ def drag(tab, start, end):
     tab.mouse.down()
     tab.mouse.move(*end, steps=4)
     tab.mouse.up()
+
+
+def swipe(tab, start, end):
+    """A drag with one finger, for which Playwright has no call of its own."""
+    devtools = tab.context.new_cdp_session(tab)
+
+    def touch(kind, *points):
+        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": list(points)})
+
+    touch("touchStart", {"x": start[0], "y": start[1]})
+    for share in (0.25, 0.5, 0.75, 1):
+        x = start[0] + share * (end[0] - start[0])
+        y = start[1] + share * (end[1] - start[1])
+        touch("touchMove", {"x": x, "y": y})
+    touch("touchEnd")
+    devtools.detach()
 
 
 def settle(tab):

@@ -1,10 +1,17 @@
 from pathlib import Path
 
 import pytest
+from browser import close_browser
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _one_browser_for_each_file():
+    yield
+    close_browser()
 
 
 @pytest.fixture(scope="session")

@@ -1,16 +1,24 @@
+import errno
 from dataclasses import replace
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fishgrounds.activity.labels import read_labels, with_labels
+from fishgrounds.api.activity import train_activity
+from fishgrounds.api.effort import map_effort
+from fishgrounds.api.label import label_activity
 from fishgrounds.errors import InputError, OutputError
 from fishgrounds.labeller import trips
 from fishgrounds.labeller.session import Session
 from fishgrounds.labeller.store import LabelFile
 from fishgrounds.labeller.trips import Trips
+from fishgrounds.language import use_language
 from fishgrounds.tables import ReadOptions
 
 HEADER = "vessel,start,end,fishing\n"
@@ -19,6 +27,20 @@ TRUTH = [(0, 19, 0), (20, 39, 1), (40, 59, 0), (60, 79, 1), (80, 99, 0)]
 
 def mark(session, trip, *runs):
     return session.change(trip, runs, session.trip(trip)["revision"])
+
+
+def simulated_fleet(hours):
+    """Four vessels that ping every ten minutes, and tow for 100 minutes in each 250."""
+    ping = np.arange(6 * hours)
+    time = np.datetime64("2021-09-01", "ms") + ping * np.timedelta64(10, "m")
+    random = np.random.default_rng(0)
+    tracks = []
+    for place, vessel in enumerate("ABCD"):
+        knots = np.where(ping % 25 < 10, 3.0, 5.5) + random.uniform(-2, 2, len(ping))
+        lon = -150 + np.cumsum(knots) / 360
+        columns = {"vessel": vessel, "time": time, "lon": lon, "lat": 1.0 + place, "speed": knots}
+        tracks.append(pl.DataFrame(columns))
+    return pl.concat(tracks)
 
 
 def test_guesses_are_not_labels(start, labels_path):
@@ -139,6 +161,53 @@ def test_a_failed_save_changes_neither_the_file_nor_the_page(start, labels_path,
         mark(session, 0, (0, 99, 0))
     assert labels_path.read_bytes() == saved
     assert session.trip(0)["labels"][9:11] == [1, -1]
+
+
+def test_another_labellers_lock_stops_a_save_but_not_reading(start, labels_path, monkeypatch):
+    monkeypatch.setattr("fishgrounds.labeller.store._LOCK_SECONDS", 0)
+    session = start()
+    with start().file.locked(), pytest.raises(OutputError, match="Another program has it locked"):
+        mark(session, 0, (0, 9, 1))
+    assert not labels_path.exists()
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (PermissionError(errno.EACCES, "Access is denied"), "Excel 等程序"),
+        (OSError(errno.EROFS, "Read-only file system"), "只读"),
+        (OSError(errno.ENOSPC, "No space left on device"), "磁盘已满"),
+    ],
+)
+def test_errors_of_the_disk_are_explained_in_chinese(start, monkeypatch, error, cause):
+    session = start()
+    monkeypatch.setattr(Path, "replace", Mock(side_effect=error))
+    with use_language("zh"), pytest.raises(OutputError, match=cause):
+        mark(session, 0, (0, 9, 1))
+
+
+def test_the_fleets_hours_are_those_of_train_and_effort(labels_path, tmp_path):
+    """With mixed ping rates, and a vessel whose gear the labels do not cover."""
+    positions = simulated_fleet(hours=48)
+    names = positions["vessel"].unique().sort()
+    place_in_track = pl.int_range(pl.len()).over("vessel")
+    positions = positions.filter((pl.col("vessel") != names[2]) | (place_in_track % 6 == 0))
+    vessels = pl.DataFrame({"vessel": names, "gear": ["OTB", "OTB", "OTB", "GNS"]})
+    model_path = tmp_path / "model.json"
+
+    with label_activity(positions, labels_path, vessels=vessels) as labelling:
+        session = labelling.session
+        hours_without_labels = session.fleet()["hours"]["now"]
+        for trip in (0, 1):
+            pings = range(session.trips.sizes[trip])
+            mark(session, trip, *[(ping, ping, int(ping % 25 < 10)) for ping in pings])
+        hours = session.retrain()["hours"]["now"]
+    train_activity(positions, model_path, labels=labels_path, vessels=vessels)
+
+    for model, on_page in [("auto", hours_without_labels), (model_path, hours)]:
+        effort = map_effort(positions, model=model, vessels=vessels)
+        assert on_page == pytest.approx(effort.effort["fishing_hours"].sum(), abs=1e-6)
+    assert hours > 0
 
 
 def test_retraining_follows_the_labels_and_reports_how_effort_moved(start):

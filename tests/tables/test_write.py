@@ -1,5 +1,6 @@
 import errno
 import json
+import sys
 from datetime import date
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import polars as pl
 import pytest
 
 from fishgrounds.errors import InputError, OutputError
-from fishgrounds.tables import output_folder, write_csv
+from fishgrounds.tables import output_file, output_folder, write_csv
 
 
 def publish(out, files, command="effort", inputs=()):
@@ -85,3 +86,26 @@ def test_users_files_inputs_and_other_commands_results_are_never_replaced(tmp_pa
 def test_one_run_at_a_time(tmp_path):
     with output_folder(tmp_path, "effort", {}), pytest.raises(OutputError, match="another run"):
         publish(tmp_path, {})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX modes and links")
+def test_a_replaced_file_keeps_its_link_and_stays_private(tmp_path):
+    target = tmp_path / "private.csv"
+    target.write_text("old")
+    target.chmod(0o600)
+    link = tmp_path / "link.csv"
+    link.symlink_to(target)
+    with output_file(link) as draft:
+        draft.write_text("new")
+    assert link.is_symlink()
+    assert target.read_text() == "new"
+    assert target.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    path = tmp_path / "final.csv"
+    path.write_text("old")
+    path.chmod(0o444)
+    with pytest.raises(OutputError, match="read-only"), output_file(path) as draft:
+        draft.write_text("new")
+    assert path.read_text() == "old"

@@ -1,5 +1,6 @@
 """What a model makes of each ping, and how likely it is to be wrong."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,10 +9,12 @@ import numpy as np
 from fishgrounds.activity.label_free.model import LabelFree
 from fishgrounds.activity.label_free.work import find_work
 from fishgrounds.activity.model import Calls
-from fishgrounds.activity.trained.training import train_model
+from fishgrounds.activity.trained.training import RATES_MINUTES, train_model
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.steps import Flags
+
+_EVEN_CHANCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,18 @@ class Guess:
         return cls._from(tracks, calls, find_work(tracks, calls.unjudged).slow, chance)
 
     @classmethod
-    def from_labels(cls, tracks: Tracks) -> Self:
-        model = train_model(tracks, rates=())
+    def from_labels(cls, tracks: Tracks, rates: Sequence[float] = RATES_MINUTES) -> Self:
+        """By default, with the very model that `activity train` makes of these labels."""
+        model = train_model(tracks, rates)
         chance = model.probability(tracks)
-        guess = cls._from(tracks, model.classify(tracks), chance > 0.5, chance)
-        return replace(guess, scores=model.scores if model.training["vessels"] > 1 else {})
+        guess = cls._from(tracks, model.classify(tracks), chance > _EVEN_CHANCE, chance)
+        has_other_vessels = model.training["vessels"] > 1
+        return replace(guess, scores=model.scores if has_other_vessels else {})
 
     @classmethod
     def _from(cls, tracks: Tracks, calls: Calls, fallback: Flags, chance: Floats) -> Self:
+        """`fallback` is the guess where the model does not judge, and `chance` that of fishing."""
         fishing = np.where(calls.unjudged, fallback, calls.fishing)
-        doubt = np.where(calls.unjudged, 0.5, np.abs(fishing - chance))
-        return cls(
-            fishing, calls.unjudged, doubt, float(tracks.hours @ (calls.fishing & tracks.observed))
-        )
+        doubt = np.where(calls.unjudged, _EVEN_CHANCE, np.abs(fishing - chance))
+        hours = float(tracks.observed_hours[calls.fishing].sum())
+        return cls(fishing, calls.unjudged, doubt, hours)

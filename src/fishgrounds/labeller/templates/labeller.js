@@ -1,176 +1,170 @@
-// The page's actions. The server holds the labels: the page shows a change only once it has been saved.
+// The page's actions, which join its other parts.
 
-const PENS = {fishing: FISHING, notFishing: NOT_FISHING, erase: UNLABELLED};
-const KEYS = {
-  enter: "accept", arrowright: "next", arrowleft: "previous", z: "undo", r: "retrain", f: "fishing", n: "notFishing",
-  x: "erase", "+": "zoomIn", "=": "zoomIn", "-": "zoomOut", 0: "wholeTrip", escape: "cancel",
-};
-const token = new URLSearchParams(location.search).get("token");
-const button = (action) => document.querySelector(`[data-action=${action}]`);
+const view = new TrackView(
+  document.querySelector(".map"), document.querySelector(".timeline"), STYLES,
+);
+const saver = new Saver();
+const marker = new Marker(view, saver.unsavedMarks);
+const turns = new Turns(showError);
+let fleet = null;
+let trip = null;  // the open one, to which all unsaved marks belong
 
-const track = new TrackMap(document.querySelector(".map")), timeline = new Timeline(byId("timeline"));
-const undoable = [];
-let fleet, trip, pen, waiting = 0, turn = Promise.resolve();
-
-class Refusal extends Error {}
-
-async function ask(path, body) {
-  const headers = {"Authorization": `Bearer ${token}`, "Content-Type": "application/json"};
-  const response = await fetch(path, {headers, ...(body && {method: "POST", body: JSON.stringify(body)})}).catch(() => null);
-  if (!response) throw new Refusal(TEXT.unreachable);
-  if (!response.ok) throw new Refusal(await response.text());
-  return response.json();
-}
-
-function warn(text) {
-  Object.assign(byId("message"), {textContent: text, hidden: !text});
-}
-
-function report(error) {
+function showError(error) {
+  if (error instanceof Halted) return;
   if (!(error instanceof Refusal)) console.error(error);
-  warn(error.message);
+  showNotice(error.message);
 }
 
-/** Run actions one after another, so that quick hands cannot overtake a save. */
-function inTurn(action) {
-  document.body.setAttribute("aria-busy", ++waiting > 0);
-  turn = turn.then(action).catch(report).finally(() => {
-    button("undo").disabled = !undoable.length;
-    document.body.setAttribute("aria-busy", --waiting > 0);
-  });
-}
-
-/** As `inTurn`, but dropped if another trip is open by then: nobody has looked at that one. */
-function onThisTrip(action) {
-  const seen = trip;
-  inTurn(() => seen && trip === seen && action());
+/** Every action that saves or leaves the trip goes through here. */
+function unlessHalted(action) {
+  return turns.take(() => (saver.isHalted ? saver.remind() : action()));
 }
 
 function showFleet(latest) {
   fleet = latest;
-  listTrips(fleet, trip?.id, (id) => inTurn(() => openTrip(id)));
-  if (!button("retrain").disabled) showTraining(fleet);
+  listTrips(fleet, trip?.id, (id) => unlessHalted(() => openTrip(id)));
+  const isTraining = actionButton("retrain").disabled;
+  if (!isTraining) showTraining(fleet);
 }
 
 async function openTrip(id) {
-  trip = await ask(`/trips/${id}`);
-  byId("vessel").textContent = trip.vessel;
-  const [start, end] = [trip.time[0], trip.time.at(-1)].map(showTime);
-  byId("facts").textContent = fill(TEXT.facts, {start, end, zone: trip.zone, pings: trip.time.length.toLocaleString("en")});
-  warn(trip.isUnjudged ? TEXT.unlike : "");
-  track.open(trip);
-  timeline.open(trip);
+  let fetched;
+  do {  // a mark can still be drawn on this trip while the next is on its way
+    await saver.saveMarks(trip);
+    fetched = await ask(`/trips/${id}`);
+  } while (saver.hasUnsavedWork);
+  trip = fetched;
+  showHeading(trip);
+  showNotice(trip.isUnjudged ? TEXT.unlike : "");
+  marker.cursor = 0;
+  view.open(trip, (ping) => kindAt(trip, ping));
   showFleet(trip.fleet);
-}
-
-function recolour() {
-  timeline.colour();
-  track.colour();
-}
-
-/** Save runs of [first, last, label] on top of the labels of `revision`. False if they have changed since. */
-async function save(runs, revision) {
-  byId("saved").textContent = TEXT.saving;
-  const answer = await ask(`/trips/${trip.id}/labels`, {runs, revision}).finally(() => { byId("saved").textContent = ""; });
-  Object.assign(trip, {labels: answer.labels, revision: answer.revision});
-  recolour();
-  showFleet(answer.fleet);
-  warn(answer.conflict ?? "");
-  if (!answer.conflict) byId("saved").textContent = fill(TEXT.saved, fleet);
-  return !answer.conflict;
-}
-
-async function change(first, last, labelAt) {
-  const before = findRuns(first, last, (ping) => trip.labels[ping]);
-  const isSaved = await save(findRuns(first, last, labelAt), trip.revision);
-  if (isSaved) undoable.push({id: trip.id, runs: before, revision: trip.revision});
-  return isSaved;
-}
-
-async function undo() {
-  const last = undoable.at(-1);
-  if (!last) return;
-  if (last.id !== trip.id) await openTrip(last.id);
-  await save(last.runs, last.revision);
-  undoable.pop();
 }
 
 const placeInList = () => fleet.trips.findIndex(({id}) => id === trip?.id);
 
+async function openNeighbour(direction) {
+  const neighbour = fleet.trips[placeInList() + direction];
+  if (neighbour) await openTrip(neighbour.id);
+}
+
 async function openUnfinished() {
   const after = placeInList() + 1;
-  const next = [...fleet.trips.slice(after), ...fleet.trips.slice(0, after)].find(({state}) => state !== "done");
-  if (next) return openTrip(next.id);
+  const fromHereRound = [...fleet.trips.slice(after), ...fleet.trips.slice(0, after)];
+  const unfinished = fromHereRound.find(({state}) => state !== "done");
+  if (unfinished) {
+    await openTrip(unfinished.id);
+    return;
+  }
   if (!trip) await openTrip(fleet.trips[0].id);
-  warn(TEXT.allDone);
+  showNotice(TEXT.allDone);
 }
 
-function step(way) {
-  const neighbour = fleet.trips[placeInList() + way];
-  return neighbour && openTrip(neighbour.id);
+function mark(made) {
+  saver.keep(made);
+  if (saver.isHalted) saveAgain();
+  else unlessHalted(() => saver.saveMarks(trip, made));
 }
 
-/** Labelling goes on meanwhile. The open trip keeps its guess, so that Accept saves what the person looked at. */
+function saveAgain() {
+  if (!saver.isHalted) return;
+  turns.take(() => {
+    saver.resume();
+    return saver.saveMarks(trip);
+  });
+}
+
+function accept() {
+  if (marker.isMarking) {  // Enter must not save the guess that is being corrected
+    marker.drop();
+    return;
+  }
+  const seenGuess = trip.guess;
+  unlessHalted(async () => {
+    if (trip.guess !== seenGuess) return;  // another trip or guess, which nobody has looked at
+    await saver.relabel(trip, findRuns(0, trip.time.length - 1, (ping) => shownAt(trip, ping)));
+    await openUnfinished();
+  });
+}
+
+async function reverse(from, to) {
+  const edit = from.at(-1);
+  if (!edit) return;
+  if (edit.id !== trip.id) await openTrip(edit.id);
+  const wasOvertaken = from.at(-1) !== edit;  // by a mark drawn while that trip was on its way
+  if (!wasOvertaken) await saver.reverse(trip, from, to);
+}
+
+function cancel() {
+  if (marker.isMarking) view.timeline.cancelDrag();
+  else if (saver.isHalted) saver.discardMarks();
+}
+
+/** Labelling goes on meanwhile. */
 async function retrain() {
-  button("retrain").disabled = true;
+  const button = actionButton("retrain");
+  if (button.disabled) return;
+  button.disabled = true;
   byId("training").textContent = TEXT.training;
-  await turn;
-  await ask("/training", {open: trip.id}).catch(report);
-  button("retrain").disabled = false;
-  inTurn(async () => showFleet(await ask("/fleet")));
+  await turns.latest;
+  const isTrained = await ask("/training", {open: trip.id}).catch(showError);
+  await turns.take(async () => {
+    button.disabled = false;
+    showTraining(fleet);
+    if (isTrained) await renewGuess();
+  });
 }
 
-function choosePen(name) {
-  pen = PENS[name];
-  document.body.style.setProperty("--pen", COLOURS[pen]);
-  for (const other in PENS) button(other).setAttribute("aria-pressed", other === name);
+/** A trip that has been marked keeps its guess, since the person has checked the rest of it. */
+async function renewGuess() {
+  const renewed = await ask(`/trips/${trip.id}`);
+  showFleet(renewed.fleet);
+  const isUntouched = !saver.hasUnsavedWork && trip.labels.every((label) => label === UNLABELLED);
+  const differs = renewed.guess.some((guess, ping) => guess !== trip.guess[ping]);
+  if (!isUntouched) return;
+  const notices = [differs && TEXT.renewed, renewed.isUnjudged && TEXT.unlike];
+  showNotice(notices.filter(Boolean).join(" "));
+  if (!differs) return;
+  trip.guess = renewed.guess;
+  view.repaint();
 }
 
 const ACTIONS = {
-  accept: () => onThisTrip(async () => {
-    if (await change(0, trip.time.length - 1, (ping) => shownAt(trip, ping))) await openUnfinished();
-  }),
-  next: () => inTurn(() => step(1)),
-  previous: () => inTurn(() => step(-1)),
-  undo: () => inTurn(undo),
-  retrain: () => button("retrain").disabled || retrain(),
-  ...Object.fromEntries(Object.keys(PENS).map((name) => [name, () => choosePen(name)])),
-  zoomIn: () => timeline.zoom(0.5),
-  zoomOut: () => timeline.zoom(2),
-  wholeTrip: () => timeline.home(),
-  cancel: () => timeline.cancelDrag(),
+  accept,
+  next: () => unlessHalted(() => openNeighbour(1)),
+  previous: () => unlessHalted(() => openNeighbour(-1)),
+  undo: () => unlessHalted(() => reverse(saver.undoable, saver.redoable)),
+  redo: () => unlessHalted(() => reverse(saver.redoable, saver.undoable)),
+  retrain,
+  saveAgain,
+  cancel,
+  fishing: () => marker.choosePen("fishing"),
+  notFishing: () => marker.choosePen("notFishing"),
+  erase: () => marker.choosePen("erase"),
+  startOrEndMark: () => marker.startOrEnd(),
+  cursorBack: () => marker.step(-1),
+  cursorOn: () => marker.step(1),
+  edgeBack: () => marker.jump(-1),
+  edgeOn: () => marker.jump(1),
+  panBack: () => view.timeline.pan(-1),
+  panOn: () => view.timeline.pan(1),
+  zoomIn: () => view.timeline.zoom(0.5),
+  zoomOut: () => view.timeline.zoom(2),
+  wholeTrip: () => view.timeline.home(),
 };
 
-timeline.onMark = (first, last) => {
-  const label = pen;
-  onThisTrip(() => change(first, last, () => label));
+view.timeline.ownsWheel = true;
+marker.onMark = mark;
+marker.choosePen("fishing");
+saver.onMarksChange = () => marker.redraw();
+saver.onSaved = (latest) => {
+  view.repaint();
+  showFleet(latest);
 };
-timeline.onBrush = (first, last) => track.trace(first, last);
-timeline.onZoom = (first, last) => track.follow(first, last);
-timeline.onPoint = track.onPoint = (ping) => {
-  timeline.point(ping);
-  track.point(ping);
-};
+listenToControls((action) => trip && ACTIONS[action]());
+addEventListener("beforeunload", (event) => saver.hasUnsavedWork && event.preventDefault());
 
-for (const control of document.querySelectorAll("[data-action]")) {
-  control.addEventListener("click", (event) => {
-    const isSecondAccept = event.detail > 1 && control === button("accept");  // a double click would accept the next trip
-    if (!isSecondAccept) ACTIONS[control.dataset.action]();
-  });
-}
-// A clicked button does not keep the focus, so that Enter still accepts.
-document.addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
-document.addEventListener("keydown", (event) => {
-  const action = KEYS[event.key.toLowerCase()];
-  const isBrowsers = event.altKey || ((event.ctrlKey || event.metaKey) && action !== "undo");
-  if (!trip || !action || isBrowsers || (action === "accept" && event.target.closest("button"))) return;
-  event.preventDefault();
-  if (!event.repeat) ACTIONS[action]();
-});
-addEventListener("beforeunload", (event) => byId("saved").textContent === TEXT.saving && event.preventDefault());
-
-choosePen("fishing");
-inTurn(async () => {
-  [fleet] = await Promise.all([ask("/fleet"), track.map.show(), timeline.show()]);
+turns.take(async () => {
+  [fleet] = await Promise.all([ask("/fleet"), view.show()]);
   await openUnfinished();
 });

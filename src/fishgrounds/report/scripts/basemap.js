@@ -78,6 +78,7 @@ function plainPlot(options = {}) {
       minor_tick_line_color: null,
       major_tick_line_color: SOFT,
       major_tick_in: 0,
+      major_label_policy: new Bokeh.NoOverlap({min_distance: 8}),
       major_label_text_color: SOFT,
       major_label_text_font: FONT,
       major_label_text_font_size: "12px",
