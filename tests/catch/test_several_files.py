@@ -223,3 +223,10 @@ def test_a_fault_in_one_of_many_files_is_placed(folder):
     bad = [header, "2020-01-04,60.21,5.31,1,1", "", "2020-01-05,60.21,5.31,-1,1"]
     with pytest.raises(InputError, match=r"b\.csv, line 4: 'kg' is negative"):
         read_catch(folder(a=[header, "2020-01-03,60.21,5.31,1,1"], b=bad), "COD")
+
+
+def test_hooks_and_days_in_one_cell_are_not_two_releases(folder):
+    path = folder(a=one_set("kg,hooks", "5,1000"), b=one_set("kg,days", "7,9"))
+    with pytest.raises(InputError, match="Different units cannot be added"):
+        read_catch(path, "COD")
+    assert read_catch(path, "COD", effort_unit="days").rows.row(0)[3:5] == (7, 9)

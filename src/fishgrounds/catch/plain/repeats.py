@@ -12,7 +12,7 @@ import polars as pl
 from fishgrounds.catch.overlap import overlap_notes
 from fishgrounds.catch.plain.entries import IS_PLACED, SET_LABELS
 from fishgrounds.catch.records import CatchFile
-from fishgrounds.catch.units import in_base_unit
+from fishgrounds.catch.units import in_base_unit, quantity_of
 from fishgrounds.errors import InputError
 from fishgrounds.notes import Note
 
@@ -104,12 +104,16 @@ def _refuse_revisions(
     further: pl.DataFrame, entries: pl.DataFrame, files: Sequence[CatchFile]
 ) -> None:
     """A release in which every figure was revised cannot be told from another fleet's table."""
-    times = entries.select("file", "time").partition_by("file", as_dict=True)
+    lines = entries.select("file", "time", "effort_unit").partition_by("file", as_dict=True)
     counts = further.group_by("file", "newest").len().sort("file", "newest")
     for older, newer, shared_count in counts.iter_rows():
-        compared = times[older,]["time"]
+        older_efforts = set(map(quantity_of, lines[older,]["effort_unit"].unique()))
+        newer_efforts = set(map(quantity_of, lines[newer,]["effort_unit"].unique()))
+        if older_efforts.isdisjoint(newer_efforts):  # as hooks and days, which are never added
+            continue
+        compared = lines[older,]["time"]
         if shared_count >= _LEAST_DOUBTED_LINES:  # a later release may drop the first years
-            compared = compared.filter(compared >= times[newer,]["time"].min())
+            compared = compared.filter(compared >= lines[newer,]["time"].min())
         if shared_count >= _DOUBTED_SHARE * len(compared):
             raise InputError(
                 f"{files[older].name} and {files[newer].name} give different figures for the same "
