@@ -23,7 +23,7 @@ _MINUTES_BETWEEN_COPIES = 1_000
 
 def write_inputs(folder: Path, pings: int, logbook_rows: int) -> None:
     """Copies of one fleet. Once there are enough pings, further copies have a logbook only."""
-    fleet = simulate_north_sea(days=365, ping_minutes=60)
+    fleet = simulate_north_sea(days=365, ping_minutes=45)
     random = np.random.default_rng(0)
     with (folder / "tacsat.csv").open("wb") as tacsat, (folder / "eflalo.csv").open("wb") as eflalo:
         for copy in count():

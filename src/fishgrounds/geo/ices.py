@@ -24,7 +24,8 @@ _COLUMN_CODES = [
     *(f"A{digit}" for digit in range(4)),
     *(f"{letter}{digit}" for letter in "BCDEFGHJKLM" for digit in range(10)),
 ]
-RECTANGLE_PATTERN = r"^(0[1-9]|[1-9]\d)(A[0-3]|[B-HJ-M]\d)$"
+_CODES = [f"{row:02}{column}" for row in range(1, 100) for column in _COLUMN_CODES]
+RECTANGLES = pl.Enum(_CODES)
 
 _KM_PER_DEGREE = 111.1942  # as in ICES's own scripts
 _HAIR_DEGREES = 1e-8  # under the precision of a stored position, and over the grid's tolerance
@@ -72,13 +73,12 @@ def rectangle(lon: pl.Expr, lat: pl.Expr) -> pl.Expr:
     >>> pl.select(rectangle(pl.lit(3.58), pl.lit(51.45))).item()
     '31F3'
     """
-    row = (2 * (lat - _RECTANGLES_SOUTH)).floor().cast(pl.Int64) + 1
-    column = (lon - _RECTANGLES_WEST).floor().cast(pl.Int64)
-    column_code = column.replace_strict(dict(enumerate(_COLUMN_CODES)), default=None)
-    is_within = lon.is_between(_RECTANGLES_WEST, _RECTANGLES_EAST, "left") & lat.is_between(
-        _RECTANGLES_SOUTH, _RECTANGLES_NORTH, "left"
-    )
-    return pl.when(is_within).then(row.cast(pl.String).str.zfill(2) + column_code)
+    row = (2 * (lat - _RECTANGLES_SOUTH)).floor()
+    column = (lon - _RECTANGLES_WEST).floor()
+    is_within_lon = lon.is_between(_RECTANGLES_WEST, _RECTANGLES_EAST, "left")
+    is_within_lat = lat.is_between(_RECTANGLES_SOUTH, _RECTANGLES_NORTH, "left")
+    place = pl.when(is_within_lon & is_within_lat).then(row * len(_COLUMN_CODES) + column)
+    return pl.lit(pl.Series(_CODES, dtype=RECTANGLES)).gather(place.cast(pl.UInt32))
 
 
 def _hundredths(degrees: pl.Expr) -> pl.Expr:

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from fishgrounds.effort.disclosure import LARGEST_SHARE, LEAST_VESSELS
+from fishgrounds.effort.landings.totals import CatchTotals
 from fishgrounds.effort.outputs.effort import EffortByCell
 from fishgrounds.effort.outputs.public import PublicEffort
 from fishgrounds.effort.outputs.rejected import Rejected
@@ -45,7 +46,7 @@ def write_effort_report(result: MeasuredEffort, inputs: dict[str, list[str]], pa
         reasons=reasons.sort("rows", "reason", descending=True),
         by_zone=None if result.zones is None else _whole_period(result.zones),
         swept=_swept_area(result.swept_area),
-        unmatched=_unmatched_by_reason(result.unmatched_landings),
+        unmatched=_unmatched_by_reason(result),
         problems=_problems_by_kind(result.logbook_problems),
         trained_models=_trained_models(result.model),
         listed=LISTED_ROWS,
@@ -85,10 +86,14 @@ def _swept_area(squares: pl.DataFrame | None) -> dict[str, Any] | None:
     }
 
 
-def _unmatched_by_reason(unmatched: pl.DataFrame | None) -> list[tuple[Any, ...]]:
-    if unmatched is None:
+def _unmatched_by_reason(result: MeasuredEffort) -> list[tuple[Any, ...]]:
+    if not any(isinstance(output, CatchTotals) for output in result.outputs):
         return []
-    totals = unmatched.group_by("reason").agg(pl.sum("kg"), pl.n_unique("vessel"))
+    by_vessel = pl.concat(
+        rows.group_by("reason", "vessel").agg(pl.sum("kg"))
+        for rows in result.chunks("unmatched_landings")
+    )
+    totals = by_vessel.group_by("reason").agg(pl.sum("kg"), pl.n_unique("vessel"))
     return _largest_first(totals, "kg")
 
 

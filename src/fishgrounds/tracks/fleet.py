@@ -165,9 +165,11 @@ def open_fleet(
             register = register.filled_from(logbook.vessel_facts())
             all_gears.append(logbook.entries["gear"].unique())
         gear_names = GearNames.among(pl.concat(all_gears), has_ship_types)
+        # A batch with a logbook also holds its catch, and its steps cut into small squares.
+        batch_pings = BATCH_PINGS if logbook is None else BATCH_PINGS // 2
         batches = [
             _batch(part, positions, register, gear_names, logbook)
-            for part in records.slices(BATCH_PINGS)
+            for part in records.slices(batch_pings)
         ]
         parts = workers.map(survey_batch, batches, None, partial(progress, "Finding ports"))
         source = describe_source(inputs.positions)

@@ -61,6 +61,10 @@ class Seabed:
     def notes(self) -> tuple[Note, ...]:
         return (*self.habitats.notes, *self.depths.notes)
 
+    @property
+    def has_layers(self) -> bool:
+        return len(self.habitats.shapes) + len(self.depths.shapes) > 0
+
     def classes(self) -> pl.DataFrame:
         """Every pair of `HabitatType` and `DepthRange`."""
         habitats = self.habitats.names.to_frame("HabitatType")
@@ -69,8 +73,6 @@ class Seabed:
 
     def classes_at(self, lon: Floats, lat: Floats) -> Ints:
         """Rows of `classes`."""
-        if not len(self.habitats.shapes) + len(self.depths.shapes):
-            return np.full(len(lon), UNCLASSED)
         points = shapely.STRtree(shapely.points(lon, lat))
         habitat = self.habitats.classes_at(points)
         return habitat * len(self.depths.names) + self.depths.classes_at(points)

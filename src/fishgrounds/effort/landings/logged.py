@@ -79,7 +79,9 @@ def list_catch(entries: pl.DataFrame, catch: pl.DataFrame) -> pl.DataFrame:
         date=pl.coalesce("date", pl.col("landing").dt.date()),
         trip="trip_id",
     )
-    listed = catch.join(described, on="entry")
+    # Small boats have no positions, so this may be half of a nation's logbook.
+    compact = described.with_columns(pl.col(pl.String).cast(pl.Categorical))
+    listed = catch.join(compact, on="entry")
     return listed.select("vessel", "date", "species", "kg", "reason", "trip", "value")
 
 

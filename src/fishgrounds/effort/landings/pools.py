@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from fishgrounds.geo.ices import RECTANGLES
 from fishgrounds.geo.sphere import Floats
 
 _LEVELS = (("trip", "date", "rectangle"), ("trip", "date"), ("trip",))
@@ -19,7 +20,10 @@ BY_RECTANGLE, BY_DAY, BY_TRIP = range(len(_LEVELS))
 @dataclass(frozen=True)
 class Pools:
     entries: pl.DataFrame
-    """The entries, with the `level` and number of their `pool`. Both are null without fishing."""
+    """The entries, with the `level` and number of their `pool`. Both are null without fishing.
+
+    A `rectangle` that is not one of ICES's is null too.
+    """
     shares: pl.DataFrame
     """`piece, pool, share`, where `piece` is a row of the fishing. A pool's shares sum to 1."""
     pool_count: int
@@ -37,7 +41,8 @@ def pool_fishing(entries: pl.DataFrame, fishing: pl.DataFrame) -> Pools:
     """Both tables have `trip, date, rectangle`, and the fishing has `ms`."""
     pieces = fishing.select(*_LEVELS[BY_RECTANGLE], "ms").with_row_index("piece")
     unset = pl.lit(None, pl.UInt32)
-    entries = entries.with_columns(pool=unset, level=unset)
+    rectangle = pl.col("rectangle").cast(RECTANGLES, strict=False)
+    entries = entries.with_columns(rectangle, pool=unset, level=unset)
     shares = []
     pool_count = 0
     for level, keys in enumerate(_LEVELS):

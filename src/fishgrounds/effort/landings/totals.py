@@ -13,6 +13,7 @@ from fishgrounds.notes import Note, detail, finding
 from fishgrounds.tracks.steps import MS_PER_HOUR, in_hours
 
 _EFFORT = -1  # among the groups, which are species, marks the rows that hold fishing time
+_CHUNK_ROWS = 250_000
 _CELL = ("month", "lon", "lat")
 
 
@@ -58,7 +59,11 @@ class CatchTotals(Output[SharedCatch]):
             yield from map(self._as_rows, self._totals.chunks())
             return
         unmatched = pl.concat(self._unmatched).sort(pl.all(), nulls_last=True)
-        yield unmatched if "value" in self._amounts else unmatched.drop("value", strict=False)
+        if "value" not in self._amounts:
+            unmatched = unmatched.drop("value", strict=False)
+        for start in range(0, len(unmatched) or 1, _CHUNK_ROWS):
+            rows = unmatched.slice(start, _CHUNK_ROWS)
+            yield rows.with_columns(pl.col(pl.Categorical).cast(pl.String))
 
     def notes(self) -> Iterator[Note]:
         yield finding(

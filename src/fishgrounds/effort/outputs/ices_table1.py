@@ -74,18 +74,20 @@ class IcesTable1(Output[pl.DataFrame]):
         spells = batch.logbook.spells.join(
             self._segment_of_spell, on="entry", maintain_order="left"
         )
-        seabed = batch.job.seabed.classes_at(*_positions_of(pieces, batch))
+        seabed = batch.job.seabed
+        seabed_class = seabed.classes_at(*_positions_of(pieces, batch)) if seabed.has_layers else 0
         pieces = pieces.with_columns(
-            group=spells["segment"].gather(pieces["spell"]) * len(self._seabeds) + seabed,
+            group=spells["segment"].gather(pieces["spell"]) * len(self._seabeds) + seabed_class,
             # A step's last piece is the one that holds its ping.
-            pings=pl.col("ping").is_last_distinct(),
+            pings=pl.col("ping").ne_missing(pl.col("ping").shift(-1)),
             interval_hours=batch.tracks.hours[pieces["ping"].to_numpy()],
             kg=pools.spread("kg"),
             value=pools.spread("value"),
         )
         pieces = pieces.filter(pl.col("in_period") & batch.job.settings.is_in_region(C_SQUARES))
         # Midnight cuts a step within one row, where it must count once in the averages.
-        steps = pl.struct("ping", *KEYS).is_first_distinct()
+        identity = pl.col("ping", *KEYS)
+        steps = pl.any_horizontal(identity.ne_missing(identity.shift()))
         pieces = pieces.with_columns(pl.col("knots", "interval_hours") * steps, steps=steps)
         return pieces.group_by(KEYS).agg(pl.sum(*_SUMS))
 
@@ -167,13 +169,24 @@ def _mean_over_steps(name: str) -> pl.Expr:
 
 
 def _positions_of(pieces: pl.DataFrame, batch: JudgedBatch) -> tuple[Floats, Floats]:
-    """The middle of each piece, or the ping itself where its step was not cut."""
+    """The middle of each piece, or the ping itself where its step was not cut.
+
+    A step round a headland lies wholly in its ping's c-square, so positions are kept within theirs.
+    """
     tracks = batch.tracks
     end = pieces["ping"].to_numpy()
-    ms = pl.col("ms")
-    share_to_go = 1 - (ms.cum_sum() - ms / 2) / ms.sum()
-    is_cut = (pl.col("column").n_unique() > 1) | (pl.col("row").n_unique() > 1)
-    back = pieces.select((share_to_go * is_cut).over("ping")).to_series().to_numpy()
+    ms = pieces["ms"].to_numpy()
+    first = np.flatnonzero(np.diff(end, prepend=-1))
+    piece_counts = np.diff(first, append=len(end))
+    ms_so_far = ms.cumsum()
+    ms_to_go = np.repeat(ms_so_far[first + piece_counts - 1], piece_counts) - ms_so_far + ms / 2
+    is_cut = np.repeat(piece_counts > 1, piece_counts)
+    back = is_cut * ms_to_go / (tracks.time[end] - tracks.time[end - 1])
     lon = tracks.lon[end] + back * wrap_longitude(tracks.lon[end - 1] - tracks.lon[end])
     lat = tracks.lat[end] + back * (tracks.lat[end - 1] - tracks.lat[end])
-    return np.asarray(wrap_longitude(lon)), lat
+    return _within(wrap_longitude(lon), pieces["column"]), _within(lat, pieces["row"])
+
+
+def _within(degrees: Floats, index: pl.Series) -> Floats:
+    edge = index.to_numpy() * C_SQUARES.size
+    return degrees.clip(edge, edge + C_SQUARES.size)

@@ -10,7 +10,6 @@ from fishgrounds.effort.batch import JudgedBatch
 from fishgrounds.effort.landings.pools import BY_DAY, BY_RECTANGLE, BY_TRIP
 from fishgrounds.effort.ledger import IS_FISHING, hours_when
 from fishgrounds.effort.output import Output, Run
-from fishgrounds.geo.ices import RECTANGLE_PATTERN
 from fishgrounds.notes import Note, detail, finding, warning
 from fishgrounds.tracks.logbook.problems import Problem, list_problems
 from fishgrounds.tracks.trip_gear import NO_SPELL
@@ -59,7 +58,7 @@ class LogbookProblems(Output[_Part]):
             rectangles=pl.col("rectangle").unique(), days_fished=pl.n_unique("date")
         )
         placed = placed.join(fished, on="trip").join(logged.trips, on="trip")
-        is_rectangle = pl.col("rectangle").str.contains(RECTANGLE_PATTERN)
+        is_rectangle = pl.col("rectangle").is_not_null()
         was_fished = pl.col("rectangles").list.contains(pl.col("rectangle"))
         observed_share = pl.col("observed_hours") / pl.col("logged_hours")
         conditions = {
@@ -71,7 +70,7 @@ class LogbookProblems(Output[_Part]):
         is_long = pl.col("days_fished") >= _DAYS_OF_A_LONG_TRIP
         is_unlogged = IS_FISHING & (pl.col("spell") == NO_SPELL)
         return _Part(
-            problems=_described(list_problems(placed, conditions), placed),
+            problems=_described(list_problems(placed, conditions), batch.logbook.entries),
             kg_by_level=dict(placed.group_by("level").agg(pl.sum("kg")).rows()),
             one_date_kg=float(placed.filter(has_one_date & is_long)["kg"].sum()),
             unlogged_hours=batch.ledger_in_period.select(hours_when(is_unlogged)).item(),

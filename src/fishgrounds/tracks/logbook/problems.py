@@ -4,7 +4,7 @@ from enum import StrEnum
 
 import polars as pl
 
-from fishgrounds.geo.ices import RECTANGLE_PATTERN
+from fishgrounds.geo.ices import RECTANGLES
 from fishgrounds.tracks.gear_table import Family
 from fishgrounds.tracks.gears import recognise_gear
 
@@ -39,7 +39,7 @@ def find_problems(entries: pl.DataFrame, timezone: str) -> pl.DataFrame:
         Problem.NO_TIME_AT_SEA: pl.col("trip_end") <= pl.col("departure"),
         Problem.OVERLAP: pl.col("trip").is_in(_overlapping_trips(entries).implode()),
         Problem.DATE_OUTSIDE_TRIP: ~pl.col("date").is_between(first_day, last_day),
-        Problem.NO_SUCH_RECTANGLE: ~pl.col("rectangle").str.contains(RECTANGLE_PATTERN),
+        Problem.NO_SUCH_RECTANGLE: ~pl.col("rectangle").is_in(RECTANGLES.categories.implode()),
         Problem.GEAR_AGAINST_METIER: _gear_code(entries["gear"]) != _gear_code(entries["metier"]),
         Problem.WRONG_TOTAL: (pl.col("declared_kg") - pl.col("kg")).abs() > allowed_kg,
         Problem.REPEAT: pl.col("is_repeat"),
