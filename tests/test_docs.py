@@ -41,14 +41,34 @@ def test_the_demo_finds_the_simulated_fishing_and_says_that_it_is_simulated(afte
     assert pl.read_csv("demo/effort/effort.csv")["fishing_hours"].sum() == pytest.approx(
         true_hours, rel=0.1
     )
-    for report in ("effort/report.html", "effort/public/report.html", "forecast/report.html"):
+    for report in (
+        "effort/report.html",
+        "effort/public/report.html",
+        "data-call/report.html",
+        "forecast/report.html",
+    ):
         assert "are simulated" in (after_demo / "demo" / report).read_text("utf-8")
 
 
-@pytest.mark.parametrize("page", ["effort.md", "zones.md", "activity.md", "forecast.md"])
+def test_the_demos_mixed_fleet_has_its_simulated_hours_for_each_gear(after_demo):
+    gears = pl.read_csv("demo/inputs/simulated_eflalo.csv", columns=["VE_REF", "LE_GEAR"]).unique()
+    pings = pl.read_csv("demo/inputs/simulated_tacsat.csv").join(gears, on="VE_REF")
+    true_hours = dict(pings.group_by("LE_GEAR").agg(pl.sum("fishing") / 2).rows())
+    table1 = pl.read_csv("demo/data-call/ices/table1.csv")
+    found = dict(table1.group_by("MetierL4").agg(pl.sum("FishingHour")).rows())
+    assert set(found) == {"TBB", "OTB", "GNS"}
+    for gear in ("TBB", "OTB"):
+        assert found[gear] == pytest.approx(true_hours[gear], rel=0.15)
+
+
+@pytest.mark.parametrize(
+    "page", ["effort.md", "zones.md", "logbooks.md", "data-call.md", "activity.md", "forecast.md"]
+)
 def test_commands_on_the_demos_inputs_run(after_demo, page):
     commands = [
-        line for line in COMMANDS if line in PAGES[page] and re.search("demo/|with-catch/", line)
+        line
+        for line in COMMANDS
+        if line in PAGES[page] and re.search("demo/|with-catch/|logged/", line)
     ]
     assert [run(shlex.split(command)) for command in commands] == [0] * max(len(commands), 1)
     if page == "zones.md":

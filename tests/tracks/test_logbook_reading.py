@@ -79,6 +79,13 @@ def test_a_trip_without_a_clock_covers_its_last_day(times):
     assert result.catch["catch"].to_list() == [100]
 
 
+def test_a_landing_as_a_spreadsheets_number_keeps_its_clock():
+    """44441.3333 is 08:00 on 2 September 2021, so the last hour of fishing is outside the trip."""
+    trip = entry(departure="2021-09-02 05:00", landing="44441.3334", date="2021-09-02")
+    result = with_logbook(TRACK[1], [trip])
+    assert result.catch["effort"].to_list() == [2]
+
+
 def test_an_empty_clock_in_eflalo_keeps_its_day(tmp_path):
     result = from_text(EFLALO.replace("03/09/2021,22:00", "02/10/2021,"), tmp_path, ices="NL")
     assert result.ices_table2["Month"].to_list() == [10, 10]

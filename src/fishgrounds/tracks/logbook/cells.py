@@ -134,6 +134,6 @@ def _with_times(table: Table, options: ReadOptions) -> Table:
         rows = rows.with_columns(written.alias(name)).drop(day_name)
         headers[name] = " ".join(headers[key] for key in (day_name, name) if key in headers)
     if "landing" in rows:
-        rows = rows.with_columns(landing_has_clock=pl.col("landing").str.contains(r"[:时]|\d{10}"))
+        rows = rows.with_columns(landing_has_clock=pl.col("landing").str.contains("[:时]"))
     times = [Column(name, "time", needs_day=True) for name in _TIMES if name in rows]
     return retype(replace(table, rows=rows, headers=headers), *times, options=options)

@@ -4,8 +4,6 @@ import polars as pl
 
 from fishgrounds.tracks.logbook.book import SPELL_FACTS
 
-_ONE_DAY = "1d"
-
 
 def with_trip_times(rows: pl.DataFrame, timezone: str) -> pl.DataFrame:
     """Fill in `departure` and `landing`, and add `trip_end`, by which the trip was over.
@@ -18,12 +16,14 @@ def with_trip_times(rows: pl.DataFrame, timezone: str) -> pl.DataFrame:
         departure=pl.coalesce("departure", catch_day.min().over(same_trip)),
         landing=pl.coalesce("landing", catch_day.max().over(same_trip)),
     )
-    landing = pl.col("landing").dt.convert_time_zone(timezone)
-    # Data frames and workbooks give a bare date the clock 00:00.
-    is_before_a_catch = (catch_day == pl.col("landing")).any().over("vessel", "departure")
-    is_whole_day = ~pl.col("landing_has_clock").fill_null(False) | is_before_a_catch
-    trip_end = pl.when(is_whole_day).then(landing.dt.offset_by(_ONE_DAY)).otherwise(landing)
-    return rows.with_columns(trip_end=trip_end.dt.convert_time_zone("UTC"))
+    landing_day = pl.col("landing").dt.convert_time_zone(timezone).dt.date()
+    is_at_midnight = pl.col("landing") == _midnight(landing_day, timezone)
+    # Data frames and workbooks give a bare date the clock 00:00, so a catch that day tells too.
+    has_catch_that_day = (pl.col("date") == landing_day).any().over("vessel", "departure")
+    lacks_clock = ~pl.col("landing_has_clock").fill_null(False) | has_catch_that_day
+    end_of_day = _midnight(landing_day + pl.duration(days=1), timezone)
+    trip_end = pl.when(is_at_midnight & lacks_clock).then(end_of_day).otherwise("landing")
+    return rows.with_columns(trip_end=trip_end)
 
 
 def number_trips(entries: pl.DataFrame) -> pl.DataFrame:
@@ -63,6 +63,11 @@ def cut_into_spells(entries: pl.DataFrame, timezone: str) -> pl.DataFrame:
 
 
 def _midnight(date: pl.Expr, timezone: str) -> pl.Expr:
-    """By way of noon, since a change of clocks may skip midnight itself."""
-    noon = (date.cast(pl.Datetime("us")) + pl.duration(hours=12)).dt.replace_time_zone(timezone)
-    return (noon - pl.duration(hours=12)).dt.convert_time_zone("UTC")
+    """The start of a local day, which is 01:00 where a change of clocks skips midnight."""
+    starts = [
+        (date.cast(pl.Datetime("us")) + pl.duration(hours=hour)).dt.replace_time_zone(
+            timezone, ambiguous="earliest", non_existent="null"
+        )
+        for hour in (0, 1)
+    ]
+    return pl.coalesce(starts).dt.convert_time_zone("UTC")
