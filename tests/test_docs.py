@@ -20,9 +20,9 @@ PAGES = {
 COMMANDS = [
     command
     for text in PAGES.values()
-    for block in re.findall(r"^```\w*\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    for block in re.findall(r"^ *```\w*\n(.*?)^ *```", text, re.MULTILINE | re.DOTALL)
     for command in re.findall(
-        r"^(?:uv run )?fishgrounds (.*)", block.replace("\\\n", ""), re.MULTILINE
+        r"^ *(?:uv run )?fishgrounds (.*)", block.replace("\\\n", ""), re.MULTILINE
     )
 ]
 

@@ -84,3 +84,24 @@ def test_nothing_published_or_left_by_subtraction_is_unsafe(records):
         assert all(is_safe([row for row in own if row["family"] == family]) for family in shown)
         rest = [row for row in own if row["family"] not in shown]
         assert not (shown and rest) or is_safe(rest)
+
+
+def test_a_real_mixed_fleet_against_each_vessels_own_hours(real_data):
+    folder = real_data / "logbooks"
+    ids = pl.read_csv(folder / "tacsat.csv.gz", columns=["VE_REF"], infer_schema=False).unique()
+    result = map_effort(
+        folder / "tacsat.csv.gz",
+        logbook=folder / "eflalo.csv.gz",
+        vessels=ids.with_columns(boat="VE_REF"),
+        by=["boat", "family"],
+    )
+    own = result.effort_by.cast({"family": pl.String}).with_columns(
+        ms="fishing_hours", kw_ms=pl.col("kw_hours").fill_null(0), powered_ms="kw_hours"
+    )
+    cell = ["month", "lon", "lat"]
+    published = own.join(result.public, on=cell, how="semi")
+    shown = published.join(result.public_by_family, on=[*cell, "family"], how="semi")
+    rest = published.join(result.public_by_family, on=[*cell, "family"], how="anti")
+    assert min(len(shown), len(rest)) > 0
+    for rows, keys in ((published, cell), (shown, [*cell, "family"]), (rest, cell)):
+        assert all(is_safe(part.to_dicts()) for part in rows.partition_by(keys))
