@@ -6,6 +6,7 @@ from .api.effort import map_effort as map_effort
 from .api.forecast import backtest_cpue as backtest_cpue
 from .api.forecast import forecast_cpue as forecast_cpue
 from .api.gears import recognise_gears as recognise_gears
+from .api.index import estimate_index as estimate_index
 from .api.label import label_activity as label_activity
 from .api.ocean import fetch_ocean as fetch_ocean
 from .api.ocean import match_ocean as match_ocean
@@ -16,6 +17,7 @@ from .catch import pool_records as pool_records
 from .catch import read_catch as read_catch
 from .catch import read_catch_records as read_catch_records
 from .errors import FishgroundsError as FishgroundsError
+from .errors import FitError as FitError
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
 from .notes import Note as Note
@@ -25,5 +27,6 @@ from .results.effort import Effort as Effort
 from .results.forecast import Backtest as Backtest
 from .results.forecast import Forecast as Forecast
 from .results.gears import Gears as Gears
+from .results.index import AbundanceIndex as AbundanceIndex
 from .tables import ReadOptions as ReadOptions
 from .tracks.rules import TrackRules as TrackRules

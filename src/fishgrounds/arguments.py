@@ -12,6 +12,8 @@ _FLAGS = {
     "columns": "--column",
     "variables": "--variable",
     "names": "--name",
+    "factors": "--factor",
+    "covariates": "--covariate",
     "sources": "--source",
     "models": "--model",
     "methods": "--method",

@@ -9,5 +9,9 @@ class InputError(FishgroundsError):
     """A file, table or option cannot be used as given."""
 
 
+class FitError(FishgroundsError):
+    """A model could not be fitted to the data, so there is no result."""
+
+
 class OutputError(FishgroundsError):
     """Results could not be written. Earlier results are intact."""

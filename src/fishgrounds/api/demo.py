@@ -1,4 +1,4 @@
-"""Both jobs on simulated data."""
+"""Each job on simulated data."""
 
 import json
 import os
@@ -9,12 +9,15 @@ import polars as pl
 
 from fishgrounds.api.effort import map_effort
 from fishgrounds.api.forecast import forecast_cpue
+from fishgrounds.api.index import estimate_index
 from fishgrounds.months import month_number, month_start
 from fishgrounds.netcdf import write_netcdf
 from fishgrounds.progress import Progress, silent
 from fishgrounds.results.effort import Effort
 from fishgrounds.results.forecast import Forecast
+from fishgrounds.results.index import AbundanceIndex
 from fishgrounds.simulate.fleet import simulate_fleet, simulated_zones
+from fishgrounds.simulate.longliners import simulate_logbook
 from fishgrounds.simulate.north_sea import simulate_north_sea, simulated_depths
 from fishgrounds.simulate.stock import simulate_stock
 from fishgrounds.tables import output_file, write_csv
@@ -23,10 +26,12 @@ from fishgrounds.tables import output_file, write_csv
 def run_demo(out: str | os.PathLike[str], progress: Progress = silent) -> tuple[Effort, Forecast]:
     """Write simulated inputs to `out/inputs`, and results to `out/effort` and `out/forecast`.
 
-    A second fleet, with several gears and a logbook, goes to `out/data-call`.
+    A second fleet, with several gears and a logbook, goes to `out/data-call`, and an index of
+    abundance to `out/index`.
     """
     effort = demo_effort(Path(out), progress)
     demo_data_call(Path(out), progress)
+    demo_index(Path(out), progress)
     return effort, demo_forecast(Path(out), progress)
 
 
@@ -91,6 +96,21 @@ def demo_forecast(out: Path, progress: Progress = silent) -> Forecast:
     )
     return forecast_cpue(
         catch, "ALB", out / "forecast", ocean=ocean, notice=notice, progress=progress
+    )
+
+
+def demo_index(out: Path, progress: Progress = silent) -> AbundanceIndex:
+    """Simulate twelve years of a fleet that improves while its stock falls, and find the fall."""
+    logbook = simulate_logbook()
+    inputs = out / "inputs"
+    _write_table(logbook.truth, inputs / "simulated_true_index.csv")
+    notice = "This stock and its fleet are simulated. The figures say nothing about real fish."
+    return estimate_index(
+        _write_table(logbook.sets, inputs / "simulated_sets.csv"),
+        out=out / "index",
+        area=_write_table(logbook.area, inputs / "simulated_area.csv"),
+        notice=notice,
+        progress=progress,
     )
 
 

@@ -17,6 +17,7 @@ from fishgrounds.tables import ReadOptions, Source, describe_source
 from fishgrounds.tables.sources import as_list
 
 if TYPE_CHECKING:
+    from fishgrounds.index.pipeline import IndexInputs
     from fishgrounds.ocean import Ocean
 
 PathLike = str | os.PathLike[str]
@@ -40,14 +41,17 @@ class SourceRequest:
         return paths_among(self.catch, self.ocean)
 
     def read(self, progress: Progress) -> Sources:
-        ocean = self._read_ocean(progress)  # first, since it is quick and may hold a mistake
+        ocean = self.read_ocean(progress)  # first, since it is quick and may hold a mistake
         catch = read_catch(self.catch, self.species, self.region, progress=progress, **self.reading)
-        # Reports are passed on, and their readers need the files' names but not their folders.
-        file_names = [Path(name).name for name in self._catch_names]
-        return Sources(replace(catch, source=describe_source(file_names)), ocean)
+        return Sources(replace(catch, source=self.file_names), ocean)
 
-    def record(self, sources: Sources) -> dict[str, Any]:
-        """For run.json. `sources` is what `read` gave."""
+    @property
+    def file_names(self) -> str:
+        """Reports are passed on, and their readers need the files' names but not their folders."""
+        return describe_source([Path(name).name for name in self._catch_names])
+
+    def record(self, sources: "Sources | IndexInputs") -> dict[str, Any]:
+        """For run.json. `sources` is what was read."""
         variables = sources.ocean.variables if sources.ocean else {}
         was_already_read = self.ocean is sources.ocean
         return {
@@ -66,7 +70,7 @@ class SourceRequest:
         """A URL loses its login and its query, which may be secret."""
         return [describe_source(source) for source in as_list(self.catch)]
 
-    def _read_ocean(self, progress: Progress) -> "Ocean | None":
+    def read_ocean(self, progress: Progress) -> "Ocean | None":
         if self.ocean:
             from fishgrounds.ocean import read_ocean
 

@@ -12,14 +12,14 @@ from fishgrounds.errors import FishgroundsError
 
 app = App(
     name="fishgrounds",
-    help="Fishing effort maps from vessel positions, and CPUE forecasts from catch and ocean data.",
+    help="Fishing effort from vessel positions, and CPUE forecasts and indices from catch data.",
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
 
 # Each command's module and function, imported only when it runs, and its line in --help.
 _COMMANDS = {
-    "demo": ("demo:demo", "Run both jobs on simulated data, offline."),
+    "demo": ("demo:demo", "Run each job on simulated data, offline."),
     "effort": ("effort:effort", "Map fishing effort from vessel positions."),
     "activity": (
         "activity:app",
@@ -27,6 +27,7 @@ _COMMANDS = {
     ),
     "forecast": ("forecast:forecast", "Forecast CPUE by cell and month."),
     "backtest": ("forecast:backtest", "Score forecasts on past years."),
+    "index": ("index:index", "Estimate a standardised index of abundance."),
     "ocean": ("ocean:app", "Download ocean data, or match it to a catch table."),
     "reproduce": ("reproduce:reproduce", "Run a published study's own protocol."),
 }

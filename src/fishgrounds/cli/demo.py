@@ -6,7 +6,7 @@ from fishgrounds.cli.console import progress_bars, say
 
 
 def demo(*, out: Path = Path("demo")) -> None:
-    """Map a simulated fleet's effort and forecast a simulated stock, offline.
+    """Map effort, forecast CPUE and estimate an index from simulated data, offline.
 
     Args:
         out: The folder for the reports, and for the inputs, which serve as examples.
@@ -19,12 +19,13 @@ def demo(*, out: Path = Path("demo")) -> None:
     say(
         [
             "Everything here is simulated: trawlers in the Yellow Sea, a mixed fleet with a "
-            "logbook in the North Sea, and an albacore stock in the South Pacific.",
+            "logbook in the North Sea, and tuna longliners in the South Pacific.",
             *texts_of(effort.notes, Severity.FINDING),
             *texts_of(forecast.notes, Severity.FINDING),
             f"Effort report: {out / 'effort' / 'report.html'}",
             f"Logbook and ICES report: {out / 'data-call' / 'report.html'}",
             f"Forecast report: {out / 'forecast' / 'report.html'}",
+            f"Index report: {out / 'index' / 'report.html'}",
             f"Example inputs: {out / 'inputs'}",
         ]
     )

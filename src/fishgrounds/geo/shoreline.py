@@ -66,6 +66,16 @@ def load_rings(resolution: Resolution) -> Rings:
     return Rings(points, starts, sizes, levels == _LAKE, lowest, highest)
 
 
+def is_within_shore(lon: Floats, lat: Floats, resolution: Resolution) -> NDArray[np.bool_]:
+    """Whether each position is on land, by the shoreline of that resolution."""
+    rings = load_rings(resolution)
+    near = rings.touching(lon.min(), lat.min(), lon.max(), lat.max())
+    points = shapely.STRtree(shapely.points(lon, lat))
+    _ring, inside = points.query(rings.polygons(near), "intersects")
+    # A point in a lake lies inside two rings.
+    return np.bincount(inside, minlength=len(lon)) % 2 == 1
+
+
 def land_outlines(region: Region) -> list[Floats]:
     """Outlines to draw, in the region's unwrapped longitudes and in detail that suits its size.
 

@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm, Normalize
+from matplotlib.colors import CenteredNorm, LogNorm, Normalize
 from matplotlib.image import AxesImage
 
 from fishgrounds.display import show
 from fishgrounds.forecast.results import LISTED_CELLS
 from fishgrounds.geo import Grid, Region
-from fishgrounds.report.figures import PAGE_WIDTH_INCHES, RED, embed, new_figure
+from fishgrounds.report.figures import PAGE_WIDTH_INCHES, RED, embed, label_log_axis, new_figure
 from fishgrounds.report.maps import draw_base, draw_cells, frame_cells, map_shape
 
 _POINTS_PER_INCH = 72
@@ -86,10 +86,12 @@ def large_map(rows: pl.DataFrame, grid: Grid, scale: Scale, description: str) ->
         return embed(figure, description)
 
 
-def monthly_maps(rows: pl.DataFrame, grid: Grid, scale: Scale, description: str) -> Markup:
-    """A small map for each month. They are laid out by hand, which is several times faster."""
+def monthly_maps(
+    rows: pl.DataFrame, grid: Grid, scale: Scale, description: str, by: str = "month"
+) -> Markup:
+    """A small map for each month, or each value of `by`. Laying them out by hand is much faster."""
     region = frame_cells(rows["lon"], rows["lat"], grid)
-    months = rows.partition_by("month")
+    months = rows.partition_by(by)
     column_count = 3 if map_shape(region) < _WIDE_SHAPE else 4
     row_count = math.ceil(len(months) / column_count)
     panel_height = PAGE_WIDTH_INCHES / column_count * map_shape(region)
@@ -111,11 +113,13 @@ def monthly_maps(rows: pl.DataFrame, grid: Grid, scale: Scale, description: str)
             axes = figure.add_subplot(panels[place])
             draw_base(axes, region, labelled=False)
             image = _colour_cells(axes, region, grid, month_rows, scale)
-            axes.set_title(show(month_rows["month"][0]), y=1, pad=3)
+            axes.set_title(show(month_rows[by][0]), y=1, pad=3)
         bar_axes = figure.add_axes((0.3, 0.42 / height, 0.4, 0.11 / height))
         figure.colorbar(
             image, bar_axes, orientation="horizontal", label=scale.label, extend=scale.extend
         )
+        if isinstance(scale.norm, LogNorm):
+            label_log_axis(bar_axes.xaxis)
         return embed(figure, description)
 
 

@@ -9,8 +9,10 @@ from typing import Literal
 
 import matplotlib as mpl
 from markupsafe import Markup
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 BLUE = "#1f6f9f"
 ORANGE = "#e07b28"
@@ -50,6 +52,17 @@ def new_figure(
     with mpl.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield Figure(figsize=(width, height), layout=layout)
+
+
+def label_log_axis(axis: Axis) -> None:
+    """Plain numbers, since the style turns off the typesetting that powers of ten need."""
+    lowest, highest = axis.get_view_interval()
+    if highest < 4 * lowest:
+        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    elif highest < 100 * lowest:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
 
 
 def embed(figure: Figure, description: str) -> Markup:

@@ -56,6 +56,13 @@ TONNES = Unit(
         *("1000 kg", "'000 kg", "吨"),
     ),
 )
+KM2 = Unit("km2", "area", 1.0, ("km²", "sq km", "square km", "平方公里", "平方千米"))
+AREAS = (
+    KM2,
+    Unit("m2", "area", 1e-6, ("m²", "sq m")),
+    Unit("ha", "area", 0.01, ("hectares",)),
+    Unit("nmi2", "area", KM_PER_NAUTICAL_MILE**2, ("nm2", "nm²", "sq nm")),
+)
 WEIGHTS = (
     KG,
     TONNES,

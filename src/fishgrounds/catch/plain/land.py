@@ -69,17 +69,10 @@ def _sample_of_each_file(entries: pl.DataFrame) -> pl.DataFrame:
 
 def _is_inland(lon: Floats, lat: Floats, margin: Floats) -> NDArray[np.bool_]:
     """Whether there is land at each position, and `margin` degrees away in eight directions."""
-    import shapely
-
-    from fishgrounds.geo.shoreline import load_rings
+    from fishgrounds.geo.shoreline import is_within_shore
 
     east, north = np.mgrid[-1:2, -1:2].reshape(2, -1, 1)
     probe_lon = wrap_longitude(lon + east * margin).ravel()
     probe_lat = (lat + north * margin).ravel()
-    rings = load_rings("c")
-    near = rings.touching(probe_lon.min(), probe_lat.min(), probe_lon.max(), probe_lat.max())
-    probes = shapely.STRtree(shapely.points(probe_lon, probe_lat))
-    _ring, inside = probes.query(rings.polygons(near), "intersects")
-    # A point in a lake lies inside two rings.
-    is_land = np.bincount(inside, minlength=len(probe_lon)) % 2 == 1
-    return is_land.reshape(-1, len(lon)).all(axis=0)
+    is_land = is_within_shore(probe_lon, probe_lat, "c")
+    return np.all(is_land.reshape(-1, len(lon)), axis=0)

@@ -1,0 +1,142 @@
+"""A standardised index of abundance."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Unpack
+
+from fishgrounds.api.sources import Box, PathLike, SourceRequest
+from fishgrounds.catch import CatchOptions, read_catch_records
+from fishgrounds.geo import Grid, Region
+from fishgrounds.index.area import read_area
+from fishgrounds.index.pipeline import IndexInputs, run_index
+from fishgrounds.index.settings import IndexSettings, Step
+from fishgrounds.language import use_language
+from fishgrounds.notes import Text, warning
+from fishgrounds.progress import Progress, silent
+from fishgrounds.results.base import open_destination, paths_among
+from fishgrounds.results.index import AbundanceIndex
+from fishgrounds.tables import Source, describe_source
+
+if TYPE_CHECKING:
+    from fishgrounds.ocean import Ocean
+
+
+def estimate_index(
+    catch: Source,
+    species: str | None = None,
+    out: PathLike | None = None,
+    *,
+    region: Box | None = None,
+    area: Source | None = None,
+    step: Step = "year",
+    factors: Sequence[str] = (),
+    covariates: Sequence[str] = (),
+    density: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    ocean: "PathLike | Sequence[PathLike] | Ocean | None" = None,
+    variables: Sequence[str] | None = None,
+    names: Mapping[str, str] | None = None,
+    seed: int = 0,
+    notice: str = "",
+    language: str = "en",
+    progress: Progress = silent,
+    **reading: Unpack[CatchOptions],
+) -> AbundanceIndex:
+    """Estimate how a stock has changed, with what affects only catchability taken out.
+
+    Season, vessel, fleet, gear and set type enter the model wherever the table has them.
+
+    Args:
+        catch: A commission's download, a logbook or a survey: a path, a URL, a Polars or pandas
+            frame, or a list of those.
+        species: As the table names it. It may be left out if the table has only one.
+        out: A folder for index.csv, the other tables and report.html. By default nothing is
+            written.
+        region: `west,east,south,north`. It limits both the records and the area.
+        area: A table of `lon, lat, area_km2` to sum density over. By default, the sea that was
+            fished.
+        step: `year` or `quarter`.
+        factors: Further columns that affect catchability, with an effect for each value. A
+            depth, or a column with fractions, enters as a smooth curve instead.
+        covariates: Columns of numbers, or ocean variables, that affect catchability smoothly.
+        density: Columns of numbers that affect density smoothly. `area` needs them too.
+        ignore: Which of `season`, `vessel`, `fleet`, `gear` and `set_type` to leave out.
+        ocean: Files or folders of ocean data, or the result of `read_ocean`. Its variables affect
+            density, unless they are among `covariates`.
+        variables: The ocean variables to use. By default, all that are found.
+        names: Our name for each ocean variable that is not recognised: see `read_ocean`.
+        seed: For the meshes and the residuals.
+        notice: A warning of your own, for the top of the report.
+        language: Of the summary and the report.
+        progress: Told of each stage.
+        reading: As for `read_catch`. `cell` sets the cells of the sea that was fished.
+
+    Raises:
+        InputError: Among other causes, if a period cannot be told from its vessels.
+        FitError: If the model does not converge.
+    """
+    settings = IndexSettings(
+        step=step,
+        factors=_as_names(factors),
+        covariates=_as_names(covariates),
+        density=_as_names(density),
+        ignore=_as_names(ignore),
+        seed=seed,
+    )
+    request = SourceRequest(
+        catch=catch,
+        species=species or "",
+        region=region,
+        reading=reading,
+        ocean=ocean,
+        variables=variables,
+        names=names,
+    )
+    input_paths = request.paths + paths_among(area)
+
+    with use_language(language), open_destination(out, "index", input_paths) as destination:
+        inputs = _read_inputs(request, area, settings, progress)
+        outcome = run_index(inputs, settings, progress)
+        record = request.record(inputs) | asdict(settings)
+        record["species"] = inputs.records.species
+        record["area"] = None if area is None else describe_source(area)
+        record["parameters"] = asdict(outcome.facts.parameters)
+        result = AbundanceIndex(
+            **vars(outcome), language=language, record=record, input_paths=input_paths
+        )
+        if notice:
+            result.notes = (warning("{notice}", notice=Text(notice)), *result.notes)
+        destination.write(result)
+    return result
+
+
+def _as_names(names: Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _read_inputs(
+    request: SourceRequest, area: Source | None, settings: IndexSettings, progress: Progress
+) -> IndexInputs:
+    ocean = request.read_ocean(progress)
+    of_ocean = ocean.variables if ocean else {}
+    region = None if request.region is None else Region.parse(request.region)
+    of_area = [name for name in settings.density if name not in of_ocean]
+    given_area = None if area is None else read_area(area, of_area, region)
+
+    keep = [name for name in settings.columns if name not in of_ocean]
+    records = read_catch_records(
+        request.catch,
+        request.species or None,
+        region,
+        keep=keep,
+        progress=progress,
+        **request.reading,
+    )
+    cell = request.reading.get("cell")
+    return IndexInputs(
+        records=replace(records, source=request.file_names),
+        area=given_area,
+        ocean=ocean,
+        cell=None if cell is None else Grid.parse(cell),
+        inland=bool(request.reading.get("inland")),
+    )

@@ -1,0 +1,13 @@
+"""A standardised index of abundance, from a spatio-temporal model of catch records.
+
+`pipeline.py` takes these steps:
+
+1. `sample.py` gives each record its period and its terms (`terms.py`), and `confounding.py` checks
+   that the periods can be told apart. `area.py` gives the cells to sum over.
+2. `mesh.py` places the knots of the fields, and `design.py` writes the model as matrices.
+3. `fit.py` chooses the parameters (`prior.py`) by the likelihood in `laplace.py`, which rests on
+   `tweedie.py` and `hessian.py`.
+4. `totals.py` sums density over the area, with its errors.
+5. `influence.py` and `checks.py` show why the index differs from nominal CPUE, and how the model
+   fits. `notes.py` puts that in words.
+"""

@@ -1,0 +1,64 @@
+"""How well the model fits the records, and how well the records cover the area."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.spatial import KDTree
+
+from fishgrounds.geo.sphere import Floats
+from fishgrounds.index.laplace import Posterior
+from fishgrounds.index.mesh import Places, points_of, usual_gap_km
+from fishgrounds.index.sample import Sample
+
+_MOST_RESIDUALS = 10_000
+_REACH_IN_SPACINGS = 0.75  # short of the next cell, where the records are cells
+
+
+@dataclass(frozen=True)
+class Residuals:
+    rows: pl.DataFrame
+    """`period, lon, lat, fitted_cpue, residual`, for all records or a random part of them."""
+    zero_share: float
+    expected_zero_share: float
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Shares of the area that lie within `reach_km` of a record."""
+
+    reach_km: float
+    by_period: Floats
+    ever: float
+
+
+def find_residuals(sample: Sample, posterior: Posterior, seed: int) -> Residuals:
+    """Each record's mean is drawn from its posterior. The mode would lie too close to the catch."""
+    design = posterior.design
+    tweedie = posterior.parameters.tweedie
+    random = np.random.default_rng(seed)
+    log_mean = posterior.loss.log_mean + design.predict(posterior.skew)
+    mean = np.exp(random.normal(log_mean, np.sqrt(np.maximum(posterior.record_variances, 0))))
+    chosen = np.sort(random.permutation(len(mean))[:_MOST_RESIDUALS])
+    rows = sample.rows[chosen].select(
+        "period",
+        "lon",
+        "lat",
+        fitted_cpue=pl.Series(mean[chosen] * design.catch_scale) / pl.col("effort"),
+        residual=tweedie.residuals(design.catch[chosen], mean[chosen], random),
+    )
+    zero_share = float((design.catch == 0).mean())
+    return Residuals(rows, zero_share, float(tweedie.chance_of_zero(mean).mean()))
+
+
+def find_coverage(sample: Sample, places: Places, km2: Floats) -> Coverage:
+    """A record speaks for the water up to the next knot, or the next station if that is further."""
+    stations = points_of(sample.rows.select("lon", "lat").unique())
+    reach_km = _REACH_IN_SPACINGS * max(places.spacing_km, usual_gap_km(stations))
+    period = sample.rows["period"].to_numpy()
+    is_sampled = np.empty((len(sample.periods), len(km2)), bool)
+    for number, records in enumerate(np.split(places.records, np.flatnonzero(np.diff(period)) + 1)):
+        distances, _ = KDTree(records).query(places.cells)
+        is_sampled[number] = distances <= reach_km
+    shares = km2 / km2.sum()
+    return Coverage(reach_km, is_sampled @ shares, float(is_sampled.any(axis=0) @ shares))

@@ -1,0 +1,109 @@
+"""An index in words."""
+
+import numpy as np
+import polars as pl
+
+from fishgrounds.display import Rounded
+from fishgrounds.index.outcome import IndexOutcome
+from fishgrounds.index.terms import Role
+from fishgrounds.notes import Note, Text, detail, finding, warning
+
+_THIN_COVERAGE = 0.5
+_WIDE_LOG_SE = 0.5
+_ZERO_SHARE_MISFIT = 0.05
+_FAR_RESIDUAL = 4.0  # a normal variable passes this 6 times in 100,000
+_FAR_RESIDUAL_SHARE = 0.005
+
+
+def describe(outcome: IndexOutcome) -> list[Note]:
+    return [*_findings(outcome), *_terms(outcome), *_weak_periods(outcome), *_misfits(outcome)]
+
+
+def _findings(outcome: IndexOutcome) -> list[Note]:
+    names = outcome.periods.names
+    last = outcome.table.row(-1, named=True)
+    sizes = outcome.influence.group_by("term", maintain_order=True).agg(
+        size=(pl.col("influence").log().abs().mean()).exp() - 1
+    )
+    term, size = sizes.row(int(sizes["size"].to_numpy().argmax()))
+    return [
+        finding(
+            "The index has {count} values from {first} to {last}, based on {records:,} records.",
+            count=len(names),
+            first=names[0],
+            last=names[-1],
+            records=outcome.facts.records,
+        ),
+        finding(
+            "In {period} it is {index} times its mean (95% interval {lower} to {upper}). Nominal "
+            "CPUE is {nominal} times its own.",
+            period=names[-1],
+            **{name: Rounded(last[name]) for name in ("index", "lower", "upper", "nominal")},
+        ),
+        finding(
+            "The most influential term is {term}, which moves CPUE by {size:.0%} on average.",
+            term=Text(term),
+            size=size,
+        ),
+    ]
+
+
+def _terms(outcome: IndexOutcome) -> list[Note]:
+    notes = []
+    for part in outcome.term_influences:
+        name = Text(part.term.name)
+        if part.term.role == Role.DENSITY:
+            notes.append(detail("The effect of {name} is density: it is in the index.", name=name))
+        else:
+            notes.append(
+                detail("The effect of {name} is catchability: it is taken out.", name=name)
+            )
+    return notes
+
+
+def _weak_periods(outcome: IndexOutcome) -> list[Note]:
+    notes = []
+    thin = np.flatnonzero(outcome.coverage.by_period < _THIN_COVERAGE)
+    if len(thin):
+        notes.append(
+            warning(
+                "Less than half of the area was sampled in {periods}. There the index leans on "
+                "the model's estimate for unfished water.",
+                periods=outcome.periods.list_names(thin),
+            )
+        )
+    uncertain = (outcome.table["log_se"] > _WIDE_LOG_SE).arg_true()
+    if len(uncertain):
+        notes.append(
+            warning(
+                "The index is very uncertain in {periods}: the standard error of its log is above "
+                "{limit}.",
+                periods=outcome.periods.list_names(uncertain),
+                limit=_WIDE_LOG_SE,
+            )
+        )
+    return notes
+
+
+def _misfits(outcome: IndexOutcome) -> list[Note]:
+    notes = []
+    residuals = outcome.residuals
+    if abs(residuals.zero_share - residuals.expected_zero_share) > _ZERO_SHARE_MISFIT:
+        notes.append(
+            warning(
+                "{observed:.0%} of the records caught nothing, but the model expects "
+                "{expected:.0%}. Check whether the table lists all empty sets, and only real ones.",
+                observed=residuals.zero_share,
+                expected=residuals.expected_zero_share,
+            )
+        )
+    far_share = (np.abs(residuals.rows["residual"].to_numpy()) > _FAR_RESIDUAL).mean()
+    if far_share > _FAR_RESIDUAL_SHARE:
+        notes.append(
+            warning(
+                "{share:.1%} of the catches are further from their fitted values than the model "
+                "allows, so the intervals may be too narrow. See the residuals in the report.",
+                share=far_share,
+            )
+        )
+    return notes

@@ -1,0 +1,239 @@
+"""The records as the model takes them: each with its period, and a value for every term."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from fishgrounds.arguments import Argument
+from fishgrounds.errors import InputError
+from fishgrounds.index.periods import MONTHS_IN, Periods
+from fishgrounds.index.settings import IndexSettings, Step
+from fishgrounds.index.terms import LABEL_TERMS, SEASON, Categories, Curve, Role, Season, Term
+from fishgrounds.months import MONTHS_PER_YEAR, month_numbers
+from fishgrounds.notes import Note, detail, warning
+from fishgrounds.tables import header_key
+
+NOT_GIVEN = "not given"
+"""The category of the records that name none."""
+
+FEWEST_CATCHES = 20
+MOST_PERIODS = 400
+MOST_LEVELS = 4000
+
+_MANY_CODES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    rows: pl.DataFrame
+    """`period, lon, lat, catch, effort` and a column for each term, sorted by all of them."""
+    periods: Periods
+    terms: tuple[Term, ...]
+    notes: tuple[Note, ...]
+
+
+def first_month_of_period(step: Step) -> pl.Expr:
+    """For each record, as a month number."""
+    return month_numbers(pl.col("date")) // MONTHS_IN[step] * MONTHS_IN[step]
+
+
+def make_sample(rows: pl.DataFrame, settings: IndexSettings, source: str) -> Sample:
+    """`rows` are those of `CatchRecords`, with the columns that `settings` names."""
+    if (rows["period_months"] > MONTHS_IN[settings.step]).any():
+        raise InputError(
+            f"{source}: has rows for whole years, which cannot give an index by quarter. "
+            f"Leave out {Argument('step')}."
+        )
+    rows = rows.with_columns(_season().alias(SEASON), period=first_month_of_period(settings.step))
+    roles = _roles_of_curves(rows, settings, source)
+    rows, blank_notes = _with_values(rows, list(roles), settings.step, source)
+    rows, empty_notes = _of_periods_with_catch(rows, settings.step)
+    periods = Periods(settings.step, rows["period"].unique().sort().to_numpy())
+    _check_size(rows, periods, source)
+
+    factors = [name for name in settings.factors if name not in roles]
+    code_notes = _notes_on_many_codes(rows, factors)
+    labels = [name for name in LABEL_TERMS if name not in (*settings.ignore, *settings.columns)]
+    rows = rows.with_columns(_as_text(rows[name]) for name in (*labels, *factors))
+    terms, term_notes = _choose_terms(rows, labels, factors, roles, settings)
+    _check_levels(terms, source)
+
+    number = pl.col("period").rank("dense").cast(pl.Int64) - 1
+    rows = rows.select(number, "lon", "lat", "catch", "effort", *(term.name for term in terms))
+    notes = (*blank_notes, *empty_notes, *_outlier_notes(rows, periods), *code_notes, *term_notes)
+    return Sample(rows.sort(rows.columns), periods, tuple(terms), notes)
+
+
+def _season() -> pl.Expr:
+    """The share of the year that has passed at the middle of each record. Null for a whole year."""
+    date = pl.col("date")
+    months = pl.col("period_months")
+    days_passed = (date.dt.day() - 0.5) / date.dt.days_in_month()
+    into_month = pl.when(months == 0).then(days_passed).otherwise(months / 2)
+    share = (date.dt.month() - 1 + into_month) / MONTHS_PER_YEAR
+    return pl.when(months < MONTHS_PER_YEAR).then(share)
+
+
+def _roles_of_curves(rows: pl.DataFrame, settings: IndexSettings, source: str) -> dict[str, Role]:
+    """The columns that enter smoothly."""
+    measured = [name for name in settings.factors if _is_measurement(rows[name])]
+    roles = dict.fromkeys([*measured, *settings.covariates], Role.CATCHABILITY)
+    roles |= dict.fromkeys(settings.density, Role.DENSITY)
+    for name in roles:
+        if rows[name].dtype.is_numeric():
+            continue
+        texts = rows[name].cast(pl.String).drop_nulls()
+        words = texts.filter(texts.cast(pl.Float64, strict=False).is_null())
+        example = f", such as {words[0]!r}" if len(words) else ""
+        raise InputError(
+            f"{source}: the column {name!r} must hold numbers, but has other values{example}. "
+            f"Correct them, or use {Argument('factors', name)} if they are categories."
+        )
+    return roles
+
+
+def _is_measurement(values: pl.Series) -> bool:
+    """Whole numbers may be codes, such as those of skippers. Fractions and depths are not."""
+    if not values.dtype.is_numeric():
+        return False
+    return header_key(values.name).startswith("depth") or bool((values % 1 != 0).any())
+
+
+def _with_values(
+    rows: pl.DataFrame, names: Sequence[str], step: Step, source: str
+) -> tuple[pl.DataFrame, list[Note]]:
+    """Set aside the records that lack a number for a curve."""
+    notes = []
+    for name in names:
+        remaining = rows.filter(pl.col(name).is_finite())
+        if remaining["period"].n_unique() < rows["period"].n_unique():
+            lost = _names_of_lost_periods(rows, remaining, step)
+            raise InputError(
+                f"{source}: no record of {lost} has a value of {name!r}. Supply the values, or "
+                f"leave out those records or that term. {Argument('variables')} chooses among "
+                "ocean variables."
+            )
+        if len(remaining) < len(rows):
+            notes.append(
+                warning(
+                    "{count:,} records are set aside, because they have no value of {name}.",
+                    count=len(rows) - len(remaining),
+                    name=name,
+                )
+            )
+        rows = remaining.cast({name: pl.Float64})
+    return rows, notes
+
+
+def _of_periods_with_catch(rows: pl.DataFrame, step: Step) -> tuple[pl.DataFrame, list[Note]]:
+    remaining = rows.filter(pl.col("catch").sum().over("period") > 0)
+    if len(remaining) == len(rows):
+        return rows, []
+    note = warning(
+        "Nothing was caught in {periods}. The index has no number there, since the data say only "
+        "that density was low.",
+        periods=_names_of_lost_periods(rows, remaining, step),
+    )
+    return remaining, [note]
+
+
+def _names_of_lost_periods(rows: pl.DataFrame, remaining: pl.DataFrame, step: Step) -> str:
+    first_months = rows["period"].unique().sort()
+    is_lost = ~first_months.is_in(remaining["period"].unique().to_list())
+    return Periods(step, first_months.to_numpy()).list_names(is_lost.arg_true())
+
+
+def _check_size(rows: pl.DataFrame, periods: Periods, source: str) -> None:
+    catches = (rows["catch"] > 0).sum()
+    if catches < FEWEST_CATCHES:
+        raise InputError(
+            f"{source}: only {catches} records have a catch, and an index needs at least "
+            f"{FEWEST_CATCHES}. Give more data."
+        )
+    if len(periods) == 1:
+        raise InputError(
+            f"{source}: all its catch is from {periods.names[0]}. An index compares "
+            f"{periods.step}s, so it needs at least two."
+        )
+    if len(periods) > MOST_PERIODS:
+        raise InputError(
+            f"{source}: has {len(periods):,} {periods.step}s, and the limit is {MOST_PERIODS}. "
+            "Check its dates, or give fewer."
+        )
+
+
+def _outlier_notes(rows: pl.DataFrame, periods: Periods) -> list[Note]:
+    catch = pl.col("catch")
+    has_many_catches = (catch > 0).sum() >= FEWEST_CATCHES
+    by_period = rows.group_by("period").agg(has_many_catches & (catch.max() > catch.sum() / 2))
+    dominated = by_period.filter("catch")["period"]
+    if dominated.is_empty():
+        return []
+    note = warning(
+        "One record holds most of the catch of {periods}, so the index there rests on it. Check "
+        "that it is no mistake.",
+        periods=periods.list_names(dominated),
+    )
+    return [note]
+
+
+def _notes_on_many_codes(rows: pl.DataFrame, factors: Sequence[str]) -> list[Note]:
+    return [
+        warning(
+            "The {count:,} whole numbers in {name} are taken as codes, each with its own effect. "
+            "If they are measurements, use {option} for a smooth curve.",
+            count=rows[name].n_unique(),
+            name=name,
+            option=Argument("covariates", name),
+        )
+        for name in factors
+        if rows[name].dtype.is_numeric() and rows[name].n_unique() > _MANY_CODES
+    ]
+
+
+def _as_text(values: pl.Series) -> pl.Series:
+    whole = values.cast(pl.Int64, strict=False) if values.dtype.is_numeric() else values
+    return whole.cast(pl.String).fill_null(NOT_GIVEN)
+
+
+def _choose_terms(
+    rows: pl.DataFrame,
+    labels: Sequence[str],
+    factors: Sequence[str],
+    roles: dict[str, Role],
+    settings: IndexSettings,
+) -> tuple[list[Term], list[Note]]:
+    """Leave out what never varies, and what the vessels already account for."""
+    varying = {name for name in (*labels, *factors, *roles) if rows[name].n_unique() > 1}
+    notes = [
+        warning("{name} is the same in every record, so it is left out.", name=name)
+        for name in settings.columns
+        if name not in varying
+    ]
+    terms: list[Term] = []
+    for name in (*labels, *factors):
+        if name not in varying:
+            continue
+        has_vessels = any(term.name == "vessel" for term in terms)
+        if has_vessels and rows.n_unique(["vessel", name]) == rows["vessel"].n_unique():
+            notes.append(
+                detail("No vessel changes its {name}, so the vessels' effects hold it.", name=name)
+            )
+        else:
+            terms.append(Categories.of(rows[name]))
+
+    has_seasons = rows[SEASON].drop_nulls().n_unique() > 1
+    if has_seasons and settings.step == "year" and SEASON not in settings.ignore:
+        terms.append(Season())
+    terms += [Curve.of(rows[name], role) for name, role in roles.items() if name in varying]
+    return terms, notes
+
+
+def _check_levels(terms: Sequence[Term], source: str) -> None:
+    if sum(term.size for term in terms) > MOST_LEVELS:
+        largest = max(terms, key=lambda term: term.size)
+        raise InputError(
+            f"{source}: has {largest.size:,} values of {largest.name}, and the limit for all terms "
+            f"together is {MOST_LEVELS:,}. Keep a core fleet, or {largest.how_to_leave_out}."
+        )

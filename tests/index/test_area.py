@@ -1,0 +1,44 @@
+import polars as pl
+import pytest
+
+from fishgrounds.errors import InputError
+from fishgrounds.geo import Grid, Region
+from fishgrounds.index.area import fished_area, read_area
+
+
+def area_file(tmp_path, text):
+    path = tmp_path / "area.csv"
+    path.write_text(text)
+    return path
+
+
+def test_an_area_is_read_in_its_own_unit_and_cut_to_the_region(tmp_path):
+    path = area_file(tmp_path, "Longitude;Latitude;Area (ha)\n190,5;-20,5;400\n150,5;-20,5;100\n")
+    assert read_area(path, [], Region(180, -160, -30, 0)).cells.rows() == [(-169.5, -20.5, 4.0)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("1,2,3\n1,2,3", "line 3: this cell is listed twice"),
+        ("1,2,3\n1,3,", "line 3: a cell needs a number for area_km2"),
+        ("1,2,-3", "line 2: a cell's area cannot be negative"),
+        ("1,2,3\n1,,3", "line 3: a cell needs a longitude and a latitude"),
+        ("450000,5600000,4", "look projected"),
+        ("1,2,0", "has no cell with any area"),
+    ],
+)
+def test_a_faulty_area_is_refused(tmp_path, rows, message):
+    with pytest.raises(InputError, match=message):
+        read_area(area_file(tmp_path, f"lon,lat,area_km2\n{rows}\n"), [], None)
+
+
+def test_the_fished_sea_is_whole_cells_in_open_water_and_less_at_the_coast():
+    open_water = pl.DataFrame({"lon": [-150.2, -150.9], "lat": [0.1, 0.9], "depth": [10.0, 20.0]})
+    area = fished_area(open_water, Grid(1), 4, ["depth"], inland=False)
+    assert area.km2.sum() == pytest.approx(12_364, abs=1)
+    assert area.cells.filter(lon=-150.125, lat=0.125)["depth"].item() == 10
+
+    off_portugal = pl.DataFrame({"lon": [-8.95], "lat": [41.2]})
+    at_sea, whole = (fished_area(off_portugal, Grid(1), 4, [], inland) for inland in (False, True))
+    assert 0.1 < at_sea.km2.sum() / whole.km2.sum() < 0.3
