@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from datetime import date
+from itertools import product
 
+import numpy as np
 import polars as pl
 
 from fishgrounds.catch import read_catch
 from fishgrounds.forecast import History
 from fishgrounds.forecast.known_ocean import OceanRecord
 from fishgrounds.geo import Grid, Region
-from fishgrounds.months import month_number
+from fishgrounds.months import month_number, month_start
 from fishgrounds.ocean import read_ocean
 from fishgrounds.simulate.stock import simulate_stock
 
@@ -63,3 +65,13 @@ def asked(history, *rows):
     """Targets from rows of month, lon and lat."""
     table = pl.DataFrame(rows, ["month", "lon", "lat"], orient="row")
     return history.targets(table.with_columns(pl.col("month").str.to_date("%Y-%m")))
+
+
+def steady_catch(seed=0, months=48):
+    """12 cells, fished in every month to `LAST_MONTH`. CPUE rises eastward from 6 to 15."""
+    every_month = [month_start(month("2020-12") - back) for back in reversed(range(months))]
+    cell_months = product(every_month, [-177.5, -172.5, -167.5, -162.5], [-27.5, -22.5, -17.5])
+    rows = pl.DataFrame(list(cell_months), ["month", "lon", "lat"], orient="row")
+    luck = np.random.default_rng(seed).gamma(25, 1 / 25, len(rows))
+    cpue = 6 + 0.6 * (pl.col("lon") + 177.5)
+    return rows.with_columns(fish=100 * cpue * luck, hooks=100_000.0)

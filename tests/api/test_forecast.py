@@ -145,11 +145,27 @@ def test_only_cells_that_overlap_a_zone_are_ranked(catch, tmp_path):
         forecast_cpue(catch, SPECIES, zones=zone_file(tmp_path / "far.geojson", far=(0, 0, 1, 1)))
 
 
-def test_it_says_that_closed_zones_are_ranked_too(catch, tmp_path):
+def test_a_cell_is_not_ranked_in_a_month_that_touches_its_closure(catch, tmp_path):
+    zones = zone_file(
+        tmp_path / "zones.geojson", nursery=(175, -20, 180, -15), licence=(170, -25, 180, -15)
+    )
+    dates = '"closed_from": "02-20", "closed_to": "03-31", "name": "nursery"'
+    zones.write_text(zones.read_text().replace('"name": "nursery"', dates))
+    result = forecast_cpue(catch, SPECIES, zones=zones, end="2021-04")
+    nursery = result.table.filter(at((177.5, -17.5)))
+    assert nursery["closed"].to_list() == [None, "nursery", "nursery", None]
+    assert nursery["rank"].is_null().to_list() == [False, True, True, False]
+    assert result.table.filter(lead=2)["rank"].count() > 0
+    assert "2 cell-months are not ranked" in " ".join(result.summary)
+
+
+def test_it_warns_when_every_zone_is_closed(catch, tmp_path):
     zones = zone_file(tmp_path / "zones.geojson", nursery=(175, -20, 180, -15))
     zones.write_text(zones.read_text().replace('"name"', '"closed_from": "2020-01-01", "name"'))
-    notes = forecast_cpue(catch, SPECIES, zones=zones, model="climatology", end="2021-01").summary
-    assert "the cells of nursery are ranked even while it is closed" in " ".join(notes)
+    out = tmp_path / "out"
+    result = forecast_cpue(catch, SPECIES, out, zones=zones, model="climatology", end="2021-01")
+    assert result.table["rank"].count() == 0
+    assert "no cell of the zones is open" in " ".join(result.summary)
 
 
 def test_starting_within_the_data_hides_the_rest(tmp_path):
@@ -212,6 +228,7 @@ def test_the_backtest_command(catch, tmp_path, capsys):
         "auto",
         "climatology",
         "last-value",
+        "constant",
     ]
     error = (
         predictions.filter(model="auto", lead=1)
@@ -229,6 +246,8 @@ def test_the_demo_forecasts_the_coming_year_better_than_climatology(tmp_path):
     result = demo_forecast(tmp_path)
     assert len(result.coming_months) == 12
     assert result.skill["skill"][0] > 0.05
+    logbook = pl.read_csv(tmp_path / "inputs" / "simulated_longline_logbook.csv")
+    assert len(logbook) == 24 * 3 * 20
     assert "are simulated" in (tmp_path / "forecast" / "report.html").read_text(encoding="utf-8")
 
 

@@ -47,7 +47,7 @@ def history(tmp_path_factory):
 def explain(history, monkeypatch):
     def explained(name, leads=(1, 3)):
         explainer = Explainer(name, history, MONTHS, leads)
-        watched = backtest(history, name, MONTHS, leads, watch=explainer.watch)
+        watched = backtest(history, name, MONTHS, leads, watchers=[explainer.watch])
         assert watched.equals(backtest(history, name, MONTHS, leads))
         return explainer.explanation()
 

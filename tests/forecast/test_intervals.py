@@ -6,7 +6,12 @@ from stocks import month, tiny_history
 from fishgrounds.forecast.intervals import Intervals
 
 HISTORY = tiny_history(("2020-11", 2.5, 2.5, 1, 1), ("2020-12", 2.5, 2.5, 9, 1))
-WELL_KNOWN = {"months_fished": 60, "fished_in_season": 15, "usual_effort": 1.0}
+WELL_KNOWN = {
+    "months_fished": 60,
+    "fished_in_season": 15,
+    "usual_effort": 1.0,
+    "months_since_fished": 0,
+}
 
 
 def forecasts(observed, predicted=100.0, lead=1, when="2020-12"):
@@ -26,7 +31,8 @@ def test_bounds_are_each_leads_own_quantiles():
     ]
     intervals = Intervals.calibrate(pl.concat(errors), HISTORY, [1, 6], 0.8)
     assert bounds(intervals, errors[0]) == pytest.approx((60, 140), abs=1)
-    assert bounds(intervals, errors[1]) == pytest.approx((20, 180), abs=2)
+    widened_roots = 10 + (np.sqrt([20, 180]) - 10) * (1 + 6 * 0.003)
+    assert bounds(intervals, errors[1]) == pytest.approx(widened_roots**2, abs=2)
 
 
 def test_high_forecasts_are_covered_as_often_as_low_ones():
@@ -58,6 +64,27 @@ def test_less_history_and_an_untested_lead_widen_the_interval():
     cases = [{}, {"lead": 12}, {"lead": 12, "months_fished": 2}, {"lead": 12, "months_fished": 0}]
     widths = [np.ptp(bounds(intervals, errors.with_columns(**case))) for case in cases]
     assert (np.diff(widths) > 0).all()
+
+
+def test_a_cell_that_was_last_fished_long_ago_has_a_wider_interval():
+    errors = forecasts(np.linspace(50, 150, 101))
+    intervals = Intervals.calibrate(errors, HISTORY, [1], 0.8)
+    ages = [errors.with_columns(months_since_fished=age) for age in (0, 12, 84)]
+    assert (np.diff([np.ptp(bounds(intervals, rows)) for rows in ages]) > 0).all()
+
+
+def test_a_long_lead_remembers_a_swing_that_the_last_three_years_lack():
+    def widths(lead):
+        calm = forecasts(np.linspace(90, 110, 500), lead=lead)
+        swing = forecasts(np.linspace(150, 200, 500), lead=lead)
+        swing = swing.with_columns(month_number=pl.lit(month("2010-01") + lead))
+        intervals = Intervals.calibrate(pl.concat([swing, calm]), HISTORY, [lead], 0.8)
+        return bounds(intervals, calm)
+
+    assert widths(1) == pytest.approx((92, 108), abs=1)
+    lower, upper = widths(24)
+    assert lower < 92
+    assert upper > 185
 
 
 def test_where_half_the_reports_are_zero_the_upper_bound_takes_the_whole_miss():

@@ -30,5 +30,25 @@ def test_scores_by_hand():
             "top5_cpue": (1 + 9 + 4 + 5 + 3) / 5,
             "mean_cpue": 4,
             "skill": 0.75,
+            "baseline": "climatology",
+            "gain": 0.75,
+            "verdict": "no clear gain",
         }
     )
+
+
+@pytest.mark.parametrize(
+    ("errors", "verdict"),
+    [([1.0, 1.2, 0.9], "better"), ([0.0, 0.0, 3.3], "no clear gain"), ([2.0, 2.0, 2.1], "worse")],
+)
+def test_a_verdict_is_against_the_best_baseline_and_allows_for_chance(errors, verdict):
+    rows = pl.DataFrame({"month": [date(year, 1, 1) for year in (2018, 2019, 2020)]})
+    rows = rows.with_columns(lead=1, observed=0.0, effort=1.0)
+    by_model = {"own": errors, "climatology": [5.0] * 3, "constant": [2.0] * 3}
+    predictions = pl.concat(
+        rows.with_columns(model=pl.lit(name), predicted=pl.Series(predicted))
+        for name, predicted in by_model.items()
+    )
+    own = score(predictions).row(0, named=True)
+    assert (own["baseline"], own["verdict"]) == ("constant", verdict)
+    assert own["gain"] == pytest.approx(1 - np.sqrt(np.mean(np.square(errors))) / 2)

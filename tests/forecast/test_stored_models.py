@@ -6,6 +6,7 @@ All samples are simulated, and none is ever made again. In `samples/stored`:
   with release 0.1.0. Each model was fitted to June 2020, and then forecast from December.
 - `make_units.py` made `units`, with the same release.
 - `format_2` holds some of those files, read and saved again by the first code to write format 2.
+  `make_format_2.py` made the rest of it.
 """
 
 import json
@@ -30,6 +31,7 @@ from fishgrounds.tables import ReadOptions
 SAMPLES = Path(__file__).parent / "samples" / "stored"
 FILES = sorted(SAMPLES.glob("format_*/*.model"))
 FORECASTS = pl.read_parquet(SAMPLES / "forecasts.parquet")
+NEWER_FORECASTS = pl.read_parquet(SAMPLES / "format_2" / "forecasts.parquet")
 
 
 @pytest.fixture(scope="module")
@@ -40,13 +42,16 @@ def ocean():
 def forecast_with(path, ocean, sample=None, **options):
     if (sample or path.stem) == "auto-tiled":
         data = {"catch": SAMPLES / "many_cells.parquet"}
+    elif path.stem == "auto-logbook":
+        data = runpy.run_path(SAMPLES / "make_format_2.py")["logbook_and_table"]()
     else:
         data = {"catch": SAMPLES / "catch.parquet", "ocean": ocean}
     return forecast_cpue(species="ALB", model=path, end="2022-02", **data, **options).table
 
 
 def assert_as_released(table, sample):
-    expected = FORECASTS.filter(sample=sample).drop("sample")
+    forecasts = FORECASTS if sample in FORECASTS["sample"] else NEWER_FORECASTS
+    expected = forecasts.filter(sample=sample).drop("sample")
     table = table.filter(pl.col("lead").is_in(expected["lead"].to_list()))
     # The filters and networks have single precision, and other processors round in other ways.
     assert_frame_equal(table.select(expected.columns), expected, rel_tol=1e-5, abs_tol=1e-4)
@@ -111,7 +116,7 @@ def test_the_other_defaults_do_change_a_new_model(ocean, other_defaults):
 # These say what a file's arrays mean, or what may be asked of it. They are not defaults.
 NOT_DEFAULTS = {
     *("FORMAT_VERSION", "MONTHS_PER_YEAR", "_GRID_ROWS"),
-    *("MAX_LEAD", "LOWEST_LEVEL", "HIGHEST_LEVEL", "LARGEST_SEED"),
+    *("MAX_LEAD", "LOWEST_LEVEL", "HIGHEST_LEVEL", "LARGEST_SEED", "LONGEST_LAG_MONTHS"),
     *("ROOT_CPUE", "PLAIN_CPUE", "LOG_CPUE", "LOG_EFFORT"),
 }
 

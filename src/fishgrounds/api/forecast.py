@@ -24,7 +24,7 @@ from fishgrounds.periods import When, Years
 from fishgrounds.progress import Progress, silent
 from fishgrounds.results.base import open_destination, paths_among
 from fishgrounds.results.forecast import Backtest, Forecast
-from fishgrounds.tables import Source
+from fishgrounds.tables import ReadOptions, Source
 
 if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean
@@ -35,6 +35,7 @@ def forecast_cpue(
     species: str,
     out: PathLike | None = None,
     *,
+    own: Source | None = None,
     region: Box | None = None,
     ocean: "PathLike | Sequence[PathLike] | Ocean | None" = None,
     variables: Sequence[str] | None = None,
@@ -61,15 +62,17 @@ def forecast_cpue(
         species: As the table names it.
         out: A folder for forecast.csv, forecast.nc, skill.csv and report.html. By default nothing
             is written.
+        own: A fleet's own logbook, in any form that `catch` may have. That fleet's CPUE is then
+            forecast from the logbook's last month, with the help of `catch`.
         region: `west,east,south,north`.
         ocean: Files or folders of ocean data, or the result of `read_ocean`.
         variables: The ocean variables to use. By default, all that are found.
         names: Our name for each ocean variable that is not recognised: see `read_ocean`.
         start: The first month, such as `"2021-09"`, or a year for its January. If the catch data
-            reaches it, the data from then on is hidden.
+            reaches it, the data from then on is hidden. So is the ocean.
         end: The last month, or a year for its December. By default 12 months are forecast, and on
             to six months past `today` within a lead of 36.
-        zones: A file of polygons. Only cells that overlap them are ranked.
+        zones: A file of polygons. Only cells that overlap them are ranked, and not while closed.
         zone_field: The attribute that names each zone, if it is not a usual one.
         model: A model's name, or a file written through `save_model`.
         save_model: Where to keep the fitted model.
@@ -79,7 +82,8 @@ def forecast_cpue(
         notice: A warning of your own, for the top of the report.
         language: Of the summary and the report.
         progress: Told of each stage.
-        reading: `cell`, `effort_unit`, `gear`, `measure` and `options`, as for `read_catch`.
+        reading: As for `read_catch`, but `fleet` names a flag to forecast with the help of the
+            others.
     """
     settings = ForecastSettings(
         model=_model_name_or_file(model),
@@ -87,6 +91,7 @@ def forecast_cpue(
         start=start,
         end=end,
         region=None if region is None else Region.parse(region),
+        options=reading.get("options") or ReadOptions(),
         level=level,
         seed=seed,
     )
@@ -98,6 +103,7 @@ def forecast_cpue(
         ocean=ocean,
         variables=variables,
         names=names,
+        own=own,
     )
     if save_model is not None:
         check_replaceable(Path(save_model))
@@ -106,7 +112,7 @@ def forecast_cpue(
 
     with use_language(language), open_destination(out, "forecast", input_paths) as destination:
         polygons = None if zones is None else read_zones(zones, zone_field)
-        sources = request.read(progress)
+        sources = request.read_for_one_fleet(progress)
         run = run_forecast(sources, settings, polygons, progress)
 
         record = request.record(sources) | {
@@ -135,11 +141,13 @@ def backtest_cpue(
     leads: Leads = (1, 3, 12),
     out: PathLike | None = None,
     *,
+    own: Source | None = None,
     region: Box | None = None,
     ocean: "PathLike | Sequence[PathLike] | Ocean | None" = None,
     variables: Sequence[str] | None = None,
     names: Mapping[str, str] | None = None,
     models: str | Sequence[str] = "auto",
+    catch_lag: int | None = None,
     explain: bool = True,
     level: float = 0.8,
     seed: int = 0,
@@ -154,7 +162,9 @@ def backtest_cpue(
         leads: In months, from 1 to 36.
         out: A folder for predictions.csv, scores.csv and report.html. By default nothing is
             written.
-        models: Names. Climatology and last value are always added.
+        models: Names. Climatology, last value and a constant are always added.
+        catch_lag: By how many months `catch` is older than the logbook and the ocean, from which
+            the leads count. By default, as much as it ends before the logbook.
         explain: Also find what each model's forecasts rest on: importance.csv and responses.csv.
 
     The other arguments are those of `forecast_cpue`.
@@ -163,6 +173,7 @@ def backtest_cpue(
         models=_models_to_compare(models),
         leads=parse_leads(leads),
         test_years=test_years,
+        catch_lag=catch_lag,
         explain=explain,
         level=level,
         seed=seed,
@@ -175,9 +186,10 @@ def backtest_cpue(
         ocean=ocean,
         variables=variables,
         names=names,
+        own=own,
     )
     with use_language(language), open_destination(out, "backtest", request.paths) as destination:
-        sources = request.read(progress)
+        sources = request.read_for_one_fleet(progress)
         outcome = run_backtest(sources, settings, progress)
 
         record = request.record(sources) | vars(settings) | _period_record(outcome.months)

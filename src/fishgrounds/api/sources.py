@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fishgrounds.arguments import Argument
-from fishgrounds.catch import CatchOptions, read_catch
+from fishgrounds.catch import CatchOptions, CatchTable, read_catch
 from fishgrounds.errors import InputError
-from fishgrounds.forecast.basis import Sources
+from fishgrounds.forecast.sources import Sources
 from fishgrounds.geo import Region
 from fishgrounds.progress import Progress
 from fishgrounds.results.base import paths_among
@@ -35,27 +35,48 @@ class SourceRequest:
     ocean: "PathLike | Sequence[PathLike] | Ocean | None"
     variables: Sequence[str] | None
     names: Mapping[str, str] | None
+    own: Source | None = None
+    """A logbook, whose fleet is the one to forecast."""
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        return paths_among(self.catch, self.ocean)
+        return paths_among(self.catch, self.own, self.ocean)
 
     def read(self, progress: Progress) -> Sources:
         ocean = self.read_ocean(progress)  # first, since it is quick and may hold a mistake
-        catch = read_catch(self.catch, self.species, self.region, progress=progress, **self.reading)
-        return Sources(replace(catch, source=self.file_names), ocean)
+        return Sources(self._read_catch(self.catch, self.reading, progress), ocean)
+
+    def read_for_one_fleet(self, progress: Progress) -> Sources:
+        """Like `read`, but a logbook or a chosen fleet has the other fleets' catch beside it."""
+        fleet = self.reading.get("fleet")
+        if self.own is not None and fleet:
+            raise InputError(
+                f"{Argument('own')} and {Argument('fleet')} each name the fleet to forecast. Give "
+                "one. With a logbook, the model finds for itself which flags fish alike."
+            )
+        sources = self.read(progress)
+        if self.own is not None:
+            logbook = self._read_logbook(self.own, sources.catch, progress)
+            return replace(sources, catch=logbook, public=sources.catch, is_logbook=True)
+        if not fleet:
+            return sources
+        reading = self.reading.copy()
+        reading["fleet"] = None
+        reading["cell"] = sources.catch.grid
+        reading["effort_unit"] = sources.catch.effort_unit or None
+        return replace(sources, public=self._read_catch(self.catch, reading, progress))
 
     @property
     def file_names(self) -> str:
-        """Reports are passed on, and their readers need the files' names but not their folders."""
-        return describe_source([Path(name).name for name in self._catch_names])
+        return _file_names(self.catch)
 
     def record(self, sources: "Sources | IndexInputs") -> dict[str, Any]:
         """For run.json. `sources` is what was read."""
         variables = sources.ocean.variables if sources.ocean else {}
         was_already_read = self.ocean is sources.ocean
         return {
-            "catch": ", ".join(self._catch_names),
+            "catch": ", ".join(_names_of(self.catch)),
+            **({} if self.own is None else {"own": ", ".join(_names_of(self.own))}),
             "species": self.species,
             "region": self.region,
             **self.reading,
@@ -65,10 +86,24 @@ class SourceRequest:
             "names": dict(self.names or {}),
         }
 
-    @property
-    def _catch_names(self) -> list[str]:
-        """A URL loses its login and its query, which may be secret."""
-        return [describe_source(source) for source in as_list(self.catch)]
+    def _read_catch(self, source: Source, reading: CatchOptions, progress: Progress) -> CatchTable:
+        table = read_catch(source, self.species, self.region, progress=progress, **reading)
+        return replace(table, source=_file_names(source))
+
+    def _read_logbook(self, source: Source, public: CatchTable, progress: Progress) -> CatchTable:
+        """In the public table's cells. Its units may differ, and it need not name a gear."""
+        reading = self.reading.copy()
+        reading["cell"] = public.grid
+        unlabelled = reading.copy()
+        unlabelled["gear"] = None
+        unlabelled["set_type"] = None
+        logbook = self._read_catch(source, unlabelled, progress)
+        if len(logbook.gears) <= 1:
+            reading["gear"] = None
+        if len(logbook.set_types) <= 1:
+            reading["set_type"] = None
+        has_choice = reading.get("gear") or reading.get("set_type")
+        return self._read_catch(source, reading, progress) if has_choice else logbook
 
     def read_ocean(self, progress: Progress) -> "Ocean | None":
         if self.ocean:
@@ -81,3 +116,13 @@ class SourceRequest:
                 f"there is none. Add {Argument('ocean')}."
             )
         return None
+
+
+def _names_of(sources: Source) -> list[str]:
+    """A URL loses its login and its query, which may be secret."""
+    return [describe_source(source) for source in as_list(sources)]
+
+
+def _file_names(sources: Source) -> str:
+    """Reports are passed on, and their readers need the files' names but not their folders."""
+    return describe_source([Path(name).name for name in _names_of(sources)])

@@ -24,7 +24,8 @@ class CatchChoices:
     gear: str | None = None
     """Which rows to use where the table has several gears."""
     fleet: str | None = None
-    """Which rows to use where the table has several fleets or flags."""
+    """Which rows to use where the table has several fleets or flags. A forecast or a backtest of
+    that fleet also learns from the others."""
     set_type: str | None = None
     """Which kind of purse seine set to use, such as DFAD. Effort is then counted in sets."""
     inland: Annotated[bool | None, Parameter(negative="")] = None

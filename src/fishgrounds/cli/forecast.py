@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from fishgrounds.cli.catch_options import SourceFlags
 from fishgrounds.cli.console import progress_bars, say, say_where_the_report_is, table_lines
 
-_SCORES_SHOWN = ("model", "lead", "n", "rmse", "mae", "r", "coverage", "top5_cpue")
+_SCORES_SHOWN = ("model", "lead", "n", "rmse", "mae", "r", "coverage", "top5_cpue", "verdict")
 
 
 @Parameter(name="*")
@@ -17,6 +17,8 @@ _SCORES_SHOWN = ("model", "lead", "n", "rmse", "mae", "r", "coverage", "top5_cpu
 class SharedOptions:
     """The options of both commands. Each field is a keyword of both Python functions."""
 
+    own: list[str] | None = None
+    """Your logbook. Forecast its fleet's CPUE, with the help of the public tables."""
     ocean: list[Path] | None = None
     """A file or folder of ocean data. Repeat for more."""
     level: float = 0.8
@@ -52,7 +54,8 @@ def forecast(
         start: The first month, such as 2021-09. By default the one after the data ends.
         end: The last month. By default at least 12 are forecast, and on to six months past today;
             at most 36.
-        zones: Polygons, such as licensed waters. Only cells that overlap them are ranked.
+        zones: Polygons, such as licensed waters. Only cells that overlap them are ranked, and
+            not while closed.
         zone_field: The attribute that names each zone, if it is not a usual one.
         model: A model's name, such as auto, cnn-sa-xgboost or cnn-gru-attention, or a file from
             --save-model.
@@ -87,6 +90,7 @@ def backtest(
     test_years: str | None = None,
     leads: str = "1,3,12",
     model: list[str] | None = None,
+    catch_lag: int | None = None,
     no_explanation: bool = False,
     shared: SharedOptions | None = None,
     reading: SourceFlags | None = None,
@@ -99,9 +103,11 @@ def backtest(
         species: As the table names it, such as ALB.
         out: The folder for predictions.csv, scores.csv and report.html.
         test_years: Such as 2013-2018. By default the last 36 months of the data.
-        leads: How many months old the newest catch is, from 1 to 36.
-        model: A model's name; by default auto. Repeat for more. Climatology and last value are
-            always shown.
+        leads: How many months old the newest data is, from 1 to 36.
+        model: A model's name; by default auto. Repeat for more. Climatology, last value and a
+            constant are always shown.
+        catch_lag: Make the public catch this many months older than the logbook and the ocean. By
+            default, as much as it ends before the logbook.
         no_explanation: Save time by leaving out what each model's forecasts rest on.
     """
     from fishgrounds.api.forecast import backtest_cpue
@@ -114,6 +120,7 @@ def backtest(
             leads,
             out,
             models=model or "auto",
+            catch_lag=catch_lag,
             explain=not no_explanation,
             progress=progress,
             **_keywords(shared, reading),

@@ -1,4 +1,4 @@
-"""The two forecasts that need no model. Any other must beat them to be worth using."""
+"""The forecasts that need no model. Any other must beat them to be worth using."""
 
 from dataclasses import dataclass
 
@@ -28,6 +28,7 @@ class BaselineSettings:
 
 
 BASELINE_SETTINGS = BaselineSettings(climatology_months=180, neighbours=4, distance_power=2.0)
+CONSTANT_MONTHS = 60
 
 
 class _Baseline:
@@ -86,6 +87,26 @@ class LastValue(_Baseline):
         latest = history.catch.unique("cell", keep="last", maintain_order=True)
         cells = latest["cell"].to_numpy()
         return self._own_or_nearby(history, targets, cells, latest["cpue"].to_numpy())
+
+
+class Constant:
+    """One number for every cell and month: the mean CPUE of the last five years' cell-months."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self.window_months = CONSTANT_MONTHS
+
+    def fit(self, history: History) -> None:
+        pass
+
+    def predict(self, history: History, targets: pl.DataFrame) -> Floats:
+        rows = history.until_last_fishing().recent(self.window_months)
+        return np.full(len(targets), rows["cpue"].mean())
+
+    def state(self) -> State:
+        return {"window_months": np.array(self.window_months)}
+
+    def restore(self, state: State) -> None:
+        self.window_months = state["window_months"].item()
 
 
 def usual_for_month(history: History, targets: pl.DataFrame, window_months: int) -> Floats:

@@ -1,17 +1,16 @@
 """The data that a forecast or a backtest rests on, and what a reader should know about it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from fishgrounds.catch import CatchTable
 from fishgrounds.forecast.history import History
-from fishgrounds.forecast.known_ocean import OCEAN_SETTINGS, OceanRecord
+from fishgrounds.forecast.sources import Sources
 from fishgrounds.months import MONTHS_PER_YEAR, month_start
 from fishgrounds.notes import Note, Text, finding, warning
-from fishgrounds.progress import Progress
 
 if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean
@@ -29,30 +28,6 @@ _OCEAN_COLUMNS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Sources:
-    """Everything that was read, before it is cut at an origin."""
-
-    catch: CatchTable
-    ocean: "Ocean | None" = None
-
-    @property
-    def fleet_in_words(self) -> str:
-        """Whose CPUE is forecast."""
-        names = self.catch.by_fleet["fleet"].unique()
-        return f"the fleet {names[0]}" if len(names) == 1 and names[0] else "all fleets"
-
-    def add_ocean(
-        self, history: History, cells: pl.DataFrame, first_target_month: int, progress: Progress
-    ) -> History:
-        """The history with the ocean over `cells` (`lon, lat`), as far back as a model may look."""
-        if self.ocean is None:
-            return history
-        earliest = OCEAN_SETTINGS.first_month_needed(history.first_month, first_target_month)
-        record = OceanRecord(self.ocean, cells, history.grid, earliest, history.origin, progress)
-        return history.with_ocean(record)
-
-
-@dataclass(frozen=True, eq=False)
 class Basis:
     """The data that results rest on. It refers to no file, so it can be pickled."""
 
@@ -64,15 +39,17 @@ class Basis:
     notes: tuple[Note, ...]
 
 
-def describe_sources(sources: Sources, history: History) -> Basis:
+def describe_sources(sources: Sources, history: History, screening_notes: list[Note]) -> Basis:
     """`history` is the part of the catch that was used."""
-    notes = [_extent(sources.catch, history), *sources.catch.notes, *_catch_warnings(history)]
+    notes = [_extent(sources.catch, history), *sources.catch.notes]
+    notes += _fleet_notes(sources, history)
+    notes += [*screening_notes, *_catch_warnings(history)]
     if sources.ocean is not None:
         notes += _ocean_warnings(sources.ocean, history.origin)
         notes += sources.ocean.notes
     return Basis(
         table=sources.catch,
-        history=history.with_ocean(None),
+        history=replace(history.with_ocean(None), other_fleets=None),
         ocean=_list_variables(sources.ocean),
         notes=tuple(notes),
     )
@@ -106,9 +83,32 @@ def _extent(table: CatchTable, history: History) -> Note:
     )
 
 
+def _fleet_notes(sources: Sources, history: History) -> Iterator[Note]:
+    if sources.public is None:
+        return
+    if sources.is_logbook:
+        yield finding("This is the CPUE of the fleet in {file}.", file=sources.catch.source)
+        yield from (note for note in sources.public.notes if note not in sources.catch.notes)
+    else:
+        fleet = sources.catch.by_fleet["fleet"][0]
+        yield finding("This is the CPUE of the fleet {fleet}.", fleet=fleet)
+    if history.other_fleets is None:
+        yield warning("There is no other catch up to the origin, so the fleet's own is used alone.")
+        return
+    rows = history.other_fleets.pooled.catch
+    yield finding(
+        "Beside it are {rows:,} cell-months of {file}, from {first:%Y-%m} to {last:%Y-%m}. Only "
+        "auto reads them.",
+        rows=len(rows),
+        file=sources.public.source,
+        first=rows["month"][0],
+        last=rows["month"][-1],
+    )
+
+
 def _catch_warnings(history: History) -> Iterator[Note]:
     month_count = history.origin - history.first_month + 1
-    if month_count < _LEAST_MONTHS_FOR_SEASONS:
+    if month_count < _LEAST_MONTHS_FOR_SEASONS and history.other_fleets is None:
         yield warning(
             "There are only {months} months of catch data. Seasons cannot be told from trends in "
             "under two years.",
@@ -118,7 +118,7 @@ def _catch_warnings(history: History) -> Iterator[Note]:
     year_earlier = max(history.origin - MONTHS_PER_YEAR, history.first_month)
     newest_cells = len(history.recent(1))
     earlier_cells = len(history.until(year_earlier).recent(1))
-    if newest_cells < _INCOMPLETE_MONTH_SHARE * earlier_cells:
+    if 0 < newest_cells < _INCOMPLETE_MONTH_SHARE * earlier_cells:
         yield warning(
             "The newest month, {month:%Y-%m}, has {cells:,} fished cells against {earlier:,} "
             "earlier. It may be incomplete.",

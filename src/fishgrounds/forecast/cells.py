@@ -1,16 +1,21 @@
 """Which cells get a forecast. A table of cells has `lon` and `lat`, their centres."""
 
+from datetime import datetime, time
+from zoneinfo import ZoneInfo
+
 import numpy as np
 import polars as pl
 import shapely
 
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
-from fishgrounds.forecast.history import History
+from fishgrounds.forecast.history import TRAINING_MONTHS, History
 from fishgrounds.geo import Grid, Region
+from fishgrounds.geo.closures import closed_windows
 from fishgrounds.geo.coast import is_land
 from fishgrounds.geo.zones import Zones
-from fishgrounds.notes import Note, warning
+from fishgrounds.months import month_start
+from fishgrounds.tables import ReadOptions
 
 MAX_CELLS = 20_000
 _PROBES_PER_SIDE = 5  # of the lattice of points at which a coastal cell is searched for sea
@@ -18,7 +23,11 @@ _INNER_HALF_SIDE = 0.499  # in cells: just under half, so that to touch a zone i
 
 
 def fished_cells(history: History) -> pl.DataFrame:
-    cells = history.catch.select("lon", "lat").unique().sort("lon", "lat")
+    """With other fleets, also the cells that those fished in the years that a model learns from."""
+    rows = history.catch.select("lon", "lat")
+    if history.other_fleets:
+        rows = rows.vstack(history.other_fleets.pooled.recent(TRAINING_MONTHS).select("lon", "lat"))
+    cells = rows.unique().sort("lon", "lat")
     if len(cells) > MAX_CELLS:
         raise InputError(
             f"The catch table has effort in {len(cells):,} cells of {history.grid.size:g} "
@@ -44,8 +53,13 @@ def cells_to_forecast(history: History, region: Region | None = None) -> pl.Data
     return pl.concat([fished, at_sea]).sort("lon", "lat")
 
 
-def cells_in_zones(cells: pl.DataFrame, grid: Grid, zones: Zones) -> pl.DataFrame:
-    """The cells that overlap a zone, with the names of the zones that they overlap in `zone`."""
+def cells_in_zones(
+    cells: pl.DataFrame, grid: Grid, zones: Zones, months: range, options: ReadOptions
+) -> pl.DataFrame:
+    """`month, lon, lat, zone, closed` for the cells that overlap a zone.
+
+    `zone` names the zones, and `closed` those of them that are closed for any of the month.
+    """
     lon = cells["lon"].to_numpy()
     lat = cells["lat"].to_numpy()
     half_side = _INNER_HALF_SIDE * grid.size
@@ -56,25 +70,31 @@ def cells_in_zones(cells: pl.DataFrame, grid: Grid, zones: Zones) -> pl.DataFram
             f"{zones.source}: none of its zones overlaps a cell of this forecast. Check its "
             f"coordinates and {Argument('region')}."
         )
-    overlaps = cells[cell_index].with_columns(zone=zones.names.gather(zone_index))
-    return overlaps.group_by("lon", "lat").agg(pl.col("zone").sort().str.join("; "))
+    overlaps = cells[cell_index].with_columns(
+        place=pl.Series(zone_index, dtype=pl.Int64), zone=zones.names.gather(zone_index)
+    )
+    every_month = pl.DataFrame({"month": [month_start(month) for month in months]})
+    closures = _closed_months(zones, months, options)
+    by_month = every_month.join(overlaps, how="cross").join(closures, ["month", "place"], "left")
+    closed = pl.col("zone").filter("is_closed").sort().str.join("; ")
+    return by_month.group_by("month", "lon", "lat").agg(
+        pl.col("zone").sort().str.join("; "), closed=pl.when(pl.col("is_closed").any()).then(closed)
+    )
 
 
-def zone_notes(zones: Zones | None) -> list[Note]:
-    """The same file may serve `effort`, where a zone with dates is a place to keep out of."""
-    if zones is None:
-        return []
-    notes = list(zones.notes)
-    closing_zones = zones.names.gather(zones.closed["zone"].unique().sort())
-    if not closing_zones.is_empty():
-        notes.append(
-            warning(
-                "Closures are not applied: the cells of {zones} are ranked even while it is "
-                "closed.",
-                zones=", ".join(closing_zones),
-            )
-        )
-    return notes
+def _closed_months(zones: Zones, months: range, options: ReadOptions) -> pl.DataFrame:
+    """`month, place, is_closed`, with a row only where the zone at that place is closed."""
+    time_zone = ZoneInfo(options.timezone or "UTC")
+
+    def start_ms(month: int) -> int:
+        return round(datetime.combine(month_start(month), time(), time_zone).timestamp() * 1000)
+
+    rows = []
+    for month in months:
+        windows = closed_windows(zones, start_ms(month), start_ms(month + 1), options)
+        rows += [(month_start(month), place, True) for place in windows["zone"].unique()]
+    columns = {"month": pl.Date, "place": pl.Int64, "is_closed": pl.Boolean}
+    return pl.DataFrame(rows, columns, orient="row")
 
 
 def _with_neighbours(cells: pl.DataFrame, grid: Grid) -> pl.DataFrame:

@@ -2,19 +2,23 @@
 
 The origin is the newest month that a model may see. A target is a cell-month to be forecast, and
 its lead is the number of months from the origin to it.
+
+The origin belongs to the catch that is forecast. Other fleets' catch may end before it, and the
+ocean after it. `until` moves all three cuts together, so a past origin is like the present one.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from fishgrounds.catch import CatchTable
 from fishgrounds.forecast.keys import Floats, Integers, with_keys
-from fishgrounds.forecast.known_ocean import KnownOcean, OceanRecord, OceanSettings
+from fishgrounds.forecast.known_ocean import KnownOcean, OceanCut, OceanRecord
 from fishgrounds.geo import Grid
 
 MAX_LEAD = 36
@@ -39,6 +43,9 @@ class History:
     grid: Grid
     origin: int
     """The newest month that is known."""
+    other_fleets: "OtherFleets | None" = None
+    """Where one fleet is forecast, what the rest caught."""
+    ocean_cut: OceanCut = field(default_factory=OceanCut)
     _ocean: OceanRecord | None = None
 
     @classmethod
@@ -57,12 +64,11 @@ class History:
     def with_ocean(self, record: OceanRecord | None) -> Self:
         return replace(self, _ocean=record)
 
-    def with_ocean_settings(self, settings: OceanSettings) -> Self:
-        """The same history, with its ocean as a model fitted under those settings must see it."""
-        if self._ocean is None or self._ocean.settings == settings:
-            return self
-        first = settings.first_month_needed(self.first_month, self.origin + 1)
-        return self.with_ocean(self._ocean.with_settings(settings, first))
+    def with_ocean_cut(self, months_ahead: int, hides_anomalies: bool = False) -> Self:
+        return replace(self, ocean_cut=OceanCut(months_ahead, hides_anomalies))
+
+    def with_usual_ocean(self) -> Self:
+        return self.with_ocean_cut(self.ocean_cut.months_ahead, hides_anomalies=True)
 
     def until(self, origin: int) -> Self:
         """The history as it stood at the end of an earlier month."""
@@ -71,7 +77,13 @@ class History:
         known_rows = self.rows_before(origin + 1)
         catch = self.catch.head(known_rows)
         others = self.others.head(known_rows)
-        return replace(self, catch=catch, others=others, origin=origin)
+        fleets = self.other_fleets and self.other_fleets.earlier_by(self.origin - origin)
+        return replace(self, catch=catch, others=others, origin=origin, other_fleets=fleets)
+
+    def only(self, is_kept: NDArray[np.bool_]) -> Self:
+        """The history with some rows of its catch. The origin stays."""
+        others = self.others.filter(is_kept) if self.others.width else self.others
+        return replace(self, catch=self.catch.filter(is_kept), others=others)
 
     def until_last_fishing(self) -> Self:
         """For a window that must not be empty, even after years of closure."""
@@ -79,7 +91,7 @@ class History:
 
     @property
     def ocean(self) -> KnownOcean | None:
-        return None if self._ocean is None else KnownOcean(self._ocean, self.origin)
+        return None if self._ocean is None else KnownOcean(self._ocean, self.origin, self.ocean_cut)
 
     @property
     def ocean_variables(self) -> list[str]:
@@ -130,6 +142,20 @@ class History:
                 cpue=same_origin["cpue"].to_numpy(),
                 effort=same_origin["effort"].to_numpy(),
             )
+
+
+@dataclass(frozen=True, eq=False)
+class OtherFleets:
+    """Public catch, beside that of the fleet which is forecast. It may hold that fleet's too."""
+
+    pooled: History
+    """All of them together. Its origin is their own cut, and its catch may be empty."""
+    by_fleet: History
+    """The same fishing, with a row for each `fleet` in a cell-month."""
+
+    def earlier_by(self, months: int) -> "OtherFleets":
+        origin = self.pooled.origin - months
+        return OtherFleets(self.pooled.until(origin), self.by_fleet.until(origin))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,9 @@ predictive inference for regression"), on the square-root scale. Each earlier fo
 
 A bound is then (sqrt(predicted) + spread * a quantile of the scores) ** 2. Quantiles are found for
 each lead, and for low and high forecasts apart, or the best cells would be covered least.
+
+At long leads they are found twice: from the last three years, which know today's fleet, and from
+the last 15, which hold swings of the whole basin. A bound takes the wider of the two.
 """
 
 from dataclasses import dataclass
@@ -22,24 +25,35 @@ from fishgrounds.forecast.history import History
 from fishgrounds.forecast.keys import Floats, Integers
 
 CALIBRATION_MONTHS = 36
+LONG_RECORD_MONTHS = 180
+FIRST_LONG_LEAD = 6
+"""At shorter leads a model has already seen most of a swing, so three years are enough."""
+LONG_RECORD_STEP_MONTHS = 5
+"""Before the last three years, only origins this far apart are used. They pass every season."""
 LEAST_ERRORS = 30
 
 _LEAST_ERRORS_PER_QUANTILE = 100  # a lead with fewer borrows from the nearest leads
 _KNOT_RANKS = (0.1, 0.3, 0.5, 0.7, 0.9)  # as shares of the forecasts, from the lowest up
 _SHARE_OF_ERRORS_PER_KNOT = 0.2
 _UNTESTED_LEAD_POWER = 0.1  # beyond the longest tested lead, intervals widen as lead ** power
+# The longer the lead, the more a year's errors move together, and the fewer independent ones a
+# record holds. This share for each month of lead brought 1995-2006 to 80% on six longline stocks.
+_WIDENING_PER_MONTH_OF_LEAD = 0.003
 _SMALL_CPUE_QUANTILE = 0.05  # of the reports that are not zero
 
+_ROUNDING_SHARE = 1e-9
 _SPREAD_ITERATIONS = 4
 _LARGEST_ERROR_IN_SPREADS = 4  # a fluke beyond it counts as no larger
 _LEAST_ERROR = 1e-9  # keeps the logarithm finite when every forecast was exact
-# In the order of `SpreadTerms.matrix`. Less history or less effort never narrows an interval.
+# In the order of `SpreadTerms.matrix`. Less or older history, or less effort, never
+# narrows an interval.
 _COEFFICIENT_LIMITS = {
     "constant": (-np.inf, np.inf),
     "forecast": (0.0, 0.7),
     "few months fished": (0.3, 1.5),
     "few months fished in season": (0.1, 1.0),
     "effort": (-0.5, 0.0),
+    "months since fished": (0.03, 0.3),
 }
 
 # The shares of the allowed misses that are tried for each tail. Equal tails have 0.5, but where
@@ -59,6 +73,8 @@ class SpreadTerms:
     unknown_relative_effort: float
     """Stands for the effort of a cell that was never fished, as a share of the median effort."""
     log_effort_limits: tuple[float, float]
+    most_months_since_fished: int
+    """Also stands for a cell that was never fished."""
 
     def matrix(self, rows: pl.DataFrame, mean_cpue: float, median_effort: float) -> Floats:
         """By row and term, for rows that have `predicted` and their evidence."""
@@ -71,7 +87,10 @@ class SpreadTerms:
         relative_effort = rows["usual_effort"].to_numpy() / median_effort
         relative_effort = np.nan_to_num(relative_effort, nan=self.unknown_relative_effort)
         log_effort = np.log(relative_effort).clip(*self.log_effort_limits)
-        return np.column_stack([np.ones(len(rows)), log_forecast, scarcity, log_effort])
+
+        longest = self.most_months_since_fished
+        log_age = np.log1p(rows["months_since_fished"].fill_null(longest).clip(0, longest))
+        return np.column_stack([np.ones(len(rows)), log_forecast, scarcity, log_effort, log_age])
 
 
 SPREAD_TERMS = SpreadTerms(
@@ -79,6 +98,7 @@ SPREAD_TERMS = SpreadTerms(
     months_fished_power=-0.5,
     unknown_relative_effort=0.25,
     log_effort_limits=(-3.0, 2.0),
+    most_months_since_fished=120,
 )
 
 
@@ -89,6 +109,14 @@ class ScoreQuantiles:
     root_forecasts: list[float]
     lower: list[float]
     upper: list[float]
+
+    def covering(self, other: "ScoreQuantiles") -> "ScoreQuantiles":
+        """At the same knots, the wider of the two on each side."""
+        other_lower = np.interp(self.root_forecasts, other.root_forecasts, other.lower)
+        other_upper = np.interp(self.root_forecasts, other.root_forecasts, other.upper)
+        lower = np.minimum(self.lower, other_lower)
+        upper = np.maximum(self.upper, other_upper)
+        return ScoreQuantiles(self.root_forecasts, lower.tolist(), upper.tolist())
 
 
 @dataclass(frozen=True)
@@ -108,21 +136,28 @@ class Intervals:
     ) -> Self:
         """Learn from those of `backtest.Round.forecasts` whose outcome `history` holds."""
         rows = _calibration_rows(earlier_forecasts, history)
+        is_recent = rows["is_recent"].to_numpy()
         observed = rows["observed"].to_numpy()
         root_forecast = np.sqrt(rows["predicted"].to_numpy())
         effort = rows["effort"].to_numpy()
-        median_effort = float(np.median(effort))
+        median_effort = float(np.median(effort[is_recent]))
         weights = np.sqrt(np.minimum(effort / median_effort, 1))
-        mean_cpue = float(np.average(observed, weights=weights))
-        small_cpue = _small_cpue(observed)
+        mean_cpue = float(np.average(observed[is_recent], weights=weights[is_recent]))
+        small_cpue = _small_cpue(observed[is_recent])
 
         terms = SPREAD_TERMS.matrix(rows, mean_cpue, median_effort)
-        absolute_errors = np.abs(np.sqrt(observed) - root_forecast)
-        coefficients = _fit_spread(terms, absolute_errors + _LEAST_ERROR, weights)
+        absolute_errors = np.abs(np.sqrt(observed) - root_forecast) + _LEAST_ERROR
+        coefficients = _fit_spread(terms[is_recent], absolute_errors[is_recent], weights[is_recent])
         spread = np.exp(terms @ coefficients)
 
         errors = _Errors(rows["lead"].to_numpy(), root_forecast, spread, observed, weights)
-        quantiles = {lead: _quantiles_at_lead(errors, lead, small_cpue, level) for lead in leads}
+        recent_errors = errors[np.flatnonzero(is_recent)]
+        quantiles = {}
+        for lead in leads:
+            quantiles[lead] = _quantiles_at_lead(recent_errors, lead, small_cpue, level)
+            if lead >= FIRST_LONG_LEAD and not is_recent.all():
+                of_long_record = _quantiles_at_lead(errors, lead, small_cpue, level)
+                quantiles[lead] = quantiles[lead].covering(of_long_record)
         return cls(
             mean_cpue, median_effort, small_cpue, SPREAD_TERMS, coefficients.tolist(), quantiles
         )
@@ -171,11 +206,16 @@ class _Errors:
 
 
 def _calibration_rows(earlier_forecasts: pl.DataFrame, history: History) -> pl.DataFrame:
-    """The forecasts for the newest months that have an outcome."""
+    """The forecasts that have an outcome. `is_recent` marks those for the newest months."""
     month = pl.col("month_number")
-    known = earlier_forecasts.filter(month <= history.origin)
-    newest = known.filter(month > month.max() - CALIBRATION_MONTHS)
-    return newest if len(newest) >= LEAST_ERRORS else _forecasts_by_the_mean(history)
+    age_months = month.max() - month
+    is_recent = age_months < CALIBRATION_MONTHS
+    is_at_step = (month - pl.col("lead")) % LONG_RECORD_STEP_MONTHS == 0
+    known = earlier_forecasts.filter(month <= history.origin).with_columns(is_recent=is_recent)
+    rows = known.filter(pl.col("is_recent") | (is_at_step & (age_months < LONG_RECORD_MONTHS)))
+    if rows["is_recent"].sum() >= LEAST_ERRORS:
+        return rows
+    return _forecasts_by_the_mean(history).with_columns(is_recent=True)
 
 
 def _forecasts_by_the_mean(history: History) -> pl.DataFrame:
@@ -224,6 +264,8 @@ def _quantiles_at_lead(
         near_knot = pool[_nearest(ranks, knot_rank, errors_per_knot)]
         lower, upper = _covering_quantiles(near_knot, small_cpue, level)
         widening = max(lead / near_knot.leads.max(), 1) ** _UNTESTED_LEAD_POWER
+        if lead >= FIRST_LONG_LEAD:
+            widening *= 1 + _WIDENING_PER_MONTH_OF_LEAD * lead
         knots.root_forecasts.append(float(np.median(near_knot.root_forecast)))
         knots.lower.append(float(lower * widening))
         knots.upper.append(float(upper * widening))
@@ -248,7 +290,9 @@ def _covering_quantiles(errors: _Errors, small_cpue: float, level: float) -> tup
     below = np.outer(lower_scores, errors.spread)
     above = np.outer(upper_scores, errors.spread)
     lower, upper = _cpue_bounds(errors.root_forecast, below, above, small_cpue)
-    is_covered = (lower <= errors.observed) & (errors.observed <= upper)
+    # Each bound lies on an outcome, which rounding must not put outside it.
+    slack = _ROUNDING_SHARE * errors.observed
+    is_covered = (lower <= errors.observed + slack) & (errors.observed - slack <= upper)
     coverage = is_covered @ errors.weights / errors.weights.sum()
 
     standard_error = np.sqrt(level * (1 - level) / len(errors))

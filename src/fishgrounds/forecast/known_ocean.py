@@ -9,7 +9,14 @@ import polars as pl
 
 from fishgrounds.forecast.keys import Floats, Integers, cell_key, find
 from fishgrounds.geo import Grid
-from fishgrounds.months import MONTHS_PER_YEAR, month_of_year, month_start, months_of, year_of
+from fishgrounds.months import (
+    MONTHS_PER_YEAR,
+    month_number,
+    month_of_year,
+    month_start,
+    months_of,
+    year_of,
+)
 from fishgrounds.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -22,6 +29,8 @@ class OceanSettings:
     """How far back from the first target the ocean is read. Usual values are means over this."""
     anomaly_memory_months: float
     """The time in which an anomaly fades to 1/e of its size."""
+    reads_past_catch: bool
+    """Whether months after the newest catch are used."""
 
     def first_month_needed(self, first_catch_month: int, first_target_month: int) -> int:
         return max(first_catch_month, first_target_month - self.record_months)
@@ -32,6 +41,7 @@ OCEAN_SETTINGS = OceanSettings(
     record_months=29 * MONTHS_PER_YEAR,
     # As is usual for the upper ocean
     anomaly_memory_months=6.0,
+    reads_past_catch=True,
 )
 
 
@@ -74,12 +84,11 @@ class OceanRecord:
         variables = ocean.variables.values()
         self.delay_months = np.array([variable.delay for variable in variables])
         self.is_climatology = np.array([variable.is_climatology for variable in variables])
+        self.last_months = np.array(
+            [max(map(month_number, variable.months), default=first) for variable in variables]
+        )
         # Whole years, and one more at the start, so that every season has a usual value
         self.months = months_of(range(year_of(first) - 1, year_of(last) + 1))
-
-    def with_settings(self, settings: OceanSettings, first: int) -> "OceanRecord":
-        last = self.months[-1]
-        return OceanRecord(self.ocean, self.cells, self.grid, first, last, self.progress, settings)
 
     @cached_property
     def means(self) -> _Cube:
@@ -101,18 +110,32 @@ class OceanRecord:
         return _Cube(values.astype(np.float32).reshape(shape))
 
 
+@dataclass(frozen=True)
+class OceanCut:
+    """How much of the ocean is known at an origin."""
+
+    months_ahead: int = 0
+    """How far the ocean runs past the newest catch."""
+    hides_anomalies: bool = False
+    """Every year looks like the usual one. This shows what the ocean adds to a forecast."""
+
+
 class KnownOcean:
     """The ocean up to an origin. Later months are NaN, except in a climatology.
+
+    Only `expected` and `expected_anomaly` read on past the origin, as far as the cut allows, and
+    they stop before each row's own month.
 
     Results are by row and variable. With `patches` they are by row, 1 degree square (west to east,
     then south to north) and variable.
     """
 
-    def __init__(self, record: OceanRecord, origin: int) -> None:
+    def __init__(self, record: OceanRecord, origin: int, cut: OceanCut) -> None:
         self.names = list(record.ocean.variables)
         self.is_climatology = record.is_climatology
         self._record = record
         self._newest_months = origin - record.delay_months  # by variable
+        self._cut = cut
 
     def observed(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
         return self._look_up(self._cube(patches).values, cells, months[:, None], patches)
@@ -126,32 +149,49 @@ class KnownOcean:
 
     def anomaly(self, cells: Integers, patches: bool = False) -> Floats:
         """How far the newest known month lay from the usual."""
-        cube = self._cube(patches)
-        months = self._newest_months[None]
-        newest = self._look_up(cube.values, cells, months, patches)
-        usual = self._look_up(cube.means_so_far, cells, months, patches)
-        return newest - usual
+        return self._anomaly_in(cells, self._newest_months[None], patches)
 
-    def expected(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
-        """A coming month by damped persistence: usual + anomaly * exp(-months ahead / memory)."""
-        months_ahead = months[:, None] - self._newest_months
-        persistence = np.exp(-months_ahead / self._record.settings.anomaly_memory_months)
+    def expected_anomaly(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
+        """By damped persistence: the latest anomaly * exp(-months since then / memory)."""
+        record = self._record
+        before_row = months[:, None] - 1 - record.delay_months
+        at_cut = np.minimum(self._newest_months + self._cut.months_ahead, record.last_months)
+        latest = np.maximum(np.minimum(before_row, at_cut), self._newest_months)
+        persistence = np.exp((latest - months[:, None]) / record.settings.anomaly_memory_months)
         if patches:
             persistence = persistence[:, None]
-        anomaly = np.nan_to_num(self.anomaly(cells, patches))
-        return self.usual(cells, months, patches) + anomaly * persistence
+        return np.nan_to_num(self._anomaly_in(cells, latest, patches)) * persistence
+
+    def expected(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
+        """A coming month: the usual, and the anomaly to expect."""
+        return self.usual(cells, months, patches) + self.expected_anomaly(cells, months, patches)
+
+    def _anomaly_in(self, cells: Integers, months: Integers, patches: bool) -> Floats:
+        cube = self._cube(patches)
+        months_ahead = self._cut.months_ahead
+        usual = self._look_up(cube.means_so_far, cells, months, patches, months_ahead)
+        if self._cut.hides_anomalies:
+            return np.zeros_like(usual)
+        return self._look_up(cube.values, cells, months, patches, months_ahead) - usual
 
     def _cube(self, patches: bool) -> _Cube:
         return self._record.patches if patches else self._record.means
 
-    def _look_up(self, values: Floats, cells: Integers, months: Integers, patches: bool) -> Floats:
+    def _look_up(
+        self,
+        values: Floats,
+        cells: Integers,
+        months: Integers,
+        patches: bool,
+        months_ahead: int = 0,
+    ) -> Floats:
         """Read a cube's values. `months` is by row and variable, or broadcasts to that."""
         record = self._record
         cell_index = find(cells, record.cells["cell"].to_numpy())[:, None]
         month_index = np.where(
             self.is_climatology, month_of_year(months), months - record.months.start
         )
-        is_past = self.is_climatology | (months <= self._newest_months)
+        is_past = self.is_climatology | (months <= self._newest_months + months_ahead)
         is_known = is_past & (month_index >= 0) & (cell_index >= 0)
         month_index = np.where(is_known, month_index, 0)
 

@@ -21,11 +21,12 @@ MODELS = {
     "auto": "fishgrounds.forecast.auto:Auto",
     "climatology": "fishgrounds.forecast.baselines:Climatology",
     "last-value": "fishgrounds.forecast.baselines:LastValue",
+    "constant": "fishgrounds.forecast.baselines:Constant",
     **published.IMPORT_PATHS,
 }
 """Where each model's class is found. It is imported when used, and called with a seed."""
 
-BASELINES = ("climatology", "last-value")
+BASELINES = ("climatology", "last-value", "constant")
 
 
 class Model(Protocol):

@@ -2,21 +2,31 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from fishgrounds.display import Rounded, position
+from fishgrounds.forecast.forecaster import Forecaster
+from fishgrounds.forecast.history import History
+from fishgrounds.forecast.model import BASELINES, predict_cpue
 from fishgrounds.forecast.netcdf import fits_in_netcdf
+from fishgrounds.forecast.ranking import nearest_tested_lead
 from fishgrounds.forecast.results import LISTED_CELLS, BacktestOutcome, ForecastOutcome
+from fishgrounds.forecast.scores import WORSE
 from fishgrounds.months import month_start
-from fishgrounds.notes import Note, finding, warning
+from fishgrounds.notes import Note, Text, finding, warning
 
 _CELLS_IN_SUMMARY = 3
+_LEAST_OCEAN_GAIN = 0.005  # as a share of the RMSE
+_ROUNDING_SHARE = 1e-6
 _COVERAGE_TOLERANCE = 0.07  # how far below their level intervals may fall without a warning
 
 
 def forecast_notes(forecast: ForecastOutcome) -> list[Note]:
     return [
         *_forecast_findings(forecast),
+        *_verdict_findings(_tested_skill(forecast)),
+        *_closure_notes(forecast.table),
         *_period_warnings(forecast),
         *_trial_warnings(forecast),
         *_ocean_range_warnings(forecast.table),
@@ -27,10 +37,115 @@ def forecast_notes(forecast: ForecastOutcome) -> list[Note]:
 def backtest_notes(backtest: BacktestOutcome) -> list[Note]:
     own_scores = backtest.scores.filter(model=backtest.model)
     return [
+        *_lag_findings(backtest),
         *_score_findings(backtest),
+        *_verdict_findings(own_scores),
         *_untested_warnings(own_scores, backtest.cell_months),
         *_coverage_warnings(own_scores, backtest.level),
     ]
+
+
+def later_ocean_notes(
+    forecaster: Forecaster, history: History, forecasts: pl.DataFrame
+) -> list[Note]:
+    """Whether the ocean after the newest catch was used: it was if hiding it moves a forecast."""
+    months_ahead = history.ocean_cut.months_ahead
+    if not months_ahead or forecaster.name in BASELINES:
+        return []
+    without = predict_cpue(forecaster.model, history.with_ocean_cut(0), history.targets(forecasts))
+    origin = month_start(history.origin)
+    if np.allclose(without, forecasts["predicted"].to_numpy(), rtol=_ROUNDING_SHARE, atol=0):
+        unused = finding(
+            "{model} found no gain in the ocean after the newest catch, of {origin:%Y-%m}, and "
+            "does not use it.",
+            model=forecaster.name,
+            origin=origin,
+        )
+        return [unused]
+    used = finding(
+        "The ocean is used up to {last:%Y-%m}, though the catch ends in {origin:%Y-%m}.",
+        last=month_start(history.origin + months_ahead),
+        origin=origin,
+    )
+    return [used]
+
+
+def ocean_gain_notes(model: str, gain: float | None) -> list[Note]:
+    """`gain` is `OceanGain.share`."""
+    if gain is None:
+        return []
+    if gain >= _LEAST_OCEAN_GAIN:
+        mattered = finding(
+            "The ocean mattered: its departures from the usual cut the error of {model} by "
+            "{gain:.1%}.",
+            model=model,
+            gain=gain,
+        )
+        return [mattered]
+    did_not_help = finding(
+        "The ocean did not help: its departures from the usual changed the error of {model} by "
+        "{change:+.1%}.",
+        model=model,
+        change=-gain,
+    )
+    return [did_not_help]
+
+
+def _tested_skill(forecast: ForecastOutcome) -> pl.DataFrame:
+    """The model's scores at the tested leads that stand for those of the forecast."""
+    own_skill = forecast.skill.filter(model=forecast.model)
+    leads = forecast.table["lead"].unique()
+    tested = [nearest_tested_lead(lead, own_skill["lead"]) for lead in leads]
+    return own_skill.filter(pl.col("lead").is_in(tested))
+
+
+def _verdict_findings(scores: pl.DataFrame) -> Iterator[Note]:
+    for score in scores.drop_nulls("gain").iter_rows(named=True):
+        values = {
+            "lead": score["lead"],
+            "verdict": Text(score["verdict"]),
+            "share": abs(score["gain"]),
+            "baseline": score["baseline"],
+        }
+        if score["gain"] >= 0:
+            yield finding(
+                "Lead {lead}: {verdict}, with {share:.0%} less error than {baseline}, the best "
+                "simple forecast.",
+                **values,
+            )
+        else:
+            yield finding(
+                "Lead {lead}: {verdict}, with {share:.0%} more error than {baseline}, the best "
+                "simple forecast.",
+                **values,
+            )
+
+
+def _closure_notes(table: pl.DataFrame) -> Iterator[Note]:
+    if "closed" not in table.columns or table["closed"].is_null().all():
+        return
+    closed = table.drop_nulls("closed")
+    yield finding(
+        "{count:,} cell-months are not ranked, because they overlap a zone that is closed in that "
+        "month.",
+        count=len(closed),
+    )
+    is_open = pl.col("zone").is_not_null() & pl.col("closed").is_null()
+    shut_months = table.group_by("month").agg(is_open=is_open.any()).filter(~pl.col("is_open"))
+    if not shut_months.is_empty():
+        yield warning(
+            "In {count} of the months, no cell of the zones is open, so none is ranked. If the "
+            "file has only closed waters, add those that you may fish.",
+            count=len(shut_months),
+        )
+
+
+def _lag_findings(backtest: BacktestOutcome) -> Iterator[Note]:
+    if backtest.catch_lag:
+        yield finding(
+            "At every lead, the public catch was {months} months older than the lead says.",
+            months=backtest.catch_lag,
+        )
 
 
 def _forecast_findings(forecast: ForecastOutcome) -> Iterator[Note]:
@@ -80,13 +195,27 @@ def _trial_warnings(forecast: ForecastOutcome) -> Iterator[Note]:
             "intervals are unproven.",
             lead=forecast.longest_tested_lead,
         )
-    own_skill = forecast.skill.filter(model=forecast.model)
-    lost = own_skill.filter(pl.col("lead") <= longest_lead, pl.col("skill") < 0)
+    lost = _tested_skill(forecast).filter(verdict=WORSE)
     if not lost.is_empty():
         yield warning(
-            "In its trial this model did worse than climatology at these leads: {leads}.",
+            "In its trial this model did worse than a simple forecast at these leads: {leads}.",
             leads=", ".join(map(str, lost["lead"])),
         )
+    by_month = forecast.table.unique("month", maintain_order=True)
+    for (ranked_by,), rows in by_month.group_by("ranked_by", maintain_order=True):
+        months = ", ".join(f"{month:%Y-%m}" for month in rows["month"])
+        if ranked_by is None:
+            yield warning(
+                "These months are not ranked, because one number for all cells did better than "
+                "the model: {months}.",
+                months=months,
+            )
+        elif ranked_by != forecast.model:
+            yield warning(
+                "These months are ranked by {baseline}, which did better than the model: {months}.",
+                baseline=ranked_by,
+                months=months,
+            )
 
 
 def _ocean_range_warnings(table: pl.DataFrame) -> Iterator[Note]:

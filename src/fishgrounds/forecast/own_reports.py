@@ -49,6 +49,12 @@ class OwnReports:
         target_groups = cell_season_key(self.target_cell_index, self.target_months + months_later)
         return _sums_by_group(values, self._cell_seasons, target_groups)
 
+    def last_month(self) -> Floats:
+        """For each target, the month of its cell's newest report, or NaN."""
+        by_cell = np.full(self.target_cell_index.max(initial=0) + 1, np.nan)
+        np.fmax.at(by_cell, self.cell_index, self.months)
+        return by_cell[self.target_cell_index]
+
     @cached_property
     def _cell_seasons(self) -> Integers:
         return cell_season_key(self.cell_index, self.months)

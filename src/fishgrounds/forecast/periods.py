@@ -101,6 +101,17 @@ def parse_leads(leads: Leads) -> list[int]:
     return sorted({int(text) for text in texts})
 
 
+def leads_from_catch(leads: list[int], catch_lag: int) -> list[int]:
+    """How old the catch is at each lead, when it is that much older than the ocean."""
+    if max(leads) + catch_lag > MAX_LEAD:
+        raise InputError(
+            f"With {Argument('catch_lag', catch_lag)}, the catch is {max(leads) + catch_lag} "
+            f"months old at lead {max(leads)}, and the limit is {MAX_LEAD}. Leads count from the "
+            f"newest ocean month: choose shorter {Argument('leads')}, or a shorter lag."
+        )
+    return [lead + catch_lag for lead in leads]
+
+
 def _default_last_month(history: History, origin: int, first: int, today: date) -> int:
     last = first + _DEFAULT_FORECAST_MONTHS - 1
     uses_newest_catch = origin == history.origin

@@ -6,21 +6,31 @@ from pathlib import Path
 import polars as pl
 
 from fishgrounds.forecast.backtest import backtest
-from fishgrounds.forecast.basis import Sources, describe_sources
-from fishgrounds.forecast.cells import cells_in_zones, cells_to_forecast, fished_cells, zone_notes
+from fishgrounds.forecast.basis import describe_sources
+from fishgrounds.forecast.cells import cells_in_zones, cells_to_forecast, fished_cells
 from fishgrounds.forecast.explain import Explainer, Explanation
-from fishgrounds.forecast.forecaster import Forecaster, ranked
+from fishgrounds.forecast.forecaster import FORECASTER_SETTINGS, Forecaster
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.model import BASELINES
-from fishgrounds.forecast.notes import backtest_notes, forecast_notes
-from fishgrounds.forecast.periods import backtest_months, forecast_months
+from fishgrounds.forecast.notes import (
+    backtest_notes,
+    forecast_notes,
+    later_ocean_notes,
+    ocean_gain_notes,
+)
+from fishgrounds.forecast.periods import backtest_months, forecast_months, leads_from_catch
+from fishgrounds.forecast.ranking import ranked
 from fishgrounds.forecast.results import BacktestOutcome, ForecastOutcome
 from fishgrounds.forecast.saved import load_model, save_forecaster
 from fishgrounds.forecast.scores import score
+from fishgrounds.forecast.screening import without_half_reported_month
 from fishgrounds.forecast.settings import BacktestSettings, ForecastSettings
+from fishgrounds.forecast.sources import Sources
 from fishgrounds.forecast.subject import Subject
+from fishgrounds.forecast.trial import OceanGain
 from fishgrounds.geo.zones import Zones
-from fishgrounds.months import month_start
+from fishgrounds.months import month_number, month_start
+from fishgrounds.notes import Note
 from fishgrounds.progress import Progress, silent
 
 _PREDICTION_COLUMNS = (
@@ -56,17 +66,29 @@ def run_forecast(
     zones: Zones | None = None,
     progress: Progress = silent,
 ) -> ForecastRun:
-    """Forecast each cell and month. With `zones`, only the cells that overlap one are ranked."""
+    """Forecast each cell and month. With `zones`, only their open cells are ranked."""
     stored = load_model(settings.model) if isinstance(settings.model, Path) else None
     if stored:
         sources = stored.subject.suit(sources, stored.path)
-    history = History.from_table(sources.catch)
-    origin, months = forecast_months(history, settings.start, settings.end, settings.today)
-    history = history.until(origin)
+    rules = stored.forecaster.settings if stored else FORECASTER_SETTINGS
 
-    cells = cells_to_forecast(history, settings.region)
-    zoned_cells = None if zones is None else cells_in_zones(cells, history.grid, zones)
-    history = sources.add_ocean(history, cells, origin + 1, progress)
+    reported = History.from_table(sources.catch)
+    origin, months = forecast_months(reported, settings.start, settings.end, settings.today)
+    history, screening_notes = sources.history(
+        origin, sources.public_lag(origin), rules.screening, with_hindsight=True
+    )
+    if rules.screening:
+        history, month_notes = without_half_reported_month(history, rules.screening.reports)
+        screening_notes += month_notes
+
+    cells = cells_to_forecast(replace(history, catch=reported.until(origin).catch), settings.region)
+    zoned = None
+    if zones is not None:
+        zoned = cells_in_zones(cells, history.grid, zones, months, settings.options)
+    if rules.ocean.reads_past_catch:
+        last_known_month = _last_known_month(settings, months)
+        history = history.with_ocean_cut(sources.ocean_months_ahead(origin, last_known_month))
+    history = sources.add_ocean(history, cells, origin + 1, rules.ocean, progress)
 
     if stored:
         stored.check_suits(history, settings.level)
@@ -77,15 +99,21 @@ def run_forecast(
     forecasts = forecaster.forecast(history, cells, months)
 
     outcome = ForecastOutcome(
-        table=ranked(forecasts, zoned_cells),
+        table=ranked(forecasts, forecaster, history, zoned),
         skill=forecaster.skill,
         model=forecaster.name,
         level=settings.level,
         fitted_to=month_start(forecaster.origin),
         today=settings.today,
-        basis=describe_sources(sources, history),
+        basis=describe_sources(sources, history, screening_notes),
     )
-    notes = (*outcome.basis.notes, *zone_notes(zones), *forecast_notes(outcome))
+    notes = (
+        *outcome.basis.notes,
+        *(zones.notes if zones else ()),
+        *forecast_notes(outcome),
+        *later_ocean_notes(forecaster, history, forecasts),
+        *ocean_gain_notes(forecaster.name, forecaster.ocean_gain),
+    )
     return ForecastRun(replace(outcome, notes=notes), forecaster, Subject.of(sources))
 
 
@@ -93,50 +121,84 @@ def run_backtest(
     sources: Sources, settings: BacktestSettings, progress: Progress = silent
 ) -> BacktestOutcome:
     """Forecast each fished cell-month of the test years, with each model at each lead."""
-    history = History.from_table(sources.catch)
-    months = backtest_months(history, settings.test_years, settings.leads)
-    history = history.until(months[-1])
-    history = sources.add_ocean(history, fished_cells(history), months[0], progress)
+    reported = History.from_table(sources.catch)
+    lag = sources.public_lag(reported.origin) if settings.catch_lag is None else settings.catch_lag
+    # Without a logbook the lag ages the very catch that is forecast, and leaves the ocean ahead.
+    own_lag = 0 if sources.is_logbook else lag
+    leads = leads_from_catch(settings.leads, own_lag)
+    months = backtest_months(reported, settings.test_years, leads)
+    reported = reported.until(months[-1])
 
-    tests = [_test_model(name, history, months, settings, progress) for name in settings.models]
+    rules = FORECASTER_SETTINGS
+    history, screening_notes = sources.history(
+        months[-1], lag - own_lag, rules.screening, with_hindsight=False
+    )
+    history = history.with_ocean_cut(months_ahead=own_lag)
+    history = sources.add_ocean(history, fished_cells(reported), months[0], rules.ocean, progress)
+
+    tester = _Tester(history, reported.catch, months, replace(settings, leads=leads), progress)
+    tests = [tester.test(name) for name in settings.models]
     predictions = pl.concat(test.predictions for test in tests)
+    predictions = predictions.with_columns(pl.col("lead") - own_lag)
     explanations = [test.explanation for test in tests if test.explanation]
 
     outcome = BacktestOutcome(
         predictions=predictions,
         scores=score(predictions),
         months=[month_start(month) for month in months],
-        cell_months=len(history.recent(len(months))),
+        cell_months=len(reported.recent(len(months))),
         level=settings.level,
-        basis=describe_sources(sources, history),
+        catch_lag=lag,
+        basis=describe_sources(sources, history, screening_notes),
         explanation=Explanation.joined(explanations) if explanations else None,
     )
-    return replace(outcome, notes=(*outcome.basis.notes, *backtest_notes(outcome)))
+    ocean_notes = [note for test in tests for note in test.notes]
+    return replace(outcome, notes=(*outcome.basis.notes, *backtest_notes(outcome), *ocean_notes))
+
+
+def _last_known_month(settings: ForecastSettings, months: range) -> int:
+    """A start that the user chose hides everything from then on."""
+    last_useful_month = months[-1] - 1 if settings.start is None else months[0] - 1
+    return min(last_useful_month, month_number(settings.today))
 
 
 @dataclass(frozen=True, eq=False)
 class _ModelTest:
     predictions: pl.DataFrame
     explanation: Explanation | None
+    notes: list[Note]
 
 
-def _test_model(
-    name: str, history: History, months: range, settings: BacktestSettings, progress: Progress
-) -> _ModelTest:
-    explainer = None
-    if settings.explain and name not in BASELINES:
-        explainer = Explainer(name, history, months, settings.leads, settings.seed)
-    forecasts = backtest(
-        history,
-        name,
-        months,
-        settings.leads,
-        level=settings.level,
-        seed=settings.seed,
-        progress=progress,
-        watch=explainer.watch if explainer else None,
-    )
-    return _ModelTest(
-        predictions=forecasts.select(pl.lit(name).alias("model"), *_PREDICTION_COLUMNS),
-        explanation=explainer.explanation() if explainer else None,
-    )
+@dataclass(frozen=True, eq=False)
+class _Tester:
+    history: History
+    reported: pl.DataFrame
+    """The outcomes, with the rows that were kept from the models."""
+    months: range
+    settings: BacktestSettings
+    progress: Progress
+
+    def test(self, name: str) -> _ModelTest:
+        settings = self.settings
+        ocean_gain = OceanGain(name, self.history)
+        watchers = [ocean_gain.watch]
+        explainer = None
+        if settings.explain and name not in BASELINES:
+            explainer = Explainer(name, self.history, self.months, settings.leads, settings.seed)
+            watchers.append(explainer.watch)
+        forecasts = backtest(
+            self.history,
+            name,
+            self.months,
+            settings.leads,
+            level=settings.level,
+            seed=settings.seed,
+            reported=self.reported,
+            progress=self.progress,
+            watchers=watchers,
+        )
+        return _ModelTest(
+            predictions=forecasts.select(pl.lit(name).alias("model"), *_PREDICTION_COLUMNS),
+            explanation=explainer.explanation() if explainer else None,
+            notes=ocean_gain_notes(name, ocean_gain.share),
+        )

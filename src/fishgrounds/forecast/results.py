@@ -17,9 +17,10 @@ LISTED_CELLS = 10
 class ForecastOutcome:
     table: pl.DataFrame
     """`month, lead, lon, lat, predicted, lower, upper, usual, anomaly, months_fished,
-    recent_effort, flag, ocean_out_of_range, rank`, and `zone` if zones were given."""
+    recent_effort, flag, ocean_out_of_range, months_since_fished, rank, verdict, ranked_by`, and
+    `zone, closed` if zones were given."""
     skill: pl.DataFrame
-    """The model's and climatology's scores by lead, in a trial on the last three years of data."""
+    """The model's and the baselines' scores and verdicts by lead, in a trial on past years."""
     model: str
     level: float
     """The share of outcomes that an interval should hold."""
@@ -70,6 +71,8 @@ class BacktestOutcome:
     """How many were fished in the test years."""
     level: float
     """The share of outcomes that an interval should hold."""
+    catch_lag: int
+    """How many months older the public catch was than a lead says."""
     basis: Basis
     explanation: Explanation | None = None
     """Of each model but the baselines."""

@@ -19,7 +19,7 @@ import polars as pl
 
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
-from fishgrounds.forecast.forecaster import Forecaster, ForecastSettings
+from fishgrounds.forecast.forecaster import Forecaster, ForecasterSettings
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.intervals import Intervals
 from fishgrounds.forecast.keys import Integers
@@ -94,10 +94,11 @@ class _Header:
     origin: int
     level: float
     subject: Subject
-    settings: ForecastSettings
+    settings: ForecasterSettings
     intervals: Intervals
     ocean_range: OceanRange
     skill: dict[str, list[Any]]
+    ocean_gain: float | None
 
 
 def check_replaceable(path: Path) -> None:
@@ -118,6 +119,7 @@ def save_forecaster(path: Path, forecaster: Forecaster, subject: Subject, histor
         intervals=forecaster.intervals,
         ocean_range=forecaster.ocean_range,
         skill=forecaster.skill.to_dict(as_series=False),
+        ocean_gain=forecaster.ocean_gain,
     )
     arrays = {
         "header": dataclass_to_array(header),
@@ -193,6 +195,7 @@ def _restore(header: _Header, state: State) -> Forecaster:
         level=header.level,
         intervals=header.intervals,
         skill=pl.DataFrame(header.skill),
+        ocean_gain=header.ocean_gain,
         ocean_range=header.ocean_range,
         settings=header.settings,
     )

@@ -6,8 +6,20 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.forecast.keys import Floats
+from fishgrounds.forecast.model import BASELINES
+from fishgrounds.months import month_numbers
 
 BEST_CELLS = 5
+
+BETTER = "better"
+NO_CLEAR_GAIN = "no clear gain"
+WORSE = "worse"
+UNTESTED = "untested"
+VERDICTS = (BETTER, NO_CLEAR_GAIN, WORSE, UNTESTED)
+
+# Errors that are close in time move together, so whole blocks of months count as the samples.
+_BLOCK_MONTHS = 6
+_CLEAR_GAIN_IN_STANDARD_ERRORS = 2.0
 
 _MODEL_AND_LEAD = ("model", "lead")
 
@@ -41,6 +53,9 @@ def score(predictions: pl.DataFrame) -> pl.DataFrame:
     `top5_cpue` is the CPUE that followed in each month's five cells with the highest forecast, and
     `mean_cpue` that in all fished cells; both are means over the months. `skill` is the share of
     climatology's RMSE that a model removes: 1 - RMSE / climatology's RMSE.
+
+    `gain` is the same share of the RMSE of `baseline`, the best other baseline at that lead. The
+    `verdict` is worse for any loss, and better for a gain that is more than chance.
     """
     scores = _errors(predictions).join(
         _realised_cpue(predictions), on=_MODEL_AND_LEAD, maintain_order="left"
@@ -48,7 +63,42 @@ def score(predictions: pl.DataFrame) -> pl.DataFrame:
     is_climatology = pl.col("model") == "climatology"
     climatology_rmse = pl.col("rmse").filter(is_climatology).first().over("lead")
     skill = pl.when(climatology_rmse > 0).then(1 - pl.col("rmse") / climatology_rmse)
-    return scores.with_columns(skill=skill)
+    scores = scores.with_columns(skill=skill)
+    verdicts = _verdicts(predictions, scores)
+    return scores.join(verdicts, on=_MODEL_AND_LEAD, how="left", maintain_order="left")
+
+
+def _verdicts(predictions: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
+    """A paired test on the blocks' sums of squared errors. All models forecast the same rows."""
+    baselines = scores.filter(pl.col("model").is_in(BASELINES))
+    baselines = baselines.select("lead", baseline="model", baseline_rmse="rmse")
+    pairs = scores.join(baselines, on="lead").filter(pl.col("model") != pl.col("baseline"))
+    best_first = pairs.sort("baseline_rmse", "baseline")
+    best = best_first.unique(_MODEL_AND_LEAD, keep="first", maintain_order=True)
+
+    block = month_numbers(pl.col("month")) // _BLOCK_MONTHS
+    squared_error = (pl.col("predicted") - pl.col("observed")) ** 2
+    blocks = predictions.group_by(*_MODEL_AND_LEAD, block=block).agg(error=squared_error.sum())
+    baseline_blocks = blocks.rename({"model": "baseline", "error": "baseline_error"})
+    paired = best.join(blocks, on=_MODEL_AND_LEAD).join(
+        baseline_blocks, on=["baseline", "lead", "block"]
+    )
+
+    saving = pl.col("baseline_error") - pl.col("error")
+    standard_error = saving.std() / pl.len().sqrt()
+    tested = paired.group_by(*_MODEL_AND_LEAD, "baseline", "rmse", "baseline_rmse").agg(
+        is_clear=saving.mean() > _CLEAR_GAIN_IN_STANDARD_ERRORS * standard_error
+    )
+    baseline_rmse = pl.col("baseline_rmse")
+    verdict = (
+        pl.when(pl.col("rmse") > baseline_rmse)
+        .then(pl.lit(WORSE))
+        .when("is_clear")
+        .then(pl.lit(BETTER))
+        .otherwise(pl.lit(NO_CLEAR_GAIN))
+    )
+    gain = pl.when(baseline_rmse > 0).then(1 - pl.col("rmse") / baseline_rmse)
+    return tested.select(*_MODEL_AND_LEAD, "baseline", gain=gain, verdict=verdict)
 
 
 def _errors(predictions: pl.DataFrame) -> pl.DataFrame:
@@ -75,8 +125,11 @@ def _realised_cpue(predictions: pl.DataFrame) -> pl.DataFrame:
     """What a fleet would have met in the cells forecast to be best, and in any cell."""
     observed = pl.col("observed")
     best_first = observed.sort_by("predicted", descending=True, maintain_order=True)
+    has_ranking = pl.col("predicted").n_unique() > 1
     by_month = predictions.group_by(*_MODEL_AND_LEAD, "month", maintain_order=True).agg(
-        top5_cpue=best_first.head(BEST_CELLS).mean(),
+        top5_cpue=pl.when(has_ranking)
+        .then(best_first.head(BEST_CELLS).mean())
+        .otherwise(observed.mean()),
         mean_cpue=observed.mean(),
     )
     return by_month.group_by(_MODEL_AND_LEAD).agg(pl.col("top5_cpue", "mean_cpue").mean())

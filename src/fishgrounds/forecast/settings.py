@@ -1,17 +1,20 @@
 """What a user asks of a forecast or a backtest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from numbers import Integral
 from pathlib import Path
 
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Region
 from fishgrounds.periods import When, Years
+from fishgrounds.tables import ReadOptions
 
 LOWEST_LEVEL = 0.5
 HIGHEST_LEVEL = 0.99
 LARGEST_SEED = 2**31 - 1
+LONGEST_LAG_MONTHS = 120
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +42,8 @@ class ForecastSettings(ModelSettings):
     start: When | None = None
     end: When | None = None
     region: Region | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    """For the dates of closures."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +52,18 @@ class BacktestSettings(ModelSettings):
     """Their names, with the baselines last."""
     leads: list[int]
     test_years: Years | None = None
+    catch_lag: int | None = None
+    """How many months older the public catch is than the logbook and the ocean."""
     explain: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        lag = self.catch_lag
+        if lag is not None and not (isinstance(lag, Integral) and 0 <= lag <= LONGEST_LAG_MONTHS):
+            raise InputError(
+                f"{Argument('catch_lag')} is a whole number of months from 0 to "
+                f"{LONGEST_LAG_MONTHS}, not {lag}."
+            )
 
 
 def check_seed(seed: int) -> None:

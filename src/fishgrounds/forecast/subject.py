@@ -10,7 +10,7 @@ from fishgrounds.arguments import Argument
 from fishgrounds.catch import CatchTable
 from fishgrounds.catch.units import factor_between
 from fishgrounds.errors import InputError
-from fishgrounds.forecast.basis import Sources
+from fishgrounds.forecast.sources import Sources
 from fishgrounds.months import month_numbers
 from fishgrounds.notes import Text, detail
 from fishgrounds.tables import units

@@ -6,6 +6,7 @@ import polars as pl
 from markupsafe import Markup
 
 from fishgrounds.forecast.results import BacktestOutcome
+from fishgrounds.forecast.scores import VERDICTS
 from fishgrounds.geo import Grid
 from fishgrounds.language import _
 from fishgrounds.report import forecast_figures as figures
@@ -19,7 +20,8 @@ _SCORE_COLUMNS = (
     "model",
     "n",
     "rmse",
-    "skill",
+    "gain",
+    "verdict",
     "mae",
     "bias",
     "r",
@@ -61,7 +63,10 @@ def lead_figure(backtest: BacktestOutcome) -> Markup:
 
 
 def _score_rows(scores: pl.DataFrame) -> list[tuple]:
-    in_percent = scores.with_columns(pl.col("coverage", "skill") * 100)
+    in_percent = scores.with_columns(
+        pl.col("coverage", "gain") * 100,
+        pl.col("verdict").replace({verdict: _(verdict) for verdict in VERDICTS}),
+    )
     return in_percent.sort("lead", maintain_order=True).select(_SCORE_COLUMNS).rows()
 
 

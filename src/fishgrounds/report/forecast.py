@@ -8,6 +8,7 @@ import polars as pl
 from markupsafe import Markup
 
 from fishgrounds.display import position, show
+from fishgrounds.forecast.evidence import NO_HISTORY
 from fishgrounds.forecast.results import LISTED_CELLS, ForecastOutcome
 from fishgrounds.language import _
 from fishgrounds.report.basis import describe_basis
@@ -49,7 +50,7 @@ def write_forecast_report(forecast: ForecastOutcome, path: Path) -> None:
 
 def opening_map(forecast: ForecastOutcome) -> Markup:
     """The map of the month that is shown first."""
-    rows = forecast.table.filter(month=forecast.opening_month)
+    rows = _painted(forecast).filter(month=forecast.opening_month)
     title = _opening_title(forecast)
     return large_map(rows, forecast.basis.table.grid, _cpue_scale(forecast), title)
 
@@ -59,12 +60,18 @@ def captioned_map(forecast: ForecastOutcome) -> Markup:
     return Markup("{}<p>{}</p>").format(opening_map(forecast), _opening_title(forecast))
 
 
+def _painted(forecast: ForecastOutcome) -> pl.DataFrame:
+    """Water with no history gets no colour, so that it cannot be taken for a known ground."""
+    has_history = pl.col("flag").ne_missing(NO_HISTORY)
+    return forecast.table.with_columns(predicted=pl.when(has_history).then("predicted"))
+
+
 def _opening_title(forecast: ForecastOutcome) -> str:
     return _("Forecast CPUE in {month}", month=show(forecast.opening_month))
 
 
 def _cpue_scale(forecast: ForecastOutcome) -> Scale:
-    return Scale.from_zero(forecast.table, "predicted", _(forecast.basis.table.cpue_unit))
+    return Scale.from_zero(_painted(forecast), "predicted", _(forecast.basis.table.cpue_unit))
 
 
 def _maps_by_month(forecast: ForecastOutcome, cpue_scale: Scale) -> dict[str, Markup | None]:
@@ -72,8 +79,9 @@ def _maps_by_month(forecast: ForecastOutcome, cpue_scale: Scale) -> dict[str, Ma
     grid = forecast.basis.table.grid
     opening = forecast.months.index(forecast.opening_month)
     is_shown = pl.col("month").is_in(forecast.months[opening : opening + _MONTHS_UNFOLDED])
-    shown = forecast.table.filter(is_shown)
-    folded = forecast.table.filter(~is_shown)
+    rows = _painted(forecast)
+    shown = rows.filter(is_shown)
+    folded = rows.filter(~is_shown)
 
     unit = _(forecast.basis.table.cpue_unit)
     anomaly_label = _("Forecast less the usual, {unit}", unit=unit)
@@ -101,5 +109,6 @@ def _best_cell_rows(forecast: ForecastOutcome, month: date, count: int) -> list[
 
 def _skill_rows(forecast: ForecastOutcome) -> list[tuple]:
     own_skill = forecast.skill.filter(model=forecast.model)
-    skill_percent = 100 * pl.col("skill")
-    return own_skill.select("lead", "n", "rmse", skill_percent, "top5_cpue", "mean_cpue").rows()
+    scores = own_skill.with_columns(pl.col("gain") * 100)
+    columns = ("lead", "n", "rmse", "gain", "top5_cpue", "mean_cpue", "verdict")
+    return [(*numbers, _(verdict)) for *numbers, verdict in scores.select(columns).rows()]

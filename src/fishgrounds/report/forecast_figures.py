@@ -31,7 +31,7 @@ _HEIGHT_INCHES = 3
 _MOST_YEAR_TICKS = 8
 _SERIES_COLOURS = ("#39454e", BLUE)
 _MODEL_COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE)
-_BASELINE_LINE_STYLES = {"climatology": "--", "last-value": ":"}
+_BASELINE_LINE_STYLES = {"climatology": "--", "last-value": ":", "constant": "-."}
 _DATE_FORMATS = ["%Y", "%Y-%m", "%m-%d", "", "", ""]  # digits only, which suit any language
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from fishgrounds.forecast.evidence import FLAGS
+from fishgrounds.forecast.evidence import FLAGS, NO_HISTORY
 from fishgrounds.forecast.results import LISTED_CELLS, ForecastOutcome
 from fishgrounds.language import _
 from fishgrounds.report.interactive import Shading, cell_map, list_cells
@@ -18,7 +18,7 @@ _SIGNIFICANT_DIGITS = 6
 
 
 def interactive_forecast(forecast: ForecastOutcome, shading: Shading) -> dict[str, Any] | None:
-    """`map` and `history` for the macro `interactive_map`, or None if one month is too large."""
+    """`map` and `history` for the macro `interactive_map`, or None if nothing fits."""
     months = _months_that_fit(forecast)
     if not months:
         return None
@@ -31,7 +31,11 @@ def interactive_forecast(forecast: ForecastOutcome, shading: Shading) -> dict[st
         "note": "",
     }
     flag_words = {flag: _(flag) for flag in FLAGS}
-    rows = forecast.table.filter(pl.col("month").is_in(months)).with_columns(
+    has_history = pl.col("flag").ne_missing(NO_HISTORY)
+    rows = forecast.table.filter(pl.col("month").is_in(months), has_history)
+    if rows.is_empty():
+        return None
+    rows = rows.with_columns(
         _shortened(pl.col("predicted", "lower", "upper", "usual")),
         note=pl.col("flag").replace_strict(flag_words, default=""),
         dotted=pl.col("flag").is_not_null(),

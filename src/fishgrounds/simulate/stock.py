@@ -26,6 +26,12 @@ _ALBACORE_BEST_CELSIUS = 21.0
 _ALBACORE_TOLERANCE_CELSIUS = 4.0
 _YELLOWFIN_THRESHOLD_CELSIUS = 26
 
+_COMPANY_VESSELS = 3
+_SETS_PER_VESSEL_MONTH = 20
+_COMPANY_CATCHABILITY = 1.3
+_SOUTHERN_ADVANTAGE = 0.4
+_HOOKS_PER_SET = 3000
+
 
 @dataclass(frozen=True, eq=False)
 class SimulatedStock:
@@ -73,6 +79,39 @@ def simulate_stock(
         catch=pl.concat(reports).sort("month", "lon", "lat", "species"),
         truth=cell_months.with_columns(cpue=albacore.ravel()),
         ocean=_as_dataset(sst, times, lat, lon),
+    )
+
+
+def simulate_logbook(stock: SimulatedStock, months: int = 24, seed: int = 0) -> pl.DataFrame:
+    """`vessel, date, lon, lat, species, fish, hooks`: one company's sets in the last months.
+
+    Its three vessels target albacore, so they catch more of it than the fleet as a whole, the more
+    so in the south. Each fishes one cell in a month, more often a good one.
+    """
+    random = np.random.default_rng(seed)
+    cell_size = float(np.diff(stock.ocean["lat"])[0])
+    trips = []
+    for cells in stock.truth.partition_by("month")[-months:]:
+        appeal = cells["cpue"].to_numpy() ** 2
+        chosen = random.choice(len(cells), _COMPANY_VESSELS, p=appeal / appeal.sum())
+        vessels = [f"SIM-LL{number + 1}" for number in range(_COMPANY_VESSELS)]
+        trips.append(cells[chosen].with_columns(vessel=pl.Series(vessels)))
+    days = pl.DataFrame({"day": range(_SETS_PER_VESSEL_MONTH)})
+    sets = pl.concat(trips).join(days, how="cross", maintain_order="left_right")
+
+    lat = sets["lat"].to_numpy()
+    southward = (lat.max() - lat) / max(np.ptp(lat), cell_size)
+    cpue = sets["cpue"].to_numpy() * (_COMPANY_CATCHABILITY + _SOUTHERN_ADVANTAGE * southward)
+    hooks = np.round(random.normal(_HOOKS_PER_SET, 200, len(sets)), -1)
+    lon_offset, lat_offset = cell_size * random.uniform(-0.45, 0.45, (2, len(sets)))
+    return sets.select(
+        "vessel",
+        date=pl.col("month") + pl.duration(days="day"),
+        lon=(pl.col("lon") + lon_offset).round(2),
+        lat=(pl.col("lat") + lat_offset).round(2),
+        species=pl.lit("ALB"),
+        fish=_draw_catch(cpue, hooks, random),
+        hooks=hooks.astype(int),
     )
 
 

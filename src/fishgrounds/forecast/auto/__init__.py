@@ -6,6 +6,7 @@
 - `kalman.py`, `field.py`, `processes.py`: a Gaussian process over a few cells, over any number of
   cells, and for each of the kernels.
 - `features.py`, `correction.py`: the second stage, which learns from the first one's errors.
+- `fleet_maps.py`, `fleet.py`: for one fleet, what the others' catch adds.
 """
 
 from fishgrounds.forecast.auto.model import Auto

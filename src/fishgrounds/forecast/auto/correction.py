@@ -6,7 +6,7 @@ Both scale the first stage's forecast, f, and their results are averaged:
     trees:  f * exp(the sum of the trees), fitted by Tweedie deviance, which allows for zeros
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -25,6 +25,7 @@ from fishgrounds.forecast.state import (
 _RIDGE_PENALTY = 1.0
 _RIDGE_PRIOR_ROWS = 2000  # with far fewer examples than this, the regression changes little
 _LEAST_STANDARD_DEVIATION = 1e-3
+_HELD_OUT_SHARE = 1 / 3
 _TREE_COUNT = 60
 _XGBOOST_PARAMETERS = {
     "objective": "reg:tweedie",
@@ -72,6 +73,15 @@ class TrainingSet:
     """The first stage's."""
     cpue: Floats
     weights: Floats
+
+    def rows(self, chosen: slice) -> "TrainingSet":
+        columns = (self.features, self.forecast, self.cpue, self.weights)
+        return TrainingSet(self.feature_names, *(column[chosen] for column in columns))
+
+    def without(self, names: list[str]) -> "TrainingSet":
+        is_kept = ~np.isin(self.feature_names, names)
+        kept_names = [name for name in self.feature_names if name not in names]
+        return replace(self, feature_names=kept_names, features=self.features[:, is_kept])
 
 
 @dataclass(frozen=True)
@@ -132,6 +142,18 @@ class Correction:
     def from_state(cls, state: State) -> Self:
         inputs = dataclass_from_array(Inputs, state["inputs"])
         return cls(inputs, state["ridge_coefficients"], trees_from_array(state["trees"]))
+
+
+def held_out_error(training: TrainingSet, settings: CorrectionSettings) -> float:
+    """The regression's RMSE on the newest rows, when it is fitted to the rest."""
+    split = round(len(training.cpue) * (1 - _HELD_OUT_SHARE))
+    earlier = training.rows(slice(split))
+    later = training.rows(slice(split, None))
+    inputs = Inputs.fit(earlier, settings)
+    coefficients = _fit_ridge(inputs.ridge_terms(earlier.features), earlier)
+    factor = 1 + inputs.ridge_terms(later.features) @ coefficients
+    errors = later.forecast * np.clip(factor, *settings.ridge_factor_limits) - later.cpue
+    return float(np.sqrt(np.average(errors**2, weights=later.weights)))
 
 
 def _fit_ridge(terms: Floats, training: TrainingSet) -> Floats:

@@ -21,6 +21,8 @@ Features = dict[str, Floats]
 """By name, a value for each target."""
 
 LEAD = "lead"
+LATER_OCEAN = "expected ocean anomaly of "
+"""Starts the name of each feature that reads the ocean after the origin."""
 
 
 @dataclass(frozen=True)
@@ -206,9 +208,15 @@ def _cell_means(
 
 
 def _ocean_anomalies(history: History, targets: pl.DataFrame, variables: list[str]) -> Features:
-    """Each variable's departure from the usual, at the origin."""
+    """Each variable's departure from the usual: at the origin, and as expected in the target."""
     ocean = history.ocean
     if ocean is None or not variables:
         return {}
-    anomalies = ocean.anomaly(targets["cell"].to_numpy())
-    return {f"ocean anomaly of {name}": anomalies[:, ocean.names.index(name)] for name in variables}
+    cells, months = cells_and_months(targets)
+    at_origin = ocean.anomaly(cells)
+    expected = ocean.expected_anomaly(cells, months)
+    columns = {name: ocean.names.index(name) for name in variables}
+    return {
+        **{f"ocean anomaly of {name}": at_origin[:, column] for name, column in columns.items()},
+        **{LATER_OCEAN + name: expected[:, column] for name, column in columns.items()},
+    }

@@ -9,12 +9,13 @@ months apart, each component adds
 Variances are shares of the data's own.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from fishgrounds.forecast.history import History
 from fishgrounds.forecast.keys import Floats, Integers
 from fishgrounds.months import MONTHS_PER_YEAR, month_of_year
 
@@ -67,6 +68,11 @@ class Kernel:
     def variance(self) -> float:
         return sum(component.variance for component in self.components)
 
+    def without_seasons(self) -> "Kernel":
+        return replace(
+            self, components=tuple(each for each in self.components if not each.cycles_per_year)
+        )
+
     def report_variance(self, relative_effort: Floats) -> Floats:
         """The noise in a report whose effort is that share of the median."""
         return self.noise_variance + self.sampling_variance / relative_effort
@@ -82,6 +88,23 @@ class Kernel:
             by_component[component] = component.variance * correlation
         return np.array([by_component[state.component] for state in self.states])
 
+    def between_reports(
+        self, positions: Floats, months: Integers, other_positions: Floats, other_months: Integers
+    ) -> Floats:
+        """In space and time, between two sets of cell-months: by row and other row."""
+        cells, cell_of_row = np.unique(positions, axis=0, return_inverse=True)
+        other_cells, cell_of_other = np.unique(other_positions, axis=0, return_inverse=True)
+        in_space = self.covariance(cells, other_cells)
+        lags = np.abs(months[:, None] - other_months)
+        every_lag = np.arange(lags.max() + 1)
+        # A cycle's cosine state, taken from month 0, gives cos(2 pi cycles lag / 12) by itself.
+        in_time = self.persistence(every_lag) * self.loadings(every_lag)
+        total = np.zeros(lags.shape)
+        for index, state in enumerate(self.states):
+            if state.phase_radians == 0:
+                total += in_space[index][cell_of_row][:, cell_of_other] * in_time[lags, index]
+        return total
+
     def loadings(self, months: Integers | int) -> Floats:
         """By month and state, how much the state counts: cos(2 pi cycles month / 12 - phase)."""
         cycles = [state.component.cycles_per_year for state in self.states]
@@ -94,6 +117,12 @@ class Kernel:
         """By lag in months and by state, how much of the state is left: exp(-lag / memory)."""
         memories = [state.component.memory_months for state in self.states]
         return np.exp(-np.divide.outer(lags, memories))
+
+
+def suited_to(kernel: Kernel, history: History) -> Kernel:
+    """Until a month of the year has come round again, a cycle would only stretch out a trend."""
+    has_whole_year = history.catch["month_number"][-1] - history.first_month >= MONTHS_PER_YEAR
+    return kernel if has_whole_year else kernel.without_seasons()
 
 
 _LEAST_CORRELATION = 1e-6
@@ -141,6 +170,24 @@ PATCHY = Kernel(
     ),
     noise_variance=0.08,
     sampling_variance=0.12,
+    least_correlation=_LEAST_CORRELATION,
+)
+
+# What is left of one fleet's CPUE once the other fleets' maps have explained what they can. Set by
+# forecast error in 2011-2015, on logbooks drawn from 11 pairs of a flag and a stock.
+ONE_FLEET = Kernel(
+    name="one fleet",
+    components=(
+        Component("catchability", 0.3, 1e6, 1e6, memory_months=1e6),
+        Component("drift in catchability", 0.03, 1e6, 1e6, memory_months=18),
+        Component("level", 0.1, 14, 5, memory_months=60),
+        Component("yearly cycle", 0.03, 10, 2.5, memory_months=300, cycles_per_year=1),
+        Component("wide anomaly", 0.03, 10, 3, memory_months=7),
+        Component("brief anomaly", 0.07, 3, 1.5, memory_months=1.5),
+        Component("local anomaly", 0.02, 2, 1, memory_months=30),
+    ),
+    noise_variance=0.1,
+    sampling_variance=0.1,
     least_correlation=_LEAST_CORRELATION,
 )
 

@@ -3,6 +3,7 @@
 1. A Gaussian process for each kernel follows the catch month by month, and forecasts each target.
 2. Their forecasts are averaged, with weights that did best on this stock's past.
 3. A regression and boosted trees, trained on the same past forecasts, correct that average.
+4. Where other fleets' catch is known, the result is averaged with that of `fleet.py`.
 """
 
 from dataclasses import dataclass
@@ -12,16 +13,23 @@ import polars as pl
 from scipy.optimize import nnls
 
 from fishgrounds.forecast.auto.channels import CHANNEL_SETTINGS, Channels
-from fishgrounds.forecast.auto.correction import CORRECTION_SETTINGS, Correction, TrainingSet
+from fishgrounds.forecast.auto.correction import (
+    CORRECTION_SETTINGS,
+    Correction,
+    TrainingSet,
+    held_out_error,
+)
 from fishgrounds.forecast.auto.features import (
     FEATURE_SETTINGS,
+    LATER_OCEAN,
     FeatureSettings,
     FirstStage,
     feature_matrix,
     run_first_stage,
 )
 from fishgrounds.forecast.auto.field import TILING, Tiling
-from fishgrounds.forecast.auto.kernels import KERNELS, Kernel
+from fishgrounds.forecast.auto.fleet import FleetModel
+from fishgrounds.forecast.auto.kernels import KERNELS, Kernel, suited_to
 from fishgrounds.forecast.auto.processes import GaussianProcesses
 from fishgrounds.forecast.history import TRAINING_MONTHS, History
 from fishgrounds.forecast.keys import Floats
@@ -46,6 +54,10 @@ _EQUAL_WEIGHTS_PRIOR_ROWS = 10  # the evidence that it takes to move the kernels
 _OUTLIER_OFFSET = 0.75
 _OUTLIER_QUANTILE = 0.998
 _LEAST_OUTLIER_RATIO = 4
+
+# The ocean after the origin is used only if it cuts the error by this share, on this many examples.
+_LEAST_LATER_OCEAN_GAIN = 0.005
+_LEAST_EXAMPLES_FOR_LATER_OCEAN = 1000
 
 
 @dataclass(frozen=True)
@@ -80,9 +92,11 @@ class Auto:
     def __init__(self, seed: int = 0) -> None:
         self.seed = seed
         self.correction: Correction | None = None
+        self.fleet: FleetModel | None = None
         self._processes: GaussianProcesses | None = None
 
     def fit(self, history: History) -> None:
+        self.fleet = FleetModel.fit(history)
         history = history.until_last_fishing()
         self.setup = _set_up(history)
         self._processes = None
@@ -97,6 +111,7 @@ class Auto:
         self.kernel_weights = _fit_kernel_weights(past.forecasts, cpue, past.weights)
         averaged = past.forecasts @ self.kernel_weights
         training = TrainingSet(past.feature_names, past.features, averaged, cpue, past.weights)
+        training = _without_unproven_ocean(training, history)
         self.correction = Correction.fit(training, CORRECTION_SETTINGS, self.seed)
 
     def predict(self, history: History, targets: pl.DataFrame) -> Floats:
@@ -104,7 +119,8 @@ class Auto:
         relative_cpue = first_stage.forecasts @ self.kernel_weights
         if self.correction:
             relative_cpue = self.correction.apply(first_stage.features, relative_cpue)
-        return self.setup.channels.mean_cpue * relative_cpue
+        cpue = self.setup.channels.mean_cpue * relative_cpue
+        return self.fleet.blend(cpue, history, targets) if self.fleet else cpue
 
     def state(self) -> State:
         correction = self.correction.state() if self.correction else {}
@@ -112,6 +128,7 @@ class Auto:
             "setup": dataclass_to_array(self.setup),
             "kernel_weights": self.kernel_weights,
             **nested("correction", correction),
+            **({"fleet": dataclass_to_array(self.fleet.setup)} if self.fleet else {}),
         }
 
     def restore(self, state: State) -> None:
@@ -119,6 +136,7 @@ class Auto:
         self.kernel_weights = state["kernel_weights"]
         correction = unnested("correction", state)
         self.correction = Correction.from_state(correction) if correction else None
+        self.fleet = FleetModel.from_array(state["fleet"]) if "fleet" in state else None
         self._processes = None
 
     def _first_stage(self, history: History, targets: pl.DataFrame) -> FirstStage:
@@ -173,7 +191,7 @@ def _set_up(history: History) -> FirstStageSetup:
         # The model reads anomalies, and a climatology has none.
         ocean_variables = np.array(history.ocean.names)[~history.ocean.is_climatology].tolist()
     return FirstStageSetup(
-        kernels=KERNELS,
+        kernels=tuple(suited_to(kernel, history) for kernel in KERNELS),
         tiling=TILING,
         channels=Channels.fit(history, CHANNEL_SETTINGS),
         features=FEATURE_SETTINGS,
@@ -181,6 +199,17 @@ def _set_up(history: History) -> FirstStageSetup:
         first_month=rows["month_number"][0],
         cells=rows["cell"].unique().sort().to_list(),
     )
+
+
+def _without_unproven_ocean(training: TrainingSet, history: History) -> TrainingSet:
+    later_ocean = [name for name in training.feature_names if name.startswith(LATER_OCEAN)]
+    without = training.without(later_ocean)
+    can_try = later_ocean and len(training.cpue) >= _LEAST_EXAMPLES_FOR_LATER_OCEAN
+    if not history.ocean_cut.months_ahead or not can_try:
+        return without
+    error_with = held_out_error(training, CORRECTION_SETTINGS)
+    error_without = held_out_error(without, CORRECTION_SETTINGS)
+    return training if error_with < (1 - _LEAST_LATER_OCEAN_GAIN) * error_without else without
 
 
 def _cap_outliers(cpue: Floats, forecast: Floats) -> Floats:

@@ -52,6 +52,12 @@ class ChangedOcean:
         moved = self._source.anomaly(self._source_cells(cells), patches)
         return self._merged(original, moved + self._change.anomaly_rise)
 
+    def expected_anomaly(self, cells: Integers, months: Integers, patches: bool = False) -> Floats:
+        original = self._original.expected_anomaly(cells, months, patches)
+        earlier = months - self._change.months_back
+        moved = self._source.expected_anomaly(self._source_cells(cells), earlier, patches)
+        return self._merged(original, moved + self._change.anomaly_rise)
+
     def _changed_level(
         self, method: str, cells: Integers, months: Integers, patches: bool
     ) -> Floats:

@@ -49,7 +49,7 @@ class _Shuffle:
 
 
 class Explainer:
-    """Give `watch` to `backtest`, then call `explanation`."""
+    """Put `watch` among the watchers of `backtest`, then call `explanation`."""
 
     def __init__(
         self, name: str, history: History, months: range, leads: Sequence[int], seed: int = 0

@@ -44,21 +44,25 @@ def _model_state(name: str, state: State) -> State:
 # What every model has
 
 _FORECAST_SETTINGS = {
-    "ocean": {"record_months": 348, "anomaly_memory_months": 6},
+    "screening": None,
+    "ocean": {"record_months": 348, "anomaly_memory_months": 6, "reads_past_catch": False},
     "evidence": {
         "window_months": 120,
         "recent_months": 12,
         "little_history_months": 3,
         "season_reach_months": 1,
         "least_months_to_judge_season": 24,
+        "flags_cells_not_fished_lately": False,
     },
     "usual_cpue_months": 180,
+    "ranking_baselines": None,
 }
 _SPREAD_TERMS = {
     "forecast_offset": 0.1,
     "months_fished_power": -0.5,
     "unknown_relative_effort": 0.25,
     "log_effort_limits": [-3, 2],
+    "most_months_since_fished": 120,
 }
 
 
@@ -79,16 +83,25 @@ def _header(old: _Json) -> _Json:
         "format_version": 2,
         "subject": old["subject"] | unknown | {"unit_check": unit_check},
         "settings": _FORECAST_SETTINGS,
+        "skill": _skill(old["skill"]),
+        "ocean_gain": None,
         "ocean_range": {"bounds": old["ocean_range"], "tolerance": 1e-5},
         "intervals": {
             "mean_cpue": intervals["mean_cpue"],
             "median_effort": intervals["usual_effort"],
             "small_cpue": intervals["least_catch_rate"],
             "spread_terms": _SPREAD_TERMS,
-            "spread_coefficients": intervals["coefficients"],
+            "spread_coefficients": [*intervals["coefficients"], 0],
             "quantiles": quantiles,
         },
     }
+
+
+def _skill(old: _Json) -> _Json:
+    """Its trial had one baseline, and no test of whether a gain was more than chance."""
+    verdicts = ["worse" if (gain or 0) < 0 else "no clear gain" for gain in old["skill"]]
+    baselines = ["climatology"] * len(verdicts)
+    return old | {"baseline": baselines, "gain": old["skill"], "verdict": verdicts}
 
 
 # `auto`

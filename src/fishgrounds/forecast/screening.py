@@ -1,0 +1,173 @@
+"""Reports that are kept from the models, because they are likelier to be mistakes than fishing.
+
+A report is judged only by its own month and by earlier ones, so a backtest sees no future here.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from fishgrounds.display import Rounded, position
+from fishgrounds.forecast.history import TRAINING_MONTHS, History
+from fishgrounds.months import MONTHS_PER_YEAR, month_start
+from fishgrounds.notes import Note, Severity, warning
+
+_MOST_REPORTS_NAMED = 5
+_STANDARD_DEVIATIONS_PER_MAD = 1.4826  # for a normal distribution
+
+
+@dataclass(frozen=True)
+class ScreenSettings:
+    cell_reports: int
+    """A report is compared with this many earlier ones from its cell."""
+    least_cell_reports: int
+    """A cell with fewer is given the highest and lowest CPUE of all cells."""
+    window_months: int
+    """How far back the table's usual scatter is measured."""
+    least_reports: int
+    """With fewer earlier reports in that window, nothing is judged."""
+    cpue_offset: float
+    """Added to CPUE before a logarithm, as a share of the usual CPUE."""
+    scatter_quantile: float
+    scatter_multiple: float
+    """A mistake lies this many times further from the usual than that quantile of reports."""
+    least_ratio: float
+    """A mistake also differs by this factor from all of the cell's earlier reports."""
+    effort_ratio: float
+    """An effort is a mistake if it is this many times that quantile of efforts."""
+    least_fall: float
+    """The newest month looks half reported if its CPUE falls by at least this factor..."""
+    fall_in_deviations: float
+    """...and by this many standard deviations of the changes from month to month."""
+    least_months: int
+
+
+SCREEN_SETTINGS = ScreenSettings(
+    cell_reports=24,
+    least_cell_reports=6,
+    window_months=60,
+    least_reports=50,
+    cpue_offset=0.1,
+    scatter_quantile=0.98,
+    scatter_multiple=2.0,
+    least_ratio=3.0,
+    effort_ratio=20.0,
+    least_fall=1.4,
+    fall_in_deviations=4.0,
+    least_months=12,
+)
+
+
+def without_mistakes(history: History, settings: ScreenSettings) -> tuple[History, list[Note]]:
+    """Set aside each report whose catch or effort looks mistyped."""
+    rows = _with_cell_record(history.catch, settings)
+    is_mistake = np.zeros(len(rows), bool)
+    for month in rows["month_number"].unique():
+        first = history.rows_before(month)
+        window = rows[history.rows_before(month - settings.window_months) : first]
+        in_month = slice(first, history.rows_before(month + 1))
+        if len(window) >= settings.least_reports:
+            is_mistake[in_month] = _looks_mistyped(rows[in_month], window, settings)
+    return history.only(~is_mistake), _mistake_notes(history.only(is_mistake))
+
+
+def without_half_reported_month(
+    history: History, settings: ScreenSettings
+) -> tuple[History, list[Note]]:
+    """Set aside the newest month if its effort seems to have come in ahead of its catch.
+
+    A month's level is its catch over what its effort usually gives in those cells. The change in
+    the level's logarithm is compared with earlier changes, less the usual one for the time of year.
+    """
+    rows = _with_cell_record(history.recent(settings.window_months), settings)
+    expected = pl.col("effort") * pl.col("cell_mean")
+    by_month = rows.drop_nulls("cell_mean").group_by("month_number")
+    levels = by_month.agg(level=pl.sum("catch") / expected.sum()).sort("month_number")
+    levels = levels.filter(pl.col("level").is_finite())
+    if len(levels) <= settings.least_months or levels["month_number"][-1] != history.origin:
+        return history, []
+
+    months = levels["month_number"].to_numpy()[1:]
+    changes = np.diff(np.log(levels["level"].to_numpy() + settings.cpue_offset))
+    earlier = changes[:-1]
+    deviation = _STANDARD_DEVIATIONS_PER_MAD * np.median(np.abs(earlier - np.median(earlier)))
+    in_season = earlier[(history.origin - months[:-1]) % MONTHS_PER_YEAR == 0]
+    seasonal_fall = min(np.median(in_season), 0) if len(in_season) else 0
+    limit = max(np.log(settings.least_fall), settings.fall_in_deviations * deviation)
+    if changes[-1] - seasonal_fall > -limit:
+        return history, []
+
+    note = warning(
+        "CPUE in the newest month, {month:%Y-%m}, is only {share:.0%} of the month before, as if "
+        "its catch were not all reported yet. Its {count:,} cell-months are not used. If the fall "
+        "is real, this forecast is too high.",
+        month=month_start(history.origin),
+        share=levels["level"][-1] / levels["level"][-2],
+        count=len(history.recent(1)),
+    )
+    return history.only(history.catch["month_number"].to_numpy() < history.origin), [note]
+
+
+def _with_cell_record(rows: pl.DataFrame, settings: ScreenSettings) -> pl.DataFrame:
+    """Add what the earlier reports from each row's cell were like. Null if there are too few."""
+    earlier = pl.col("cpue").shift()
+    count = settings.cell_reports
+    least = settings.least_cell_reports
+    return rows.with_columns(
+        cell_median=earlier.rolling_median(count, min_samples=1).over("cell"),
+        cell_mean=earlier.rolling_mean(count, min_samples=1).over("cell"),
+        cell_lowest=earlier.rolling_min(count, min_samples=least).over("cell"),
+        cell_highest=earlier.rolling_max(count, min_samples=least).over("cell"),
+    )
+
+
+def _looks_mistyped(
+    rows: pl.DataFrame, window: pl.DataFrame, settings: ScreenSettings
+) -> np.ndarray:
+    """For one month's rows. `window` holds those of the months before."""
+    is_huge_effort = rows["effort"].to_numpy() > settings.effort_ratio * np.quantile(
+        window["effort"].to_numpy(), settings.scatter_quantile
+    )
+    window_cpue = window["cpue"].to_numpy()
+    if not window_cpue.any():
+        return is_huge_effort
+    usual_cpue = np.median(window_cpue[window_cpue > 0])
+
+    def log_ratio(reports: pl.DataFrame, column: str, default: float = usual_cpue) -> np.ndarray:
+        reference = reports[column].fill_null(default).to_numpy()
+        offset = settings.cpue_offset * np.maximum(reference, usual_cpue)
+        return np.log((reports["cpue"].to_numpy() + offset) / (reference + offset))
+
+    scatter = np.quantile(np.abs(log_ratio(window, "cell_median")), settings.scatter_quantile)
+    # What a month's cells share is no slip of the pen.
+    departure = log_ratio(rows, "cell_median")
+    if len(rows) > 2:
+        departure -= np.median(departure)
+    is_far = np.abs(departure) > settings.scatter_multiple * scatter
+    log_least_ratio = np.log(settings.least_ratio)
+    is_far &= np.abs(departure) > log_least_ratio
+    is_record_high = log_ratio(rows, "cell_highest", window_cpue.max()) > log_least_ratio
+    is_record_low = log_ratio(rows, "cell_lowest", window_cpue.min()) < -log_least_ratio
+    # A catch of zero is an ordinary outcome, however rare.
+    is_record_low &= rows["cpue"].to_numpy() > 0
+    return is_huge_effort | (is_far & (is_record_high | is_record_low))
+
+
+def _mistake_notes(mistakes: History) -> list[Note]:
+    """Only the years that a model learns from are told of, and only the last one as a warning."""
+    rows = mistakes.recent(TRAINING_MONTHS)
+    if rows.is_empty():
+        return []
+    named = [
+        f"{row['month']:%Y-%m} {position(row['lon'], row['lat'])} (CPUE {Rounded(row['cpue'])})"
+        for row in rows.reverse().head(_MOST_REPORTS_NAMED).iter_rows(named=True)
+    ]
+    note = warning(
+        "Cell-months whose catch or effort looks mistyped are kept from the model ({count:,}). "
+        "The newest are: {reports}.",
+        count=len(rows),
+        reports="; ".join(named),
+    )
+    is_old = mistakes.recent(MONTHS_PER_YEAR).is_empty()
+    return [replace(note, severity=Severity.DETAIL) if is_old else note]
