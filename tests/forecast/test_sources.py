@@ -13,10 +13,10 @@ from fishgrounds.api.forecast import backtest_cpue, forecast_cpue
 from fishgrounds.cli.app import run
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.scores import rmse
-from fishgrounds.simulate.stock import simulate_logbook
+from fishgrounds.simulate.stock import simulate_company_sets
 
 STOCK = small_stock(72)
-LOGBOOK = simulate_logbook(STOCK)
+LOGBOOK = simulate_company_sets(STOCK)
 OLD_TABLE = STOCK.catch.filter(pl.col("month") <= date(2018, 12, 1))
 BOUNDS = ["month", "lead", "lon", "lat", "predicted", "lower", "upper"]
 

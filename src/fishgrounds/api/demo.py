@@ -19,7 +19,7 @@ from fishgrounds.results.index import AbundanceIndex
 from fishgrounds.simulate.fleet import simulate_fleet, simulated_zones
 from fishgrounds.simulate.longliners import simulate_logbook
 from fishgrounds.simulate.north_sea import simulate_north_sea, simulated_depths
-from fishgrounds.simulate.stock import simulate_logbook, simulate_stock
+from fishgrounds.simulate.stock import simulate_company_sets, simulate_stock
 from fishgrounds.tables import output_file, write_csv
 
 
@@ -86,7 +86,7 @@ def demo_forecast(out: Path, progress: Progress = silent) -> Forecast:
     stock = simulate_stock(last_month)
     inputs = out / "inputs"
     catch = _write_table(stock.catch, inputs / "simulated_catch.csv")
-    _write_table(simulate_logbook(stock), inputs / "simulated_longline_logbook.csv")
+    _write_table(simulate_company_sets(stock), inputs / "simulated_longline_logbook.csv")
     ocean = inputs / "simulated_sst.nc"
     with output_file(ocean) as draft:
         write_netcdf(stock.ocean, draft)

@@ -82,7 +82,7 @@ def simulate_stock(
     )
 
 
-def simulate_logbook(stock: SimulatedStock, months: int = 24, seed: int = 0) -> pl.DataFrame:
+def simulate_company_sets(stock: SimulatedStock, months: int = 24, seed: int = 0) -> pl.DataFrame:
     """`vessel, date, lon, lat, species, fish, hooks`: one company's sets in the last months.
 
     Its three vessels target albacore, so they catch more of it than the fleet as a whole, the more
