@@ -203,3 +203,15 @@ def test_refusals(table, lines, message):
 def test_spaces_in_millions(table):
     path = table("month;lon;lat;catch;hooks", "2020-01;152,5;-22,5;12 488;1 248 800")
     assert read_catch(path, "ALB").rows["cpue"].item() == 10
+
+
+def test_a_header_that_names_a_corner_is_honoured_or_refused(table):
+    header = "month,lon (SW corner),lat (SW corner),catch,effort"
+    whole = table(header, "2020-01,150,-20,10,1", "2020-02,155,-25,10,1")
+    assert read_catch(whole, "ALB", cell=5).rows["lon"].to_list() == [152.5, 157.5]
+    for lines in (
+        (header, "2020-01,152.5,-22.5,10,1", "2020-02,157.5,-27.5,10,1"),
+        (header.replace("SW", "NW"), "2020-01,150,-20,10,1", "2020-02,155,-25,10,1"),
+    ):
+        with pytest.raises(InputError, match="holds corners of cells"):
+            read_catch(table(*lines), "ALB", cell=5)

@@ -124,7 +124,8 @@ def load_pings(batch: Batch) -> tuple[Pings, Flags]:
 def _weighted_means(starts: Ints, values: np.ndarray, weights: Floats) -> Floats:
     means = np.zeros(len(starts) - 1)
     for group in range(len(means)):
-        total = weight = 0.0
+        total = 0.0
+        weight = 0.0
         for ping in range(starts[group], starts[group + 1]):
             total += values[ping] * weights[ping]
             weight += weights[ping]
@@ -134,7 +135,7 @@ def _weighted_means(starts: Ints, values: np.ndarray, weights: Floats) -> Floats
 
 def _track_order(vessel: Ints, records: np.ndarray, gear_of_record: GearPlaces) -> Ints:
     """By vessel and time. Rows at one instant go by their values, so file order never matters."""
-    elapsed_ms = records["time"] - records["time"].min(initial=0)
+    elapsed_ms = records["time"] - records["time"].min(initial=np.iinfo(np.int64).max)
     key = vessel * (elapsed_ms.max(initial=0) + 1) + elapsed_ms
     order = order_of(vessel)  # enough for a file in time order, as most are
     sorted_key = key[order]

@@ -8,6 +8,7 @@ import polars as pl
 from fishgrounds.arguments import Argument
 from fishgrounds.catch import units
 from fishgrounds.catch.flaws import LACKS_MEASURE, with_flaws
+from fishgrounds.catch.plain.corners import check_corners
 from fishgrounds.catch.plain.entries import layout_of, read_entries
 from fishgrounds.catch.plain.extent import with_extent
 from fishgrounds.catch.plain.land import check_at_sea
@@ -80,7 +81,9 @@ def _join_entries(
     groups = []
     notes = []
     for files in by_kind_of_time.values():
-        group, group_notes = with_extent(pl.concat(files, how="diagonal_relaxed"), request)
+        as_written = pl.concat(files, how="diagonal_relaxed")
+        group, group_notes = with_extent(as_written, request)
+        check_corners(tables, as_written, group)
         groups.append(group)
         notes += [note for note in group_notes if note not in notes]
     return pl.concat(groups, how="diagonal_relaxed").sort("file", maintain_order=True), notes
