@@ -243,7 +243,7 @@ def test_a_false_port_can_be_struck_out():
 
 def test_exports_that_would_lose_most_rows_are_refused(tmp_path):
     track = sail((72, 3))
-    with pytest.raises(InputError, match="days without a clock"):
+    with pytest.raises(InputError, match="has no time of day"):
         map_effort(track.with_columns(pl.col("time").dt.date()))
     with pytest.raises(InputError, match="432 with no vessel id"):
         map_effort(track.with_columns(pl.when(pl.int_range(pl.len()) == 0).then("vessel")))

@@ -179,7 +179,7 @@ def open_fleet(
             register=register,
             gear_names=gear_names,
             batches=batches,
-            survey=join_surveys(list(parts), positions, listed_ports, inputs.rules, source),
+            survey=join_surveys(list(parts), positions, listed_ports, source),
             options=options,
             rules=inputs.rules,
             workers=workers,

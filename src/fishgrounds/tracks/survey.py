@@ -6,22 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
 from fishgrounds.tracks.clean import clean
 from fishgrounds.tracks.inland import check_at_sea
 from fishgrounds.tracks.pings import Batch, Pings
 from fishgrounds.tracks.ports import Ports
 from fishgrounds.tracks.read import Positions
-from fishgrounds.tracks.rules import TrackRules
-from fishgrounds.tracks.steps import LONGEST_GAP_HOURS, MS_PER_HOUR
 from fishgrounds.tracks.stops import find_ports, find_stops
 
 _SAMPLED_VESSELS = 200
 _SAMPLED_PINGS = 7  # of each
 _LEAST_PINGS_TO_SAMPLE = 20
 # Without a clock, all of a day's rows share one instant, and cleaning keeps only one of them.
-_ROWS_PER_DAY_WITHOUT_CLOCK = 4
 
 
 @dataclass(frozen=True)
@@ -36,21 +32,16 @@ class BatchSurvey:
     stops: pl.DataFrame
     sample: pl.DataFrame
     """A few positions of each vessel."""
-    has_observed_step: bool
     span_ms: tuple[int, ...]
     """The first and the last time, if there is a ping."""
-    pings: int
 
 
 def survey_batch(batch: Batch, shared: None) -> BatchSurvey:
     pings, _ = clean(batch)
-    step_ms = np.diff(pings.time)[np.diff(pings.vessel) == 0]
     return BatchSurvey(
         stops=find_stops(pings),
         sample=_sample(pings),
-        has_observed_step=bool((step_ms <= LONGEST_GAP_HOURS * MS_PER_HOUR).any()),
         span_ms=(int(pings.time.min()), int(pings.time.max())) if len(pings) else (),
-        pings=len(pings),
     )
 
 
@@ -58,20 +49,12 @@ def join_surveys(
     parts: Sequence[BatchSurvey],
     positions: Positions,
     listed_ports: pl.DataFrame | None,
-    rules: TrackRules,
     source: str,
 ) -> Survey:
     """Also refuses the faults that show only in the fleet as a whole."""
     times_ms = [time for part in parts for time in part.span_ms]
     if not times_ms:
         raise InputError(f"{source}: every longitude is 181, which in AIS means no position.")
-    is_all_silence = not any(part.has_observed_step for part in parts)
-    mostly_repeats = positions.rows > _ROWS_PER_DAY_WITHOUT_CLOCK * sum(p.pings for p in parts)
-    if mostly_repeats and is_all_silence and rules.max_gap_hours is None:
-        raise InputError(
-            f"{source}: the column {positions.headers['time']!r} seems to hold days without a "
-            f"clock. Name the one with the clock, as in {Argument('columns', {'time': 'HEADER'})}."
-        )
     if not positions.states_hemisphere:
         sample = pl.concat(part.sample for part in parts).sort(pl.all())
         sample = sample.head(_SAMPLED_PINGS * _SAMPLED_VESSELS)
