@@ -10,6 +10,7 @@ from voyages import pings, sail
 
 from fishgrounds import InputError, read_catch
 from fishgrounds.effort.landings.shared import Reason
+from fishgrounds.tracks import fleet
 
 # On day 1, one hour in the west and three in the east. On day 2, four hours further north.
 TRACK = [fishing(1, 2, 1, WEST), fishing(1, 12, 3, EAST), fishing(2, 6, 4, (3.525, 54.225))]
@@ -143,3 +144,13 @@ def test_a_result_with_a_logbook_can_be_pickled():
     copy = pickle.loads(pickle.dumps(result))
     for name in ("catch", "ices_table1", "ices_table2", "swept_area", "logbook_problems", "public"):
         assert getattr(copy, name).equals(getattr(result, name))
+
+
+def test_batches_change_nothing_even_if_one_has_no_logbook(monkeypatch):
+    tracks = [*TRACK, fishing(1, 6, 9, WEST, vessel="B"), fishing(1, 6, 9, EAST, vessel="C")]
+    entries = [entry(vessel="C", species="SOL"), entry(vessel="D"), entry()]
+    whole = with_logbook(tracks, entries, ices="NL", by="metier")
+    monkeypatch.setattr(fleet, "BATCH_PINGS", 2)
+    parts = with_logbook(tracks, entries, ices="NL", by="metier")
+    for name in ("catch", "unmatched_landings", "effort_by", "ices_table1", "ices_table2"):
+        assert getattr(parts, name).equals(getattr(whole, name))

@@ -162,7 +162,7 @@ def _as_eflalo(vessel: Vessel, segment: _Segment) -> pl.DataFrame:
         FT_LTIME=_time("landing").dt.strftime(_CLOCK_FORMAT),
         LE_CDAT=pl.col("date").dt.strftime(_DAY_FORMAT),
         LE_GEAR=pl.lit(segment.metier.partition("_")[0]),
-        LE_RECT="rectangle",
+        LE_RECT=pl.col("rectangle").cast(pl.String),
         LE_MET=pl.lit(segment.metier),
         **{f"LE_KG_{code}": kg[code] for code in kg},
         **{f"LE_EURO_{code}": (kg[code] * euros).round(2) for code, euros in _EUROS_PER_KG.items()},
