@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 import pytest
@@ -71,6 +71,7 @@ def test_a_total_stands_in_for_species_and_is_checked_against_them(tmp_path):
     [
         {"departure": "2021-09-01", "landing": "2021-09-02", "date": None},
         {"departure": date(2021, 9, 1), "landing": date(2021, 9, 2), "date": None},
+        {"departure_date": date(2021, 9, 1), "departure": timedelta(hours=5), "date": "2021-09-02"},
         {"departure": None, "landing": None, "date": "2021-09-02"},
     ],
 )
@@ -165,6 +166,7 @@ def test_fishing_in_an_overlap_belongs_to_the_later_trip_alone():
         ([entry(kg=-1.0)], "row 1: kg is below zero"),
         ([entry(), entry(departure=None, date=None)], "row 2: it needs a departure"),
         ([entry(gear_width_km=24.0)], "gear_width_km is not 0 to 20 km"),
+        ([entry(kg=None)], "a value but no kg"),
         ([entry(vessel="B")], "none of its vessels is in the positions"),
         ([entry(date="2021-09")], "is a month"),
         ([entry(rectangle="3.70E+10")], "spreadsheet"),

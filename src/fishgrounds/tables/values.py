@@ -129,6 +129,8 @@ def parse_flags(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
 
 def parse_text(cells: pl.Series) -> pl.Series:
     """Text without what cannot be seen: padding, no-break spaces and accents stored apart."""
+    if cells.dtype == pl.Duration:  # how some workbooks and data frames hold a clock
+        cells = cells.dt.total_nanoseconds().cast(pl.Time, strict=False)
     cells = cells.cast(pl.String)
     distinct = cells.unique().drop_nulls()
     text = distinct.str.strip_chars("\0").str.strip_chars().str.normalize("NFC")

@@ -70,6 +70,8 @@ def _checked_rows(table: Table, tracked: pl.Series, timezone: str) -> pl.DataFra
         rows.select(has_times | pl.col("date").is_not_null()),
         "it needs a departure and a landing, or else a catch date",
     )
+    has_value = pl.col("value").fill_null(0) > 0
+    table.require(rows.select(pl.col("kg").is_not_null() | ~has_value), "it has a value but no kg")
     for name, largest in _LARGEST.items():
         table.require(
             rows[name].fill_null(0).is_between(0, largest),
