@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from fishgrounds.errors import InputError, OutputError
-from fishgrounds.tables import output_file, output_folder, write_csv
+from fishgrounds.tables import output_file, output_folder, write, write_csv
 
 
 def publish(out, files, command="effort", inputs=()):
@@ -109,3 +109,28 @@ def test_a_read_only_file_is_not_replaced(tmp_path):
     with pytest.raises(OutputError, match="read-only"), output_file(path) as draft:
         draft.write_text("new")
     assert path.read_text() == "old"
+
+
+def test_on_windows_finished_files_are_made_anew_outside_the_private_folder(tmp_path, monkeypatch):
+    """The owner-only mode stands in for the access list that a draft inherits on Windows."""
+    monkeypatch.setattr(write, "_RENAME_KEEPS_PRIVATE", True)
+    (tmp_path / "usual").touch()
+    usual_mode = (tmp_path / "usual").stat().st_mode
+    out = tmp_path / "out"
+    publish(out, {"stale.csv": "0"})
+
+    def write_privately(draft):
+        draft.parent.mkdir(exist_ok=True)
+        draft.touch(0o600)
+        draft.write_text("1")
+
+    with output_folder(out, "effort", {}) as folder:
+        write_privately(folder / "public" / "a.csv")
+        assert folder.parent.stat().st_mode & 0o077 == 0
+    with output_file(out / "b.csv") as draft:
+        write_privately(draft)
+        assert draft.parent.stat().st_mode & 0o077 == 0
+
+    assert contents(out) == {"public/a.csv": "1", "b.csv": "1"}
+    assert {(out / name).stat().st_mode for name in contents(out)} == {usual_mode}
+    assert not list(out.glob(".*"))

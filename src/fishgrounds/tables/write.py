@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from secrets import token_hex
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
@@ -23,6 +24,7 @@ RUN_FORMAT_VERSION = 1
 RUN_FILE = "run.json"
 _STAGING = ".fishgrounds-run-"
 _DRAFT = ".fishgrounds-file-"
+_RENAME_KEEPS_PRIVATE = sys.platform == "win32"
 _LIBRARIES = ("fishgrounds", "polars", "numpy", "numba")
 
 
@@ -87,7 +89,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """As `output_file`, for a caller that explains an OSError itself.
 
     It acts like writing into the file: a link is followed, a read-only file is refused, and a
-    private one stays private.
+    private one stays private. On Windows it takes its folder's permissions instead.
     """
     target = path.resolve()
     if target.exists() and not _is_writable(target):
@@ -96,11 +98,38 @@ def replacing(path: Path) -> Iterator[Path]:
     with TemporaryDirectory(prefix=_DRAFT, dir=target.parent) as staging:
         draft = Path(staging) / path.name
         yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        if target.exists():
-            _copy_access(target, draft)
-        draft.replace(target)
+        with _with_usual_access(draft.parent, target.parent, _DRAFT) as folder:
+            finished = folder / draft.name
+            with finished.open("rb+") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                _copy_access(target, finished)
+            finished.replace(target)
+
+
+@contextmanager
+def _with_usual_access(drafts: Path, destination: Path, prefix: str) -> Iterator[Path]:
+    """Yield a folder of the finished drafts, with the permissions of new files in `destination`.
+
+    On Windows, `mkdtemp` gives its folder an owner-only access list (CPython issue 118486). Files
+    inherit that when they are made, and keep it when they are renamed. So there each one is
+    copied into an ordinary folder, whose list comes from `destination`.
+    """
+    if not _RENAME_KEEPS_PRIVATE:
+        yield drafts
+        return
+    ordinary = destination / f"{prefix}{token_hex(4)}"
+    ordinary.mkdir()
+    try:
+        for draft in sorted(drafts.rglob("*")):
+            copy = ordinary / draft.relative_to(drafts)
+            if draft.is_dir():
+                copy.mkdir()
+            else:
+                shutil.copyfile(draft, copy)
+        yield ordinary
+    finally:
+        shutil.rmtree(ordinary, ignore_errors=True)
 
 
 def _is_writable(path: Path) -> bool:
@@ -140,7 +169,8 @@ def output_folder(
             draft.mkdir()
             yield draft
             names = _write_run_file(draft, command, record)
-            _swap(out, staging, earlier, names)
+            with _with_usual_access(draft, out, _STAGING) as finished:
+                _swap(out, finished, staging / "old", earlier, names)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
@@ -241,7 +271,7 @@ def _write_run_file(folder: Path, command: str, record: Mapping[str, Any]) -> li
     return [*names, RUN_FILE]
 
 
-def _swap(out: Path, staging: Path, earlier: list[str], names: list[str]) -> None:
+def _swap(out: Path, new: Path, old: Path, earlier: list[str], names: list[str]) -> None:
     """Only renames happen here. If one fails, as when Excel holds a file, all are undone."""
     for name in names:
         if name not in earlier and (out / name).exists():
@@ -249,8 +279,8 @@ def _swap(out: Path, staging: Path, earlier: list[str], names: list[str]) -> Non
                 f"{out / name}: was not written by fishgrounds. "
                 f"Move it, or choose another {Argument('out')}."
             )
-    moves = [(out / name, staging / "old" / name) for name in earlier]
-    moves += [(staging / "new" / name, out / name) for name in names]
+    moves = [(out / name, old / name) for name in earlier]
+    moves += [(new / name, out / name) for name in names]
     done = []
     try:
         for source, target in moves:
