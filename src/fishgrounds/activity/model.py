@@ -1,7 +1,7 @@
 """What every way of recognising fishing provides."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,7 @@ class Calls:
         return self.fishing if self.towing is None else self.towing
 
 
+@runtime_checkable
 class ActivityModel(Protocol):
     def classify(self, tracks: Tracks) -> Calls:
         """A vessel's calls must depend on its own track alone, since vessels come in batches."""

@@ -13,6 +13,7 @@ from fishgrounds.activity.trained.model import TrainedModel
 from fishgrounds.activity.trained.stored import check_model_path, save_model
 from fishgrounds.language import use_language
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 from fishgrounds.results.activity import Evaluation
 from fishgrounds.results.base import open_destination, paths_among
 from fishgrounds.tables import ReadOptions, Source, describe_source
@@ -21,6 +22,7 @@ from fishgrounds.tracks.fleet import FleetInputs
 from fishgrounds.tracks.rules import TrackRules
 
 
+@public
 def train_activity(
     positions: Source,
     out: str | os.PathLike[str] | None = None,
@@ -64,6 +66,7 @@ def train_activity(
     return model
 
 
+@public
 def evaluate_activity(
     positions: Source,
     out: str | os.PathLike[str] | None = None,

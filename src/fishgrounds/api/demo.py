@@ -13,6 +13,7 @@ from fishgrounds.api.index import estimate_index
 from fishgrounds.months import month_number, month_start
 from fishgrounds.netcdf import write_netcdf
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 from fishgrounds.results.effort import Effort
 from fishgrounds.results.forecast import Forecast
 from fishgrounds.results.index import AbundanceIndex
@@ -23,6 +24,7 @@ from fishgrounds.simulate.stock import simulate_company_sets, simulate_stock
 from fishgrounds.tables import output_file, write_csv
 
 
+@public
 def run_demo(out: str | os.PathLike[str], progress: Progress = silent) -> tuple[Effort, Forecast]:
     """Write simulated inputs to `out/inputs`, and results to `out/effort` and `out/forecast`.
 

@@ -22,6 +22,7 @@ from fishgrounds.language import use_language
 from fishgrounds.notes import Text, warning
 from fishgrounds.periods import When, parse_period
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 from fishgrounds.results.base import open_destination, paths_among
 from fishgrounds.results.effort import Effort
 from fishgrounds.tables import ReadOptions, Source, describe_source
@@ -31,14 +32,15 @@ from fishgrounds.tracks.rules import TrackRules
 from fishgrounds.tracks.workers import connect
 
 
+@public
 def map_effort(
     positions: Source,
     out: str | os.PathLike[str] | None = None,
     *,
     vessels: Source | None = None,
     model: ModelChoice = "auto",
-    cell: float | str = 0.1,
-    region: str | Sequence[float] | None = None,
+    cell: float | str | Grid = 0.1,
+    region: str | Sequence[float] | Region | None = None,
     start: When | None = None,
     end: When | None = None,
     ports: Source | None = None,

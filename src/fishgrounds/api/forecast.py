@@ -22,6 +22,7 @@ from fishgrounds.months import month_name
 from fishgrounds.notes import Text, warning
 from fishgrounds.periods import When, Years
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 from fishgrounds.results.base import open_destination, paths_among
 from fishgrounds.results.forecast import Backtest, Forecast
 from fishgrounds.tables import ReadOptions, Source
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean
 
 
+@public
 def forecast_cpue(
     catch: Source,
     species: str,
@@ -134,6 +136,7 @@ def forecast_cpue(
     return result
 
 
+@public
 def backtest_cpue(
     catch: Source,
     species: str,

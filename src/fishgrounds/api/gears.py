@@ -9,6 +9,7 @@ from fishgrounds.activity.gears.recognition import recognise
 from fishgrounds.forecast.settings import check_seed
 from fishgrounds.language import use_language
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 from fishgrounds.results.base import open_destination, paths_among
 from fishgrounds.results.gears import Gears
 from fishgrounds.tables import ReadOptions, Source, describe_source
@@ -17,6 +18,7 @@ from fishgrounds.tracks.fleet import FleetInputs, open_fleet
 from fishgrounds.tracks.rules import TrackRules
 
 
+@public
 def recognise_gears(
     positions: Source,
     out: str | os.PathLike[str] | None = None,

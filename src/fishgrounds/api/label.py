@@ -15,7 +15,9 @@ from fishgrounds.labeller.session import Session
 from fishgrounds.labeller.store import LabelFile
 from fishgrounds.labeller.trips import Trips
 from fishgrounds.language import use_language
+from fishgrounds.machine import explain_machine_faults
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 from fishgrounds.tables import ReadOptions, Source, describe_source
 from fishgrounds.tracks.fleet import FleetInputs, open_fleet
 from fishgrounds.tracks.rules import TrackRules
@@ -36,6 +38,7 @@ class Labelling:
 
 
 @contextmanager
+@public
 def label_activity(
     positions: Source,
     out: str | os.PathLike[str],
@@ -82,6 +85,7 @@ def _check_labels_file(file: LabelFile) -> None:
         file.refresh()
 
 
+@explain_machine_faults()
 def _start_session(inputs: FleetInputs, out: Path, progress: Progress) -> Session:
     with open_fleet(inputs, progress=progress) as fleet:
         tracks = fleet.all_tracks()

@@ -18,12 +18,14 @@ from fishgrounds.ocean.coverage import describe_coverage
 from fishgrounds.ocean.read import CATCH_COLUMNS, Paths
 from fishgrounds.periods import Years, parse_years
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 from fishgrounds.results.base import paths_among
 from fishgrounds.results.ocean import OceanFetch, OceanMatch
 from fishgrounds.tables import Source, output_file
 from fishgrounds.tables.write import check_replaceable
 
 
+@public
 def match_ocean(
     catch: Source,
     species: str,
@@ -70,6 +72,7 @@ def match_ocean(
     return result
 
 
+@public
 def fetch_ocean(
     variables: str | Sequence[str],
     region: str | Sequence[float] | Region,

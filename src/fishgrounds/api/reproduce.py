@@ -13,6 +13,7 @@ from fishgrounds.geo import Grid, Region
 from fishgrounds.language import use_language
 from fishgrounds.periods import Years, parse_years
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 from fishgrounds.results.base import open_destination, paths_among
 from fishgrounds.results.study import Study
 from fishgrounds.tables import ReadOptions, Source, describe_source
@@ -53,6 +54,7 @@ class _Run:
     progress: Progress
 
 
+@public
 def reproduce(
     study: str,
     source: Source,
@@ -116,6 +118,7 @@ def _check_settings(study: str, names: Iterable[str]) -> None:
             raise InputError(f"{Argument(name)} has no meaning in the {study} study. Leave it out.")
 
 
+@public
 def _run_cpue_study(
     run: _Run,
     *,
@@ -159,6 +162,7 @@ def _run_cpue_study(
     return result_class(**vars(outcome), record=record)
 
 
+@public
 def _run_trawl_study(
     run: _Run,
     *,

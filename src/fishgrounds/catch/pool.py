@@ -11,6 +11,7 @@ from fishgrounds.catch.units import describe_cpue_unit
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid
 from fishgrounds.notes import Note, detail, summarise
+from fishgrounds.public import public
 
 _CELL_MONTH = ("month", "lon", "lat")
 _GRID_FOR_SETS = Grid(1.0)
@@ -54,6 +55,7 @@ class CatchTable:
         return summarise(self.notes)
 
 
+@public
 def pool_records(records: CatchRecords) -> CatchTable:
     """Sum records by month and by the cells of `records.grid`.
 

@@ -15,9 +15,11 @@ from fishgrounds.catch.records import CatchRecords
 from fishgrounds.catch.request import Request
 from fishgrounds.geo import Region
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 from fishgrounds.tables import Source, describe_source, read_tables
 
 
+@public
 def read_catch(
     source: Source,
     species: str,
@@ -41,6 +43,7 @@ def read_catch(
     return pool_records(_read_records(source, request, progress))
 
 
+@public
 def read_catch_records(
     source: Source,
     species: str | None = None,

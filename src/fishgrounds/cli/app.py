@@ -9,6 +9,7 @@ from cyclopts import App, Parameter
 
 from fishgrounds.arguments import named_as_flags
 from fishgrounds.errors import FishgroundsError
+from fishgrounds.machine import explain_machine_faults
 
 app = App(
     name="fishgrounds",
@@ -38,7 +39,7 @@ for _order, (_name, (_target, _summary)) in enumerate(_COMMANDS.items()):
 def run(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
-        with named_as_flags():
+        with named_as_flags(), explain_machine_faults():
             app(arguments)
     except FishgroundsError as error:
         print(f"Error: {error}", file=sys.stderr)

@@ -24,6 +24,7 @@ from fishgrounds.ocean.quantities import (
 from fishgrounds.ocean.steps import Timing
 from fishgrounds.ocean.variables import Density, Gridded, HeightAnomaly, Indexed, Variable
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
@@ -33,6 +34,7 @@ CATCH_COLUMNS = ("month", "lon", "lat", "effort", "catch", "cpue")
 _MOST_FILES_NAMED = 10
 
 
+@public
 def read_ocean(
     paths: Paths | Ocean,
     variables: Iterable[str] | None = None,

@@ -57,7 +57,7 @@ def map_scripts(*names: str) -> Markup:
     bokeh = find_spec("bokeh")  # importing it would cost half a second
     if bokeh is None or bokeh.origin is None:
         raise FishgroundsError(
-            "Maps need the package bokeh, which is missing. Run: pip install bokeh"
+            "Maps need the package bokeh, which is missing. Install fishgrounds again."
         )
     bokeh_folder = Path(bokeh.origin).parent / "server" / "static" / "js"
     our_folder = files("fishgrounds.report") / "scripts"

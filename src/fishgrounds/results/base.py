@@ -12,6 +12,7 @@ from markupsafe import Markup
 from fishgrounds.addresses import is_url
 from fishgrounds.language import use_language
 from fishgrounds.notes import Note, summarise
+from fishgrounds.public import public
 from fishgrounds.tables import output_folder
 
 
@@ -35,6 +36,7 @@ class Result:
         """The notes in words, as the command prints them."""
         return summarise(self.notes, self.language)
 
+    @public
     def save(self, out: str | os.PathLike[str]) -> None:
         """Write the files that `out` would have given into that folder."""
         with open_destination(out, self.command, self.input_paths) as destination:

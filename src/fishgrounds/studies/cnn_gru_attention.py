@@ -1,10 +1,11 @@
 """Yuan and Chen's protocol: networks train on ten years, validate on one and test on the last."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import get_args
 
 import polars as pl
-from joblib import Parallel, delayed
 
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
@@ -101,13 +102,13 @@ def _train_networks(split: Split, seed: int, progress: Progress) -> list[_Traini
 
     runs = [(name, order) for order in ORDERS for name in COMPARED]
     runs += [(name, ORDERS[0]) for name in VARIANTS]
-    threads = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
     stage = "Training networks"
     trainings = []
     progress(stage, 0, len(runs))
-    for training in threads(delayed(_train)(split, name, order, seed) for name, order in runs):
-        trainings.append(training)
-        progress(stage, len(trainings), len(runs))
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        for training in threads.map(lambda run: _train(split, run[0], run[1], seed), runs):
+            trainings.append(training)
+            progress(stage, len(trainings), len(runs))
     return trainings
 
 

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
+from fishgrounds.public import convert_fields
 from fishgrounds.tables.units import Unit
 
 Kind = Literal["text", "id", "number", "longitude", "latitude", "time", "flag"]
@@ -79,6 +80,7 @@ class ReadOptions:
     """With `assume_year`: earlier months are in the next year. It is found from the data."""
 
     def __post_init__(self) -> None:
+        convert_fields(self)
         if self.date_order not in (None, *DATE_ORDERS):
             raise InputError(
                 f"{Argument('date_order')} is dmy, mdy or ymd, not {self.date_order!r}."

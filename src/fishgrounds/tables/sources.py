@@ -16,13 +16,19 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, TypeAlias
+from typing import IO, Annotated, Any, TypeAlias
 
 from fishgrounds.addresses import public_address
+from fishgrounds.conversion import Accepts
 from fishgrounds.errors import InputError
 from fishgrounds.tables.write import recorded_outputs
 
-Source: TypeAlias = Any
+
+def _is_source(value: object) -> bool:
+    return all(isinstance(one, str | os.PathLike) or is_frame(one) for one in as_list(value))
+
+
+Source: TypeAlias = Annotated[Any, Accepts("a path, a data frame or a list of those", _is_source)]
 """A path to a file, folder or zip; a Polars or pandas frame; or a list of those."""
 
 MAX_ZIP_BYTES = 200 * 10**9

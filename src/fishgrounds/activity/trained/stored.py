@@ -15,6 +15,7 @@ from fishgrounds.activity.trained.model import Expert, TrainedModel
 from fishgrounds.activity.trained.recipe import FEATURES_VERSION, FeatureRules, Recipe
 from fishgrounds.activity.trained.trees import Trees
 from fishgrounds.errors import InputError
+from fishgrounds.public import public
 from fishgrounds.tables import output_file
 from fishgrounds.tables.write import check_replaceable
 from fishgrounds.tracks.gear_table import Family
@@ -48,6 +49,7 @@ def save_model(model: "TrainedModel | StudyModel", path: Path) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
+@public
 def load_model(path: str | os.PathLike[str]) -> "TrainedModel | StudyModel":
     """Read the file that `train_activity` wrote, in this or any earlier version of fishgrounds."""
     path = Path(path)

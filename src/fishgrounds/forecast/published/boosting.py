@@ -1,5 +1,6 @@
 """XGBoost on the inputs or on a CNN's features, with its settings fixed or found by annealing."""
 
+import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -8,7 +9,6 @@ from typing import Self
 
 import numpy as np
 import xgboost
-from joblib import cpu_count
 
 from fishgrounds.forecast.keys import Floats
 from fishgrounds.forecast.published.annealing import Setting, anneal, best
@@ -121,7 +121,7 @@ def cnn_folds(samples: Samples, seed: int) -> Iterator[Fold]:
 
 def cross_validate(folds: Sequence[Fold], setting: Setting, seed: int) -> float:
     """The folds' mean RMSE."""
-    with ThreadPoolExecutor(cpu_count()) as threads:
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
         errors = list(threads.map(lambda fold: fold.held_out_error(setting, seed), folds))
     return float(np.mean(errors))
 

@@ -1,0 +1,42 @@
+"""Plain messages for what a user's computer may lack: room on a disk, or a library."""
+
+import errno
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import gettempdir
+
+from fishgrounds.errors import FishgroundsError, OutputError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NETWORK_LIBRARIES = ("jax", "jaxlib", "equinox", "optax")
+
+
+@contextmanager
+def explain_machine_faults() -> Iterator[None]:
+    """Writers explain their own failures, so a full disk that gets this far is a scratch file's."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if error.name not in _NETWORK_LIBRARIES:
+            raise
+        raise FishgroundsError(
+            "The published forecast models need JAX, which is not installed. It is not made for "
+            "Macs with an Intel processor, so use the model `auto` there. On other computers, "
+            "run: pip install jax equinox optax"
+        ) from error
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise OutputError(
+            f"{gettempdir()}: has no room for scratch files ({error.strerror}). Free some space, "
+            "or set the environment variable TMPDIR to a folder on another disk."
+        ) from error
+    except ValueError as error:
+        failed_on_import = type(error).__name__ == "XGBoostError" and "xgboost" not in sys.modules
+        if not (failed_on_import and sys.platform == "darwin"):
+            raise
+        raise FishgroundsError(
+            "XGBoost cannot start, since with Python 3.11 it needs the OpenMP library. Install "
+            "fishgrounds with Python 3.12 or later, or run: brew install libomp"
+        ) from error
