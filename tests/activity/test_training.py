@@ -272,3 +272,11 @@ def test_one_boat_is_scored_on_its_own_trips():
 def test_thinned_tracks_keep_the_users_gap_limit():
     tracks = tracks_of(sail((12, 3, 90, 1), minutes=60), max_gap_hours=1.5)
     assert not tracks.as_if_only(np.arange(13) % 2 == 0).observed.any()
+
+
+def test_a_night_at_anchor_is_not_fishing_though_short_stops_were():
+    haul = (3, 3, 0, 1), (1, 0, 0, 1), (3, 3, 180, 1), (1, 0, 0, 1)
+    taught = [sail((2, 9), *haul * 2, (2, 9, 270), vessel=name, seed=ord(name)) for name in "ABC"]
+    model = train_model(tracks_of(taught), rates=())
+    overnight = sail((2, 9), *haul[:3], (9, 0), *haul[:3], (2, 9, 270), seed=1)
+    assert total(map_effort(overnight, model=model)) == pytest.approx(14, abs=0.5)

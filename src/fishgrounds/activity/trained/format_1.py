@@ -66,6 +66,7 @@ _FEATURE_RULES = {
     "straightness_km": 0.01,
     "far_hours": 48.0,
     "far_km": 100.0,
+    "still_knots": 0.5,
     "stop_knots": 2.0,
     "clear_of_port_km": 3.0,
     "ground_hours": 6.0,
@@ -87,6 +88,7 @@ def upgrade_format_1(content: dict[str, Any]) -> dict[str, Any]:
         return content | {"gears": ["unknown"]}  # the study's models judged every gear
     return content | {
         "features_version": 1,
+        "stop_limit_hours": None,
         "tow_rules": _TOW_RULES,
         "feature_rules": _FEATURE_RULES,
         "window_minutes": _WINDOW_MINUTES,

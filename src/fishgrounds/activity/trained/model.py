@@ -11,6 +11,7 @@ from fishgrounds.activity.possible import could_fish, is_afloat
 from fishgrounds.activity.segments import best_segments
 from fishgrounds.activity.trained.features import feature_chunks, feature_names
 from fishgrounds.activity.trained.recipe import Recipe
+from fishgrounds.activity.trained.stops import in_long_stops
 from fishgrounds.activity.trained.trees import Trees
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.motion import ping_minutes, reports_speed
@@ -37,6 +38,8 @@ class TrainedModel(Fitted):
     experts: tuple[Expert, ...]
     recipe: Recipe
     fishes_inland: bool
+    stop_limit_hours: float | None
+    """A longer stop is not fishing. Models of format 1 have no limit."""
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -55,6 +58,8 @@ class TrainedModel(Fitted):
 
     def log_odds(self, tracks: Tracks) -> Floats:
         possible = self.possible(tracks)
+        if self.stop_limit_hours is not None:
+            possible &= ~in_long_stops(tracks, self.recipe.features, self.stop_limit_hours)
         odds = np.full(len(tracks), IMPOSSIBLE)
         nearest = self._nearest_experts(tracks)
         for place in np.unique(nearest):

@@ -22,6 +22,7 @@ class FeatureRules(NamedTuple):
     far_hours: float = 48.0
     far_km: float = 100.0
     """Times and distances to a port or a tow are capped at these."""
+    still_knots: float = 0.5
     stop_knots: float = 2.0
     clear_of_port_km: float = 3.0
     """A stop is a slower ping, at least this far from both ends of its trip."""

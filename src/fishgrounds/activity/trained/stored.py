@@ -89,6 +89,7 @@ def _content_of(model: TrainedModel) -> dict[str, Any]:
         "feature_rules": model.recipe.features._asdict(),
         "window_minutes": model.recipe.window_minutes,
         "fishes_inland": model.fishes_inland,
+        "stop_limit_hours": model.stop_limit_hours,
         "experts": [vars(expert) | {"trees": vars(expert.trees)} for expert in model.experts],
     }
 
@@ -108,8 +109,14 @@ def _model_from(content: dict[str, Any]) -> "TrainedModel | StudyModel":
     experts = tuple(_expert_from(expert, recipe) for expert in content["experts"])
     if not experts:
         raise ValueError
-    fishes_inland = bool(content["fishes_inland"])
-    return TrainedModel(experts=experts, recipe=recipe, fishes_inland=fishes_inland, **fitted)
+    limit_hours = content["stop_limit_hours"]
+    return TrainedModel(
+        experts=experts,
+        recipe=recipe,
+        fishes_inland=bool(content["fishes_inland"]),
+        stop_limit_hours=None if limit_hours is None else float(limit_hours),
+        **fitted,
+    )
 
 
 def _recipe_from(content: dict[str, Any]) -> Recipe:

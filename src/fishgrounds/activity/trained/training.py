@@ -22,6 +22,7 @@ from fishgrounds.activity.trained.features import feature_chunks, feature_names
 from fishgrounds.activity.trained.fleet_speeds import fleet_modes
 from fishgrounds.activity.trained.model import IMPOSSIBLE, Expert, TrainedModel
 from fishgrounds.activity.trained.recipe import FeatureRules, Recipe
+from fishgrounds.activity.trained.stops import stop_limit_hours
 from fishgrounds.activity.trained.trees import Matrix, Trees
 from fishgrounds.errors import InputError
 from fishgrounds.geo.sphere import Floats
@@ -93,6 +94,7 @@ def _model_without_experts(tracks: Tracks) -> TrainedModel:
         recipe=Recipe(fleet_modes(tracks, tow_rules), tow_rules, FeatureRules()),
         families=labelled_families(tracks),
         fishes_inland=bool(inland_share > _INLAND_SHARE),
+        stop_limit_hours=stop_limit_hours(tracks, FeatureRules()),
         training=describe_training(tracks),
     )
 
