@@ -13,6 +13,7 @@ from fishgrounds.index.settings import IndexSettings, Step
 from fishgrounds.language import use_language
 from fishgrounds.notes import Text, warning
 from fishgrounds.progress import Progress, silent
+from fishgrounds.public import public
 from fishgrounds.results.base import open_destination, paths_among
 from fishgrounds.results.index import AbundanceIndex
 from fishgrounds.tables import Source, describe_source
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean
 
 
+@public
 def estimate_index(
     catch: Source,
     species: str | None = None,
