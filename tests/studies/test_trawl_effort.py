@@ -89,7 +89,7 @@ def test_no_held_out_label_changes_a_call(result):
     flipped = FLEET.positions.join(held_out, ["vessel", "time"], "left").with_columns(
         fishing=pl.col("fishing").cast(bool) ^ is_flipped
     )
-    other = reproduce("trawl-effort", flipped.drop("part"))
+    other = reproduce("trawl-effort", flipped.drop("part"), vessels=FLEET.vessels.drop("power_kw"))
     assert other.predictions.drop("fishing").equals(result.predictions.drop("fishing"))
     assert other.scores["accuracy"].to_list() == pytest.approx(
         (1 - result.scores["accuracy"]).to_list()

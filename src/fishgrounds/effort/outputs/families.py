@@ -53,11 +53,12 @@ class Families(RowsOutput):
             ]
             yield finding("Fishing hours by family of gear: {families}.", families=Listed(parts))
         if len(guessed := fished.filter("guessed")):
+            guessed_hours = guessed["fishing_hours"].to_numpy().sum()
             yield warning(
-                "{share:.0%} of the fishing hours are by vessels whose gear was not named, so "
-                "their family is a guess. Name the gears for surer numbers.",
-                share=guessed["fishing_hours"].to_numpy().sum()
-                / fished["fishing_hours"].to_numpy().sum(),
+                "{hours:,.1f} fishing hours ({share:.0%}) are by vessels whose gear was not "
+                "named, so their family is a guess. Name the gears for surer numbers.",
+                hours=guessed_hours,
+                share=guessed_hours / fished["fishing_hours"].to_numpy().sum(),
             )
         if len(ships := self.rows.filter(family=str(Family.NONE))):
             yield detail(
