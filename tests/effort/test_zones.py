@@ -13,6 +13,7 @@ from shapely import box
 from voyages import pings, sail
 
 from fishgrounds import InputError, ReadOptions, map_effort
+from fishgrounds.effort import overlay
 
 EASTWARD = pings(("2021-09-01 00:00", 123.0, 36), ("2021-09-01 02:00", 123.4, 36))
 
@@ -184,3 +185,17 @@ def test_another_name_field_and_what_is_left_out_reach_the_result(tmp_path):
     result = map_effort(EASTWARD, model="labels", zones=path, zone_field="Gebiet")
     assert result.zones["zone"].to_list() == ["sea"]
     assert any(line.endswith("not used (1): buoy.") for line in result.summary)
+
+
+@pytest.mark.parametrize("spans_at_once", [1, 3, 1000])
+def test_nested_zones_are_measured_a_few_at_a_time(tmp_path, monkeypatch, spans_at_once):
+    """The vessel goes east at 0.2 degrees an hour, so each zone holds it for half an hour more."""
+    monkeypatch.setattr(overlay, "_SPANS_AT_ONCE", spans_at_once)
+    track = pings(*[(f"2021-09-01 0{hour}:00", 123 + 0.2 * hour, 36) for hour in range(4)])
+    nested = [(box(122, 35, 123 + n / 10, 37), f"z{n}", "08-01", "10-01") for n in range(1, 6)]
+    result = map_effort(track, model="labels", zones=write_zones(tmp_path, *nested))
+    hours = {"z1": 0.5, "z2": 1, "z3": 1.5, "z4": 2, "z5": 2.5}
+    returns = result.vessel_months.select("zone", "fishing_hours")
+    assert dict(returns.rows()) == pytest.approx(hours | {None: 0.5})
+    leads = result.closure_leads.select("zone", "apparent_fishing_hours")
+    assert dict(leads.rows()) == pytest.approx(hours)

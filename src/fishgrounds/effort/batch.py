@@ -1,5 +1,6 @@
 """One batch of whole vessels, judged by the model. Every output is measured from this."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +14,8 @@ from fishgrounds.effort.edge_index import EdgeIndex
 from fishgrounds.effort.ices.pieces import cut_by_c_square
 from fishgrounds.effort.ices.seabed import Seabed
 from fishgrounds.effort.landings.logged import LoggedFishing, find_logged_fishing
-from fishgrounds.effort.ledger import IS_FISHING, ZoneSpans, build_ledger, build_zone_ledger
-from fishgrounds.effort.overlay import within_zones
+from fishgrounds.effort.ledger import IS_FISHING, build_ledger, build_zone_ledger
+from fishgrounds.effort.overlay import Visits, find_visits
 from fishgrounds.effort.settings import EffortSettings
 from fishgrounds.effort.states import SEEN_AT_SEA, ping_states, step_states
 from fishgrounds.tracks.logbook.book import Logbook
@@ -88,18 +89,18 @@ class JudgedBatch:
         return cut_by_c_square(self.tracks, self.step_state, is_towing, job.calendar, job.settings)
 
     @cached
-    def zone_spans(self) -> ZoneSpans:
+    def zone_visits(self) -> Visits:
         assert self.job.zone_edges is not None
         at_sea = np.isin(self.step_state, SEEN_AT_SEA, kind="table")
-        return within_zones(self.tracks, at_sea, self.job.zone_edges)
+        return find_visits(self.tracks, at_sea, self.job.zone_edges)
 
-    @cached
-    def zone_ledger_in_period(self) -> pl.DataFrame:
+    def zone_ledgers_in_period(self) -> Iterator[pl.DataFrame]:
+        """Each has all the rows of a few zones."""
         job = self.job
-        ledger = build_zone_ledger(
-            self.tracks, self.step_state, self.zone_spans, job.calendar, job.settings
-        )
-        return ledger.filter("in_period")
+        tracks = self.tracks
+        for inside in self.zone_visits.spans(tracks):
+            ledger = build_zone_ledger(tracks, self.step_state, inside, job.calendar, job.settings)
+            yield ledger.filter("in_period")
 
     def with_names(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Replace each `vessel`'s place by its name."""

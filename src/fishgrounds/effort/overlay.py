@@ -1,5 +1,8 @@
 """Cutting steps where they cross the boundaries of zones."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
 from fishgrounds.compiled import kernel
@@ -11,66 +14,121 @@ from fishgrounds.tables.spill import order_of
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.steps import Flags, Ints, degrees_east
 
-_ZONE, _PING, _START, _END = range(4)  # the rows of a table of parts
 _END_OF_STEP = -1
+_SPANS_AT_ONCE = 500_000
 
 
-def within_zones(tracks: Tracks, chosen: Flags, index: EdgeIndex) -> ZoneSpans:
-    """The parts of the chosen steps in each zone, by zone and then in order."""
-    pings = np.flatnonzero(chosen)
-    parts = np.empty((4, len(pings) * 3 // 2 + 16), np.int64)  # enough unless zones overlap
-    count = _overlay(tracks.time, tracks.lon, tracks.lat, pings, index, parts)
-    if count > parts.shape[1]:
-        parts = np.empty((4, count), np.int64)
-        _overlay(tracks.time, tracks.lon, tracks.lat, pings, index, parts)
-    order = order_of(parts[_ZONE, :count])
-    spans = Spans(parts[_PING][order], parts[_START][order], parts[_END][order])
-    return ZoneSpans(spans, parts[_ZONE][order])
+@dataclass(frozen=True)
+class Visits:
+    """Unbroken stays in zones, by zone and then in order of the pings."""
+
+    zone: Ints
+    """A place in the zones' names, or their number for a stay outside them all."""
+    first_ping: Ints
+    """It ends the step in which the zone was entered."""
+    last_ping: Ints
+    entered: Ints
+    """In milliseconds since 1970, like `left`."""
+    left: Ints
+
+    def take(self, rows: Ints | Flags) -> "Visits":
+        return Visits(**{name: values[rows] for name, values in vars(self).items()})
+
+    @property
+    def steps(self) -> Ints:
+        return self.last_ping - self.first_ping + 1
+
+    def spans(self, tracks: Tracks) -> Iterator[ZoneSpans]:
+        """The parts of steps in each zone, for a few whole zones at a time and at least once.
+
+        A step recurs for every zone that holds it, so all at once they might not fit in memory.
+        """
+        steps_in_zone = np.bincount(self.zone, self.steps)
+        group_of_zone = (steps_in_zone.cumsum() - steps_in_zone) // _SPANS_AT_ONCE
+        group_starts = np.flatnonzero(np.diff(group_of_zone[self.zone])) + 1
+        for rows in np.split(np.arange(len(self.zone)), group_starts):
+            yield self.take(rows)._cut_at_pings(tracks.time)
+
+    def _cut_at_pings(self, time: Ints) -> ZoneSpans:
+        steps = self.steps
+        first_span = steps.cumsum() - steps
+        ping = np.arange(steps.sum()) + np.repeat(self.first_ping - first_span, steps)
+        spans = Spans(ping, time[ping - 1], time[ping])
+        spans.start[first_span] = self.entered
+        spans.end[first_span + steps - 1] = self.left
+        takes_time = spans.start < spans.end
+        return ZoneSpans(spans.take(takes_time), np.repeat(self.zone, steps)[takes_time])
+
+
+def find_visits(tracks: Tracks, chosen: Flags, index: EdgeIndex) -> Visits:
+    """The stays that are made of the chosen steps."""
+    events = _entries_and_exits(tracks.time, tracks.lon, tracks.lat, np.flatnonzero(chosen), index)
+    zone, ping, moment = events[order_of(events[:, 0])].T
+    return Visits(
+        zone=zone[::2],
+        first_ping=ping[::2],
+        last_ping=ping[1::2],
+        entered=moment[::2],
+        left=moment[1::2],
+    )
 
 
 @kernel
-def _overlay(
-    time: Ints, lon: Floats, lat: Floats, pings: Ints, index: EdgeIndex, parts: Ints
-) -> int:
-    """Fill `parts` as far as it has room, and return the room needed.
+def _entries_and_exits(time: Ints, lon: Floats, lat: Floats, pings: Ints, index: EdgeIndex) -> Ints:
+    """Rows of zone, ping and time. For each zone, entries and exits take turns.
 
     The zones that the vessel is in are carried along the track. Only a crossed one is tested again.
     """
-    count = 0
-    previous_ping = -2
-    inside = [0][:0]  # empty lists, of types that Numba can tell
+    outside_all = index.zones
+    is_in = np.zeros(index.zones + 1, np.bool_)
+    zones_entered = 0
+    events = [(0, 0, 0)][:0]  # empty lists, of types that Numba can tell
     crossings = [(0.0, 0)][:0]
-    for ping in pings:
+    for step, ping in enumerate(pings):
         x = lon[ping - 1]
         y = lat[ping - 1]
         east = degrees_east(x, lon[ping])
         north = lat[ping] - y
-        if ping != previous_ping + 1:
-            inside = [zone for zone in range(index.zones) if zone_holds(index, zone, x, y)]
-        previous_ping = ping
+        start = time[ping - 1]
+
+        if step == 0 or pings[step - 1] != ping - 1:
+            zones_entered = 0
+            for zone in range(index.zones):
+                holds = zone_holds(index, zone, x, y)
+                zones_entered += _record(events, is_in, zone, holds, ping, start)
+            _record(events, is_in, outside_all, zones_entered == 0, ping, start)
 
         crossings.clear()
         add_crossings(index, x, y, east, north, crossings)
         if abs(x + east) >= 180 or x == -180:
             add_crossings(index, x - 360 * np.sign(x), y, east, north, crossings)
         crossings.append((1.0, _END_OF_STEP))
+        for place in range(len(crossings) - 1):
+            share, zone = crossings[place]
+            moment = start + round(share * (time[ping] - start))
+            beyond = _midway_to_next(crossings, place)
+            beyond_x = x + beyond * east
+            wrapped_x = beyond_x - 360 * np.floor((beyond_x + 180) / 360)
+            holds = zone_holds(index, zone, wrapped_x, y + beyond * north)
+            zones_entered += _record(events, is_in, zone, holds, ping, moment)
+            _record(events, is_in, outside_all, zones_entered == 0, ping, moment)
 
-        now = time[ping - 1]
-        for place, (share, crossed) in enumerate(crossings):
-            until = time[ping - 1] + round(share * (time[ping] - time[ping - 1]))
-            if until > now:
-                for slot in range(max(len(inside), 1)):
-                    if count < parts.shape[1]:
-                        parts[_ZONE, count] = inside[slot] if inside else index.zones
-                        parts[_PING, count] = ping
-                        parts[_START, count] = now
-                        parts[_END, count] = until
-                    count += 1
-                now = until
-            if crossed != _END_OF_STEP:
-                beyond = _midway_to_next(crossings, place)
-                _update(inside, index, crossed, x + beyond * east, y + beyond * north)
-    return count
+        if step == len(pings) - 1 or pings[step + 1] != ping + 1:
+            for zone in range(len(is_in)):
+                _record(events, is_in, zone, False, ping, time[ping])
+    return np.array(events)
+
+
+@kernel
+def _record(
+    events: list[tuple[int, int, int]], is_in: Flags, zone: int, holds: bool, ping: int, moment: int
+) -> int:
+    """Note whether a zone now holds the vessel. Returns 1 for an entry, -1 for an exit, or 0."""
+    if is_in[zone] == holds:
+        return 0
+    is_in[zone] = holds
+    events.append((zone, ping, moment))
+    return 1 if holds else -1
 
 
 @kernel
@@ -80,13 +138,3 @@ def _midway_to_next(crossings: list[tuple[float, int]], place: int) -> float:
     while place < len(crossings) - 1 and crossings[place][0] <= share + TOUCH:
         place += 1
     return (share + crossings[place][0]) / 2
-
-
-@kernel
-def _update(inside: list[int], index: EdgeIndex, zone: int, lon: float, lat: float) -> None:
-    wrapped_lon = lon - 360 * np.floor((lon + 180) / 360)
-    is_inside = zone_holds(index, zone, wrapped_lon, lat)
-    if is_inside and zone not in inside:
-        inside.append(zone)
-    elif not is_inside and zone in inside:
-        inside.remove(zone)

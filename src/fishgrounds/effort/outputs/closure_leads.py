@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from fishgrounds.effort.batch import JudgedBatch
+from fishgrounds.effort.ledger import ZoneSpans
 from fishgrounds.effort.output import RowsOutput, Run
 from fishgrounds.effort.states import FISHING
 from fishgrounds.geo.closures import closed_windows
@@ -32,7 +33,10 @@ class ClosureLeads(RowsOutput):
 
     def measure(self, batch: JudgedBatch) -> pl.DataFrame:
         tracks = batch.tracks
-        stretches = self._stretches(batch)
+        visits = batch.zone_visits
+        ever_closes = np.isin(visits.zone, self._windows["zone"].to_numpy())
+        groups = visits.take(ever_closes).spans(tracks)
+        stretches = pl.concat([self._stretches(batch, inside) for inside in groups])
         ping = stretches["ping"].to_numpy()
         start = stretches["start"].to_numpy()
         end = stretches["end"].to_numpy()
@@ -58,11 +62,9 @@ class ClosureLeads(RowsOutput):
             "Leads to check for apparent fishing in a closed zone: {count:,}.", count=len(self.rows)
         )
 
-    def _stretches(self, batch: JudgedBatch) -> pl.DataFrame:
+    def _stretches(self, batch: JudgedBatch, inside: ZoneSpans) -> pl.DataFrame:
         """Rows of `zone, ping, start, end`, where `ping` ends the stretch's first step."""
-        inside = batch.zone_spans
-        ever_closes = np.isin(inside.zone, self._windows["zone"].to_numpy())
-        chosen = ever_closes & (batch.step_state[inside.spans.ping] == FISHING)
+        chosen = batch.step_state[inside.spans.ping] == FISHING
         fishing = pl.DataFrame({"zone": inside.zone[chosen], **inside.spans.take(chosen)._asdict()})
         while_closed = (
             fishing.join(self._windows, on="zone")

@@ -34,7 +34,8 @@ class VesselMonthsByZone(RowsOutput):
         self._zone_names = run.extras.zones.names.extend_constant(None, 1)  # last, no zone
 
     def measure(self, batch: JudgedBatch) -> pl.DataFrame:
-        returns = _monthly_returns(batch.zone_ledger_in_period, batch, "zone")
+        ledgers = batch.zone_ledgers_in_period()
+        returns = pl.concat([_monthly_returns(ledger, batch, "zone") for ledger in ledgers])
         return returns.with_columns(zone=self._zone_names.gather(returns["zone"]))
 
     def chunks(self, name: str) -> Iterator[pl.DataFrame]:
