@@ -147,6 +147,15 @@ def test_density_follows_the_areas_depth_where_nothing_was_fished():
     assert deep == pytest.approx(16.9, rel=0.15)
 
 
+def test_a_term_enters_once_and_a_users_own_season_takes_the_place_of_ours():
+    sets = on_few_cells(SMALL.sets).with_columns(
+        flag=pl.col("vessel") > "LL05", season=pl.col("date").dt.quarter()
+    )
+    effects = fg.estimate_index(sets, factors=["flag", "season"]).effects
+    assert effects["term"].unique(maintain_order=True).to_list() == ["vessel", "season"]
+    assert effects.filter(term="season")["level"].to_list() == ["1", "2", "3", "4"]
+
+
 def test_an_index_by_quarter_keeps_the_season():
     table = fg.estimate_index(on_few_cells(SMALL.sets), step="quarter").table
     assert table.select("year", "quarter").rows()[3:5] == [(2010, 4), (2011, 1)]

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 MOST_CELL_PERIODS = 5_000_000
 
 # The index of a patchy survey depends on where the knots fall, so it is a mean over several
-# meshes. With many records to a knot it depends on that less, and each mesh costs more.
+# meshes. With many records each one costs seconds, so there are fewer.
 _MESHES = 8
 _MESHES_FOR_MANY_RECORDS = 2
 _MANY_RECORDS = 100_000

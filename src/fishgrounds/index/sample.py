@@ -11,7 +11,7 @@ from fishgrounds.index.periods import MONTHS_IN, Periods
 from fishgrounds.index.settings import IndexSettings, Step
 from fishgrounds.index.terms import LABEL_TERMS, SEASON, Categories, Curve, Role, Season, Term
 from fishgrounds.months import MONTHS_PER_YEAR, month_numbers
-from fishgrounds.notes import Note, detail, warning
+from fishgrounds.notes import Note, Text, detail, warning
 from fishgrounds.tables import header_key
 
 NOT_GIVEN = "not given"
@@ -45,7 +45,9 @@ def make_sample(rows: pl.DataFrame, settings: IndexSettings, source: str) -> Sam
             f"{source}: has rows for whole years, which cannot give an index by quarter. "
             f"Leave out {Argument('step')}."
         )
-    rows = rows.with_columns(_season().alias(SEASON), period=first_month_of_period(settings.step))
+    rows = rows.with_columns(period=first_month_of_period(settings.step))
+    if _wants_season(settings):
+        rows = rows.with_columns(_season().alias(SEASON))
     roles = _roles_of_curves(rows, settings, source)
     rows, blank_notes = _with_values(rows, list(roles), settings.step, source)
     rows, empty_notes = _of_periods_with_catch(rows, settings.step)
@@ -63,6 +65,11 @@ def make_sample(rows: pl.DataFrame, settings: IndexSettings, source: str) -> Sam
     rows = rows.select(number, "lon", "lat", "catch", "effort", *(term.name for term in terms))
     notes = (*blank_notes, *empty_notes, *_outlier_notes(rows, periods), *code_notes, *term_notes)
     return Sample(rows.sort(rows.columns), periods, tuple(terms), notes)
+
+
+def _wants_season(settings: IndexSettings) -> bool:
+    """A user's own column of that name takes its place."""
+    return settings.step == "year" and SEASON not in (*settings.ignore, *settings.columns)
 
 
 def _season() -> pl.Expr:
@@ -204,7 +211,7 @@ def _choose_terms(
     roles: dict[str, Role],
     settings: IndexSettings,
 ) -> tuple[list[Term], list[Note]]:
-    """Leave out what never varies, and what the vessels already account for."""
+    """Leave out what never varies, and what an earlier term already accounts for."""
     varying = {name for name in (*labels, *factors, *roles) if rows[name].n_unique() > 1}
     notes = [
         warning("{name} is the same in every record, so it is left out.", name=name)
@@ -215,16 +222,19 @@ def _choose_terms(
     for name in (*labels, *factors):
         if name not in varying:
             continue
-        has_vessels = any(term.name == "vessel" for term in terms)
-        if has_vessels and rows.n_unique(["vessel", name]) == rows["vessel"].n_unique():
+        holders = [term.name for term in terms if rows.n_unique([term.name, name]) == term.size]
+        if holders:
             notes.append(
-                detail("No vessel changes its {name}, so the vessels' effects hold it.", name=name)
+                detail(
+                    "Each {holder} has only one {name}, so its effect holds that too.",
+                    holder=Text(holders[0]),
+                    name=Text(name),
+                )
             )
         else:
             terms.append(Categories.of(rows[name]))
 
-    has_seasons = rows[SEASON].drop_nulls().n_unique() > 1
-    if has_seasons and settings.step == "year" and SEASON not in settings.ignore:
+    if _wants_season(settings) and rows[SEASON].drop_nulls().n_unique() > 1:
         terms.append(Season())
     terms += [Curve.of(rows[name], role) for name, role in roles.items() if name in varying]
     return terms, notes

@@ -14,7 +14,7 @@ Step = Literal["year", "quarter"]
 # The columns that the records and the model keep for themselves.
 _RESERVED = (
     *("catch", "effort", "catch_unit", "effort_unit", "lon", "lat", "area_km2", "cell_size"),
-    *("record", "source", "date", "year", "period", "period_months", SEASON),
+    *("record", "source", "date", "year", "period", "period_months"),
 )
 
 
