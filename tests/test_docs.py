@@ -46,6 +46,7 @@ def test_the_demo_finds_the_simulated_fishing_and_says_that_it_is_simulated(afte
         "effort/public/report.html",
         "data-call/report.html",
         "forecast/report.html",
+        "index/report.html",
     ):
         assert "are simulated" in (after_demo / "demo" / report).read_text("utf-8")
 
@@ -62,7 +63,16 @@ def test_the_demos_mixed_fleet_has_its_simulated_hours_for_each_gear(after_demo)
 
 
 @pytest.mark.parametrize(
-    "page", ["effort.md", "zones.md", "logbooks.md", "data-call.md", "activity.md", "forecast.md"]
+    "page",
+    [
+        "effort.md",
+        "zones.md",
+        "logbooks.md",
+        "data-call.md",
+        "activity.md",
+        "forecast.md",
+        "abundance.md",
+    ],
 )
 def test_commands_on_the_demos_inputs_run(after_demo, page):
     commands = [
