@@ -74,19 +74,22 @@ def drag(tab, start, end):
     tab.mouse.up()
 
 
-def swipe(tab, start, end):
-    """A drag with one finger, for which Playwright has no call of its own."""
+def swipe(tab, start, end, other_finger=None):
+    """A drag with a finger, for which Playwright has no call. Another has its own start and end."""
     devtools = tab.context.new_cdp_session(tab)
+    fingers = [(start, end), other_finger] if other_finger else [(start, end)]
 
-    def touch(kind, *points):
-        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": list(points)})
+    def touch(kind, share):
+        points = [
+            {"id": finger, "x": x + share * (last_x - x), "y": y + share * (last_y - y)}
+            for finger, ((x, y), (last_x, last_y)) in enumerate(fingers)
+        ]
+        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
-    touch("touchStart", {"x": start[0], "y": start[1]})
+    touch("touchStart", 0)
     for share in (0.25, 0.5, 0.75, 1):
-        x = start[0] + share * (end[0] - start[0])
-        y = start[1] + share * (end[1] - start[1])
-        touch("touchMove", {"x": x, "y": y})
-    touch("touchEnd")
+        touch("touchMove", share)
+    devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     devtools.detach()
 
 

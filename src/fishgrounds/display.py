@@ -11,12 +11,15 @@ _ROUNDING_ERROR = 1e-9  # a smaller number stands for zero
 def show(value: Any, decimals: int | None = None) -> str:
     """A table cell. By default a number keeps its whole part and about three significant digits.
 
-    A small one, such as a CPUE in tonnes per hook, keeps at least two.
+    A small one, such as a CPUE in tonnes per hook, keeps at least two. So does one that is too
+    small for the `decimals` given, since it would look like zero.
 
     >>> [show(value) for value in (1234.5, 12.34, 0.1234, date(2021, 9, 1), None)]
     ['1,234', '12.3', '0.123', '2021-09', '–']
     >>> [show(value) for value in (0.012, 0.0012, 0.00043, 1e-15)]
     ['0.012', '0.0012', '0.00043', '0.000']
+    >>> [show(value, decimals=3) for value in (12.34, 0.0009, 0.0)]
+    ['12.340', '0.00090', '0.000']
     """
     is_nan = value != value
     if value is None or is_nan:
@@ -27,7 +30,7 @@ def show(value: Any, decimals: int | None = None) -> str:
         return f"{value:%Y-%m}"
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
-    if decimals is None:
+    if decimals is None or _ROUNDING_ERROR < abs(value) < 10**-decimals:
         decimals = _decimals_of(value)
     return f"{value:,.{decimals}f}"
 

@@ -1,5 +1,6 @@
 """The languages of notes and pages. English text is the key into each catalogue."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,9 +27,41 @@ def use_language(language: str) -> Iterator[None]:
 
 
 def _(text: str, /, **values: object) -> str:
-    """Translate `text`, then fill its {named} fields."""
+    """Translate `text`, then fill its {named} fields. Write it in the plural.
+
+    >>> _("{rows:,} rows are set aside: {why}.", rows=1, why="no time")
+    '1 row is set aside: no time.'
+    """
     translated = catalogue(current_language.get()).get(text, text)
-    return translated.format(**values) if values else translated
+    return fill(translated, **values) if values else translated
+
+
+def fill(template: str, /, **values: object) -> str:
+    """Like `str.format`, but the words after a count of 1 take their singular form.
+
+    >>> fill("{trips} trips of {vessels} vessels", trips=11, vessels=1)
+    '11 trips of 1 vessel'
+    """
+
+    def agree(counted: re.Match[str]) -> str:
+        field, words = counted.groups()
+        is_one = field.format(**values) == "1"
+        return f"{field} {singular_forms()[words]}" if is_one else counted[0]
+
+    return _field_before_a_plural().sub(agree, template).format(**values)
+
+
+@cache
+def singular_forms() -> dict[str, str]:
+    page = files("fishgrounds") / "locales" / "singular.toml"
+    return tomllib.loads(page.read_text(encoding="utf-8"))
+
+
+@cache
+def _field_before_a_plural() -> re.Pattern[str]:
+    longest_first = sorted(singular_forms(), key=len, reverse=True)
+    plurals = "|".join(map(re.escape, longest_first))
+    return re.compile(rf"(\{{[^{{}}]+\}}) ({plurals})\b")
 
 
 @cache

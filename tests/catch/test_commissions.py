@@ -115,7 +115,7 @@ def test_iotc_blanks_are_zeros_only_from_fleets_that_count(table):
 
 def test_mixed_units_need_a_choice(table):
     path = table(IOTC, iotc(), iotc(unit="FDAYS", gear="HAND"))
-    with pytest.raises(InputError, match=r"fdays \(1 rows\), hooks \(1 rows\).*effort_unit="):
+    with pytest.raises(InputError, match=r"fdays \(1 row\), hooks \(1 row\).*effort_unit="):
         read_catch(path, "YFT")
     assert read_catch(path, "YFT", effort_unit="fdays").rows["cpue"].item() == 0.01
     assert read_catch(path, "YFT", gear="ll").rows["cpue"].item() == 10

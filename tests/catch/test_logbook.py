@@ -106,7 +106,7 @@ def test_rows_that_may_be_one_set_are_pointed_out(table):
     )
     catch = read_catch(path, "ALB")
     assert catch.rows["cpue"].item() == 4
-    assert "count as further sets" in str(catch.notes[0])
+    assert "counts as a further set" in str(catch.notes[0])
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_a_catch_without_a_species_is_unknown(table):
     catch = read_catch(path, "COD")
     assert catch.rows["cpue"].item() == 10
     assert catch.summary == (
-        "Warning: 1 rows are set aside: they have a catch but name no species.",
+        "Warning: 1 row is set aside: they have a catch but name no species.",
     )
 
 

@@ -52,7 +52,7 @@ def test_units_that_differ_by_file_are_converted(folder, first, second, cpue, un
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        ("kg,days", r"days \(1 rows\), hooks"),
+        ("kg,days", r"days \(1 row\), hooks"),
         ("kg,effort", "no unit.*effort_unit='hooks'"),
         ("fish,hooks", r"fish \(.*b.csv\) and kg \(.*a.csv\).*measure="),
         ("catch,hooks", r"no unit \(.*b.csv\) and kg"),
@@ -108,7 +108,7 @@ def test_a_logbook_inside_a_commissions_cell_month_is_not_added_to_it(folder):
     path = folder(public=[WCPFC, "2020,1,05N,060E,20,3,150"], own=one_set("fish,hooks", "9,1000"))
     catch = read_catch(path, "ALB")
     assert catch.rows.row(0)[3:] == (150, 2, 75)
-    assert "own.csv are set aside" in catch.summary[-1]
+    assert "own.csv is set aside" in catch.summary[-1]
 
 
 def test_the_newer_release_has_each_stratum_even_if_it_was_revised_down(folder):

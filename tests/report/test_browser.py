@@ -6,7 +6,7 @@ from math import log10
 
 import polars as pl
 import pytest
-from browser import browser_tabs, drag, settle
+from browser import PHONE, browser_tabs, drag, settle, swipe
 from matplotlib.image import imread
 from stocks import small_stock
 
@@ -115,12 +115,14 @@ def test_the_effort_map_hovers_slides_pans_zooms_and_prints(effort):
         home, (x, y) = tab.evaluate("cellMap.map.bounds"), on_screen(tab, SHARED)
         drag(tab, (x, y), (x - 100, y - 50))
         assert on_screen(tab, SHARED) == pytest.approx((x - 100, y - 50), abs=2)
+        tab.keyboard.down("Control")
         tab.mouse.wheel(0, -200)
+        tab.keyboard.up("Control")
         tab.wait_for_function(
             f"() => cellMap.map.bounds[1] - cellMap.map.bounds[0] < {0.9 * (home[1] - home[0])}"
         )
         assert hover(tab, SHARED).endswith("9.00")
-        tab.get_by_title("Show all").click()
+        tab.get_by_title("Back to the first view").click()
         assert tab.evaluate("cellMap.map.bounds") == pytest.approx(home)
         tab.get_by_title("Zoom in").click()
         west, east, *_ = tab.evaluate("cellMap.map.bounds")
@@ -129,6 +131,38 @@ def test_the_effort_map_hovers_slides_pans_zooms_and_prints(effort):
         assert not tab.is_visible(".printed img")
         tab.emulate_media(media="print")
         assert tab.is_visible(".printed img") and not tab.is_visible(".map")
+
+
+def test_the_wheel_scrolls_the_page_and_not_the_map(effort):
+    with browser_tabs() as open_tab:
+        tab = opened(open_tab, effort / "report.html")
+        home, top = tab.evaluate("[cellMap.map.bounds, scrollY]")
+        hover(tab, SHARED)
+        tab.mouse.wheel(0, 200)
+        tab.wait_for_function(f"() => scrollY > {top}")
+        assert tab.evaluate("cellMap.map.bounds") == home
+
+
+def test_on_a_phone_a_tip_stays_two_fingers_zoom_and_one_scrolls(effort):
+    with browser_tabs(window=PHONE) as open_tab:
+        tab = opened(open_tab, effort / "report.html")
+        assert tab.evaluate("document.documentElement.scrollWidth") == 390
+        x, y = on_screen(tab, SHARED)
+        tab.touchscreen.tap(x, y)
+        settle(tab)
+        assert "3,000" in tab.inner_text(".tip") and tab.is_visible(".tip")
+        tip = tab.locator(".tip").bounding_box()
+        assert 0 <= tip["x"] <= 390 - tip["width"]
+
+        west, east, *_ = tab.evaluate("cellMap.map.bounds")
+        swipe(tab, (x, y - 20), (x, y - 40), other_finger=((x, y + 20), (x, y + 40)))
+        zoomed, top = tab.evaluate("[cellMap.map.bounds, scrollY]")
+        assert zoomed[1] - zoomed[0] == pytest.approx((east - west) / 2, rel=0.02)
+        assert on_screen(tab, SHARED) == pytest.approx((x, y), abs=3)
+
+        swipe(tab, (x, y), (x, y - 150))
+        tab.wait_for_function(f"() => scrollY > {top}")
+        assert tab.evaluate("cellMap.map.bounds") == zoomed
 
 
 def test_the_public_map_holds_only_the_published_cells(effort):

@@ -1,4 +1,5 @@
 import ast
+import re
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -12,7 +13,7 @@ from fishgrounds.effort.landings.shared import Reason
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.evidence import FLAGS
 from fishgrounds.forecast.scores import VERDICTS
-from fishgrounds.language import _, catalogue, use_language
+from fishgrounds.language import _, catalogue, singular_forms, use_language
 from fishgrounds.ocean.steps import Timing
 from fishgrounds.tracks import clean
 from fishgrounds.tracks.faults import Fault
@@ -86,6 +87,26 @@ def test_no_text_is_translated_twice():
         english for page in pages for english in tomllib.loads(page.read_text(encoding="utf-8"))
     )
     assert [english for english, count in counts.items() if count > 1] == []
+
+
+def test_a_count_of_one_takes_the_singular_and_users_text_stays():
+    template = "{rows:,} rows ({share:.2%}) were set aside from {trips:,} trips of {name}."
+    one = _(template, rows=1, share=0.5, trips=1001, name="1 vessels")
+    assert one == "1 row (50.00%) was set aside from 1,001 trips of 1 vessels."
+    assert _("{hours:.1f} hours, {days:.0f} fishing days", hours=1, days=1.2) == (
+        "1.0 hours, 1 fishing day"
+    )
+
+
+def test_every_counted_noun_has_a_singular():
+    counted = re.compile(r"\{\w+:,(?:\.0f)?\} ((?:\w+ed |test )?[\w-]+s)\b")
+    not_nouns = {"is", "matches"}
+    nouns = {noun for _path, text in texts_in_source() for noun in counted.findall(text)}
+    assert {"vessels", "labelled pings"} <= nouns
+    first_words = {
+        " ".join(plural.split()[:words]) for plural in singular_forms() for words in (1, 2)
+    }
+    assert nouns - not_nouns - first_words == set()
 
 
 def test_the_language_holds_only_within_its_block():

@@ -17,6 +17,7 @@ PAGE = """
 {{ timeline_frame() }}
 {{ map_frame() }}
 <script>
+{{ scripts("page.js") }}
 {{ map_scripts("cellmap.js", "cellhistory.js", *TRACK_SCRIPTS) }}
 const view = new TrackView(document.querySelector(".map"), document.querySelector(".timeline"), {
   fishing: {colour: "#e07b28", width: 2, shade: 0.45},
@@ -44,7 +45,7 @@ def test_a_drag_pans_the_wheel_scrolls_and_a_silence_has_no_band(tmp_path):
 
         tab.click("[data-time=in]")
         assert tab.evaluate("view.map.span") == {"first": 25, "last": 75}
-        drag(tab, (1100, 120), (300, 120))
+        drag(tab, (1100, 120), (250, 120))
         assert tab.evaluate("view.map.span") == {"first": 50, "last": 100}
         settle(tab)
         tab.mouse.wheel(0, 100)

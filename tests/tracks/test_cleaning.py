@@ -113,7 +113,7 @@ def test_short_segments_are_kept_unless_the_studys_rule_is_asked_for():
 def test_speeds_in_another_unit_are_not_taken_for_knots():
     result = map_effort(trawl_day(4).with_columns(pl.col("speed") * 1.852), model="speed:2.5-5.5")
     assert total(result) == 8
-    assert any("speeds of 1 vessels contradict" in line for line in result.summary)
+    assert any("speeds of 1 vessel contradict" in line for line in result.summary)
 
 
 @pytest.mark.parametrize("model", ["auto", "speed:2.5-5.5"])

@@ -15,6 +15,7 @@ from fishgrounds.catch.request import Request, list_names
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid
 from fishgrounds.geo.sphere import wrap_longitude
+from fishgrounds.language import fill
 from fishgrounds.notes import Note, detail, warning
 
 
@@ -118,7 +119,10 @@ def _in_one_effort_unit(
         wanted = units.quantity_of(units.effort_unit_name(request.effort_unit))
         chosen = [name for name in chosen if units.quantity_of(name) == wanted]
     if len(set(map(units.quantity_of, chosen))) != 1:
-        listed = ", ".join(f"{name or 'no unit'} ({n:,} rows)" for name, n in row_counts.items())
+        listed = ", ".join(
+            fill("{unit} ({count:,} rows)", unit=name or "no unit", count=count)
+            for name, count in row_counts.items()
+        )
         commonest = max(row_counts, key=lambda name: (bool(name), row_counts[name]))
         raise InputError(
             f"{request.source}: its effort is in {listed}. Different units cannot be added: "

@@ -9,6 +9,7 @@ from cyclopts import App, Parameter
 from fishgrounds.cli.catch_options import SourceFlags
 from fishgrounds.cli.console import progress_bars, say
 from fishgrounds.cli.reading import parse_pairs
+from fishgrounds.language import fill
 
 if TYPE_CHECKING:
     import polars as pl
@@ -109,5 +110,6 @@ def _plan_lines(plan: "pl.DataFrame") -> Iterator[str]:
     from rich.filesize import decimal
 
     for name, months, size, source in plan.select("variable", "due", "bytes", "source").rows():
-        yield f"{name}: {months} months, {decimal(size)}, from {source}"
+        due = fill("{count} months", count=months)
+        yield f"{name}: {due}, {decimal(size)}, from {source}"
     yield f"To download: about {decimal(int(plan['bytes'].sum()))}."

@@ -6,6 +6,7 @@ from datetime import date
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.history import MAX_LEAD, History
+from fishgrounds.language import fill
 from fishgrounds.months import month_name, month_number, months_of
 from fishgrounds.periods import When, Years, parse_months, parse_years
 
@@ -74,8 +75,9 @@ def backtest_months(history: History, years: Years | None, leads: list[int]) -> 
     months = range(max(asked.start, history.first_month), min(asked.stop, after_data))
     within_reach = range(history.first_month + max(leads), months.stop)
     if not _has_fishing(history, within_reach):
+        longest_lead = fill("{count} months", count=max(leads))
         raise InputError(
-            f"No month of {period} has data from {max(leads)} months before it: {extent}. "
+            f"No month of {period} has data from {longest_lead} before it: {extent}. "
             f"Choose shorter {Argument('leads')} or later years."
         )
     return months

@@ -98,16 +98,9 @@ def interactive_map(overview: Overview, hotspots: pl.DataFrame) -> dict[str, Any
     if overview.measure == "kw_hours":
         hover_labels = {"kw_hours": _("kWh"), **hover_labels}
 
-    # With one month, that month is the whole period.
-    total = None
-    marked_month = cells["month"][0]
-    if cells["month"].n_unique() > 1:
-        total = Shading(label, HEAT, heat_scale(overview.whole_period()[overview.measure]))
-        marked_month = None
+    total = Shading(label, HEAT, heat_scale(overview.whole_period()[overview.measure]))
     places = hotspots.select("lon", "lat").rows()
-    markers: list[Marker] = [
-        (marked_month, number, lon, lat) for number, (lon, lat) in enumerate(places, 1)
-    ]
+    markers = [Marker(number, lon, lat) for number, (lon, lat) in enumerate(places, 1)]
 
     rounded = cells.with_columns(pl.col("fishing_hours").round(4), pl.col("kw_hours").round(2))
     shading = Shading(label, HEAT, heat_scale(cells[overview.measure]))

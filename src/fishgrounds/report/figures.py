@@ -26,6 +26,7 @@ PAGE_WIDTH_INCHES = 9.5
 COLUMN_WIDTH_INCHES = 4.8
 
 _DOTS_PER_INCH = 130
+_LEAST_PIXELS_PER_INCH = 70  # on a narrower screen a figure scrolls, so that its text can be read
 _NO_METADATA = {"Date": None, "Creator": None, "Type": None, "Format": None}
 _FONT = b"'DejaVu Sans'"
 _FONT_WITH_FALLBACKS = b"'DejaVu Sans', Verdana, 'Microsoft YaHei', 'PingFang SC'"
@@ -71,4 +72,6 @@ def embed(figure: Figure, description: str) -> Markup:
     figure.savefig(svg, format="svg", dpi=_DOTS_PER_INCH, metadata=_NO_METADATA)
     drawing = svg.getvalue().replace(_FONT, _FONT_WITH_FALLBACKS)
     source = f"data:image/svg+xml;base64,{b64encode(drawing).decode()}"
-    return Markup('<img class="figure" alt="{}" src="{}">').format(description, source)
+    least_pixels = round(figure.get_figwidth() * _LEAST_PIXELS_PER_INCH)
+    image = '<div class="scroll"><img class="figure" style="--least: {}px" alt="{}" src="{}"></div>'
+    return Markup(image).format(least_pixels, description, source)

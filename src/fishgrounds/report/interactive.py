@@ -18,18 +18,25 @@ from matplotlib.colors import Colormap, LogNorm, Normalize, to_hex
 from fishgrounds.display import show
 from fishgrounds.errors import FishgroundsError
 from fishgrounds.geo import Grid, Region
-from fishgrounds.geo.shoreline import land_outlines
-from fishgrounds.report.maps import LAND, SEA, SHORE, frame_cells, map_shape
+from fishgrounds.language import _
+from fishgrounds.report.base_map import Places, base_map, beside
+from fishgrounds.report.data_table import ALL
+from fishgrounds.report.maps import frame_cells
+from fishgrounds.tracks.gear_table import FAMILY_NAMES
 
-# The shapes that a map's frame takes in a browser, as height over width.
-_WIDEST_FRAME = 0.45
-_TALLEST_FRAME = 0.6
-_ROOM_TO_PAN = 1.5  # land is drawn over this many times the frame's width and height
 _SHADES = 64
-_SHORE_DECIMALS = 3  # about 100 m
+_BASE_MAP_SCRIPTS = ("basemap.js", "gestures.js", "places.js")
 
-Marker = tuple[date | None, int, float, float]
-"""A number on the map: its month (None for the whole period), the number, lon and lat."""
+
+@dataclass(frozen=True)
+class Marker:
+    """A number on the map. Without a month it is for the whole period, and without a gear all."""
+
+    number: int
+    lon: float
+    lat: float
+    month: date | None = None
+    gear: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,34 +67,15 @@ def map_scripts(*names: str) -> Markup:
             "Maps need the package bokeh, which is missing. Install fishgrounds again."
         )
     bokeh_folder = Path(bokeh.origin).parent / "server" / "static" / "js"
-    our_folder = files("fishgrounds.report") / "scripts"
-    paths = (
-        bokeh_folder / "bokeh.min.js",
-        bokeh_folder / "bokeh-api.min.js",
-        our_folder / "basemap.js",
-        *(our_folder / name for name in names),
-    )
-    return Markup("\n".join(path.read_text(encoding="utf-8") for path in paths))
+    bundles = [bokeh_folder / "bokeh.min.js", bokeh_folder / "bokeh-api.min.js"]
+    library = "\n".join(path.read_text(encoding="utf-8") for path in bundles)
+    return Markup(library + "\n") + scripts(*_BASE_MAP_SCRIPTS, *names)
 
 
-def base_map(view: Region) -> dict[str, Any]:
-    """What `BaseMap` draws: `view` and the land around it. Add points at `view.unwrap(lon)`."""
-    shape = map_shape(view)
-    widening = max(shape / _WIDEST_FRAME, 1)
-    heightening = max(_TALLEST_FRAME / shape, 1)
-    lon_padding = (min(view.width * widening * _ROOM_TO_PAN, 360) - view.width) / 2
-    lat_padding = (view.north - view.south) * (heightening * _ROOM_TO_PAN - 1) / 2
-
-    west = view.west - lon_padding
-    width = view.width + 2 * lon_padding
-    south = max(view.south - lat_padding, -90)
-    north = min(view.north + lat_padding, 90)
-    return {
-        "view": [view.west, view.west + view.width, view.south, view.north],
-        "charted": [west, west + width, south, north],
-        "land": _land_within(west, width, south, north),
-        "colours": {"sea": SEA, "land": LAND, "shore": SHORE},
-    }
+def scripts(*names: str) -> Markup:
+    """Our own scripts of those names."""
+    folder = files("fishgrounds.report") / "scripts"
+    return Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
 
 
 def cell_map(
@@ -99,29 +87,38 @@ def cell_map(
     total: Shading | None = None,
     opening: date | None = None,
     markers: Sequence[Marker] = (),
+    focus: Region | None = None,
+    places: Places | None = None,
 ) -> dict[str, Any]:
-    """What `CellMap` draws, which comes from `rows` and nothing else.
+    """What `CellMap` draws, which comes from `rows` and `places` and nothing else.
 
     Args:
         rows: `month, lon, lat` and the columns of `values`, rounded to keep the page small. Where
-            there is a column `dotted`, those cells get a dot.
+            there is a column `dotted`, those cells get a dot. A column `family` gives a choice of
+            gear, and needs `total`.
         grid: The cells' size.
         values: The columns shown on hover, with their labels. The first gives the colour.
         shading: The colours of each month.
         total: If given, the slider starts with the sum over all months, in these colours.
         opening: The month shown first. By default, the slider's first place.
         markers: The numbers to put on the map.
+        focus: What the map opens on. By default, all cells.
+        places: The zones and ports to draw.
     """
-    view = frame_cells(rows["lon"], rows["lat"], grid)
+    whole = frame_cells(rows["lon"], rows["lat"], grid)
+    view = focus or whole
     cells = list_cells(rows)
-    numbered_rows = rows.join(cells, on=["lon", "lat"]).sort("month", "cell")
+    gears = _gears_in(rows)
+    numbered_rows = rows.join(cells, on=["lon", "lat"], maintain_order="left")
+    months = numbered_rows.sort("month", "cell", maintain_order=True).partition_by("month")
     return {
-        "base": base_map(view),
+        "base": base_map(view, places or Places(), whole),
         "size": grid.size,
-        "columns": grid.index(view.unwrap(cells["lon"])).cast(pl.Int64).to_list(),
+        "columns": grid.index(beside(view, cells["lon"])).cast(pl.Int64).to_list(),
         "rows": grid.index(cells["lat"]).cast(pl.Int64).to_list(),
         "labels": list(values.values()),
-        "months": [_month_json(month, values) for month in numbered_rows.partition_by("month")],
+        "gears": [(gear, _(gear)) for gear in gears],
+        "months": [_month_json(month, values, gears) for month in months],
         "opening": _slider_place(rows, opening, starts_with_total=total is not None),
         "shading": shading.as_json(),
         "total": total.as_json() if total else None,
@@ -134,20 +131,19 @@ def list_cells(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select("lon", "lat").unique().sort("lon", "lat").with_row_index("cell")
 
 
-def _land_within(west: float, width: float, south: float, north: float) -> list[list[list[float]]]:
-    """Each outline as its longitudes and its latitudes. `west` may lie beyond 180."""
-    whole_turns = (west + 180) // 360 * 360
-    wrapped_west = west - whole_turns
-    # Slightly narrower, since a box that wraps round by a rounding error would have no width.
-    region = Region(wrapped_west, wrapped_west + width - 1e-9, south, north)
-    outlines = [outline + np.array([whole_turns, 0]) for outline in land_outlines(region)]
-    return [outline.round(_SHORE_DECIMALS).T.tolist() for outline in outlines]
+def _gears_in(rows: pl.DataFrame) -> list[str]:
+    present = set(rows["family"].unique()) if "family" in rows else set()
+    return [family for family in FAMILY_NAMES if family in present]
 
 
-def _month_json(rows: pl.DataFrame, columns: Iterable[str]) -> dict[str, Any]:
+def _month_json(rows: pl.DataFrame, columns: Iterable[str], gears: list[str]) -> dict[str, Any]:
+    gear_places = []
+    if len(gears) > 1:
+        gear_places = rows["family"].cast(pl.Enum(gears)).to_physical().to_list()
     return {
         "name": show(rows["month"][0]),
         "cells": rows["cell"].to_list(),
+        "gears": gear_places,
         "dotted": rows.filter("dotted")["cell"].to_list() if "dotted" in rows else [],
         "values": [rows[column].to_list() for column in columns],
     }
@@ -160,6 +156,11 @@ def _slider_place(rows: pl.DataFrame, month: date | None, starts_with_total: boo
     return months.index(month) + int(starts_with_total)
 
 
-def _marker_json(marker: Marker, view: Region) -> tuple[str | None, str, float, float]:
-    month, number, lon, lat = marker
-    return show(month) if month else None, str(number), view.unwrap(lon), lat
+def _marker_json(marker: Marker, view: Region) -> dict[str, Any]:
+    return {
+        "month": show(marker.month) if marker.month else ALL,
+        "gear": marker.gear or ALL,
+        "number": marker.number,
+        "x": beside(view, marker.lon),
+        "y": marker.lat,
+    }

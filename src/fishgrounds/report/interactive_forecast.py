@@ -8,7 +8,7 @@ import polars as pl
 from fishgrounds.forecast.evidence import FLAGS, NO_HISTORY
 from fishgrounds.forecast.results import LISTED_CELLS, ForecastOutcome
 from fishgrounds.language import _
-from fishgrounds.report.interactive import Shading, cell_map, list_cells
+from fishgrounds.report.interactive import Marker, Shading, cell_map, list_cells
 
 # Together these keep the map's data under 5 MB.
 MAX_FORECAST_ROWS = 60_000
@@ -47,7 +47,7 @@ def interactive_forecast(forecast: ForecastOutcome, shading: Shading) -> dict[st
         hover_labels,
         shading,
         opening=forecast.opening_month,
-        markers=best.select("month", "rank", "lon", "lat").rows(),
+        markers=[Marker(*row) for row in best.select("rank", "lon", "lat", "month").rows()],
     )
     return {"map": map_data, "history": cell_history(forecast, list_cells(rows))}
 

@@ -34,16 +34,16 @@ _SCALE_BAR_RIGHT = 0.96  # as a share of the map's width
 def frame_cells(lon: ArrayLike, lat: ArrayLike, grid: Grid, least_margin: float = 0.1) -> Region:
     """A region that shows the cells with some sea around them, and is not too wide or too tall."""
     tight = Region.around(lon, lat, grid.size / 2)
-    longitude_scale = _longitude_scale(tight)
+    lon_scale = longitude_scale(tight)
 
     # These lengths are those on the page, in degrees of latitude.
-    width = tight.width * longitude_scale
+    width = tight.width * lon_scale
     height = tight.north - tight.south
     margin = max(_MARGIN_SHARE * max(width, height), least_margin)
     missing_width = max(height * _LEAST_WIDTH_PER_HEIGHT - width, 0)
     missing_height = max(width * _LEAST_HEIGHT_PER_WIDTH - height, 0)
 
-    lon_padding = (missing_width / 2 + margin) / longitude_scale
+    lon_padding = (missing_width / 2 + margin) / lon_scale
     lon_padding = min(lon_padding, (360 - tight.width) / 2)
     lat_padding = missing_height / 2 + margin
     west = tight.west - lon_padding
@@ -61,7 +61,7 @@ def map_shape(region: Region) -> float:
     >>> map_shape(Region(0, 40, -10, 10))
     0.5
     """
-    return (region.north - region.south) / (region.width * _longitude_scale(region))
+    return (region.north - region.south) / (region.width * longitude_scale(region))
 
 
 def draw_base(axes: Axes, region: Region, labelled: bool = True) -> None:
@@ -69,7 +69,7 @@ def draw_base(axes: Axes, region: Region, labelled: bool = True) -> None:
     axes.set_xlim(region.west, region.west + region.width)
     axes.set_ylim(region.south, region.north)
     axes.set_facecolor(SEA)
-    axes.set_aspect(1 / _longitude_scale(region))
+    axes.set_aspect(1 / longitude_scale(region))
     axes.spines[:].set_visible(True)
     land = _land(region)
     if land is not None:
@@ -116,14 +116,14 @@ def draw_cells(
         image,
         colours,
         norm,
-        aspect=1 / _longitude_scale(region),
+        aspect=1 / longitude_scale(region),
         interpolation="nearest",
         origin="lower",
         extent=(west, east, south, north),
     )
 
 
-def _longitude_scale(region: Region) -> float:
+def longitude_scale(region: Region) -> float:
     """The length of a degree of longitude, in degrees of latitude."""
     middle_latitude = (region.south + region.north) / 2
     return max(float(np.cos(np.radians(middle_latitude))), _LEAST_LONGITUDE_SCALE)
@@ -151,7 +151,7 @@ def _degree_label(degrees: float, negative_side: str, positive_side: str) -> str
 
 
 def _draw_scale_bar(axes: Axes, region: Region) -> None:
-    width_km = region.width * _longitude_scale(region) * KM_PER_DEGREE
+    width_km = region.width * longitude_scale(region) * KM_PER_DEGREE
     bar_km = _round_down(width_km / _SCALE_BARS_PER_WIDTH)
     left = _SCALE_BAR_RIGHT - bar_km / width_km
     axes.plot(

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from fishgrounds.geo import Grid
-from fishgrounds.report.interactive import base_map
+from fishgrounds.report.base_map import Places, base_map
 from fishgrounds.report.maps import frame_cells
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -16,7 +16,7 @@ _FRAME_GRID = Grid(0.001)
 _LEAST_MARGIN_DEGREES = 0.01
 
 
-def track_json(pings: pl.DataFrame, zone: str) -> dict[str, Any]:
+def track_json(pings: pl.DataFrame, zone: str, places: Places | None = None) -> dict[str, Any]:
     """What `TrackView.open` takes (see scripts/trackview.js).
 
     Args:
@@ -24,6 +24,7 @@ def track_json(pings: pl.DataFrame, zone: str) -> dict[str, Any]:
             `observed`, which is false where a silence ends at the ping.
         zone: The time zone to show. The track keeps the offset that held at its first ping, so
             that its timeline never runs backwards.
+        places: The zones and ports to draw.
     """
     lon = pings["lon"].to_numpy()
     view = frame_cells(
@@ -37,7 +38,7 @@ def track_json(pings: pl.DataFrame, zone: str) -> dict[str, Any]:
         "lat": pings["lat"].round(_POSITION_DECIMALS).to_list(),
         "knots": pings["knots"].cast(pl.Float64).round(2).fill_nan(None).to_list(),
         "observed": pings["observed"].cast(pl.Int8).to_list(),
-        "base": base_map(view),
+        "base": base_map(view, places),
     }
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
+from fishgrounds.language import fill
 from fishgrounds.notes import Note, Text, detail, warning
 from fishgrounds.progress import Progress, silent
 from fishgrounds.tables import ReadOptions, Source, Table, describe_source, header_key, read_blocks
@@ -161,8 +162,9 @@ class _Reader:
         totals = totals.sort("rows", "reason", descending=True)
         reasons = "; ".join(f"{rows:,} with {reason}" for reason, rows in totals.rows())
         cause = self._files.first_unreadable or reasons or "there are none"
+        rows = fill("{count:,} rows", count=self._files.rows)
         raise InputError(
-            f"{describe_source(source)}: only {kept:,} of {self._files.rows:,} rows hold a usable "
+            f"{describe_source(source)}: only {kept:,} of {rows} hold a usable "
             f"position ({cause}). Each row needs a vessel, a time, and degrees of longitude and "
             "latitude."
         )

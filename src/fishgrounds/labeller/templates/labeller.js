@@ -154,6 +154,7 @@ const ACTIONS = {
 };
 
 view.timeline.ownsWheel = true;
+view.map.base.ownsWheel = true;
 marker.onMark = mark;
 marker.choosePen("fishing");
 saver.onMarksChange = () => marker.redraw();

@@ -8,26 +8,9 @@ const KM_PER_DEGREE = 111.195;
 const LEAST_LONGITUDE_SCALE = 0.2;  // or a map near a pole would have no width
 const LONGEST_SCALE_BAR_PIXELS = 130;
 const TIP_GAP_PIXELS = 12;
-const ROUNDING_ERROR = 1e-9;  // a smaller number stands for zero
 
 /** How BokehJS refers to a column of a data source. */
 const field = (name) => ({field: name});
-
-/** A number as the printed tables show it: its whole part, and about three significant digits. */
-function showNumber(value) {
-  if (value === null) return "–";
-  const decimals = decimalsOf(Math.abs(value));
-  const format = {minimumFractionDigits: decimals, maximumFractionDigits: decimals};
-  return value.toLocaleString("en", format);
-}
-
-function decimalsOf(size) {
-  if (size >= 100 || size === 0) return 0;
-  if (size > ROUNDING_ERROR && size < 0.01) return 1 - Math.floor(Math.log10(size));
-  if (size >= 10) return 1;
-  if (size >= 1) return 2;
-  return 3;
-}
 
 /** `sides` are the letters for negative and positive degrees: "WE" or "SN". */
 function showDegrees(degrees, sides) {
@@ -42,17 +25,6 @@ const showPosition = (lon, lat) => `${showDegrees(lat, "SN")} ${showDegrees(lon,
 
 /** The length of a degree of longitude, in degrees of latitude. */
 const longitudeScale = (lat) => Math.cos(lat * Math.PI / 180);
-
-/** Put values into the {fields} of a translated text. */
-const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
-
-/** Children that are strings become text, never markup. */
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
 
 function tickLabels(show) {
   return new (class extends Bokeh.BasicTickFormatter {
@@ -69,7 +41,7 @@ function plainPlot(options = {}) {
     outline_line_color: "#c5ced4",
     x_range: new Bokeh.Range1d(),
     y_range: new Bokeh.Range1d(),
-    min_border_left: 56,
+    min_border_left: 48,
     ...options,
   });
   for (const axis of [...plot.xaxes, ...plot.yaxes]) {
@@ -99,21 +71,26 @@ class BaseMap {
   constructor(container) {
     this.container = container;
     this.onMove = () => {};
-    const wheel = new Bokeh.WheelZoomTool({zoom_on_axis: false, speed: 1 / 400});
-    this.plot = plainPlot({tools: [new Bokeh.PanTool(), wheel], background_fill_color: "#fafafa"});
-    this.plot.toolbar.active_scroll = wheel;
+    /** These get a spot: longitude `x`, latitude `y`, and the same in pixels as `sx` and `sy`.
+     * `onPoint` follows the mouse, gets null when it leaves, and is also called for a tap. */
+    this.onPoint = () => {};
+    this.onTap = () => {};
+    /** Whether the wheel zooms without Ctrl, which suits only a page that does not scroll. */
+    this.ownsWheel = false;
+    this.plot = plainPlot({background_fill_color: "#fafafa"});
     this.plot.xaxis.formatter = tickLabels((lon) => showDegrees(lon, "WE"));
     this.plot.yaxis.formatter = tickLabels(
       (lat) => (Math.abs(lat) <= 90 ? showDegrees(lat, "SN") : ""),
     );
-    this.sea = this.plot.patch({x: [], y: [], line_color: null, level: "image"});
-    this.land = this.plot.patch({x: [], y: [], line_width: 0.6, level: "underlay"});
+    this.farShore = new Shore(this.plot, "image");
+    this.shore = new Shore(this.plot, "underlay");
+    this.places = new Places(this);
     this.#listen();
   }
 
   async show() {
-    const view = await Bokeh.Plotting.show(this.plot, this.container.querySelector(".canvas"));
-    await view.ready;
+    this.view = await Bokeh.Plotting.show(this.plot, this.container.querySelector(".canvas"));
+    await this.view.ready;
     this.isShown = true;
     this.home();
   }
@@ -121,15 +98,10 @@ class BaseMap {
   /** `base` comes from `base_map` in Python. */
   chart(base) {
     this.base = base;
-    const [west, east, south, north] = base.charted;
-    this.sea.data_source.data = {x: [west, east, east, west], y: [south, south, north, north]};
-    this.sea.glyph.fill_color = base.colours.sea;
-    // NaN ends one outline and starts the next.
-    this.land.data_source.data = {
-      x: base.land.flatMap(([lon]) => [...lon, NaN]),
-      y: base.land.flatMap(([, lat]) => [...lat, NaN]),
-    };
-    this.land.glyph.setv({fill_color: base.colours.land, line_color: base.colours.shore});
+    this.shore.draw(base, base.colours);
+    if (base.far) this.farShore.draw(base.far, base.colours);
+    this.container.querySelector("[data-zoom=far]").hidden = !base.far;
+    this.places.chart(base);
     this.home();
   }
 
@@ -141,10 +113,35 @@ class BaseMap {
 
   home() { this.fit(this.base?.view); }
 
-  zoom(factor) {
-    for (const range of [this.plot.x_range, this.plot.y_range]) {
-      centreRange(range, (range.start + range.end) / 2, (range.end - range.start) * factor);
-    }
+  /** The spot at some pixels from the container's top left corner. */
+  spotAt(sx, sy) {
+    const [west, east, south, north] = this.bounds;
+    const {left, top, width, height} = this.view.frame.bbox;
+    const x = west + (east - west) * (sx - left) / width;
+    const y = north - (north - south) * (sy - top) / height;
+    return {x, y, sx, sy};
+  }
+
+  /** The pixels of a longitude and latitude, or null if it is out of view. */
+  pixelsAt(lon, lat) {
+    const [west, east, south, north] = this.bounds;
+    const {bbox} = this.view.frame;
+    const sx = bbox.left + bbox.width * (lon - west) / (east - west);
+    const sy = bbox.top + bbox.height * (north - lat) / (north - south);
+    return bbox.contains(sx, sy) ? {sx, sy} : null;
+  }
+
+  /** The spot `anchor` stays where it is on the screen. By default it is the middle. */
+  zoom(factor, anchor = {}) {
+    stretchRange(this.plot.x_range, factor, anchor.x);
+    stretchRange(this.plot.y_range, factor, anchor.y);
+  }
+
+  /** Move the map to the right and down by so many pixels. */
+  pan(right, down) {
+    const {x_range: x, y_range: y, inner_width: width, inner_height: height} = this.plot;
+    shiftRange(x, -right / width);
+    shiftRange(y, down / height);
   }
 
   /** Show all of a box, with a kilometre as long across as it is up. */
@@ -162,17 +159,17 @@ class BaseMap {
     this.wanted = box;
   }
 
-  /** Show lines of [label, value] beside the pointer of a plot event. Null hides them. */
-  tell(event, heading, lines) {
+  /** Show lines of [label, value] beside a spot. Null hides them. */
+  tell(spot, heading, lines) {
     const tip = this.container.querySelector(".tip");
-    tip.hidden = !event;
-    if (!event) return;
+    tip.hidden = !spot;
+    if (!spot) return;
     const rows = lines.map(
       ([label, value]) => element("div", "", element("span", "", label), " ", value),
     );
     tip.replaceChildren(element("b", "", heading), ...rows);
-    tip.style.left = besidePointer(event.sx, tip.offsetWidth, this.container.clientWidth);
-    tip.style.top = besidePointer(event.sy, tip.offsetHeight, this.container.clientHeight);
+    tip.style.left = besidePointer(spot.sx, tip.offsetWidth, this.container.clientWidth);
+    tip.style.top = besidePointer(spot.sy, tip.offsetHeight, this.container.clientHeight);
   }
 
   #listen() {
@@ -180,6 +177,8 @@ class BaseMap {
     button("in").addEventListener("click", () => this.zoom(0.5));
     button("out").addEventListener("click", () => this.zoom(2));
     button("all").addEventListener("click", () => this.home());
+    button("far").addEventListener("click", () => this.fit(this.base.far.view));
+    new MapGestures(this).listen();
     this.plot.y_range.change.connect(() => this.#moved());
     this.plot.x_range.change.connect(() => this.#moved());
     this.plot.properties.inner_width.change.connect(() => this.fit(this.wanted));
@@ -189,9 +188,11 @@ class BaseMap {
   /** However often the view changes, it is redrawn once per frame. */
   #moved() {
     this.wanted = this.bounds;
+    this.tell(null);
     this.pending ??= requestAnimationFrame(() => {
       this.pending = null;
       this.#drawScaleBar();
+      this.places.follow();
       this.onMove();
     });
   }
@@ -208,6 +209,39 @@ class BaseMap {
   }
 }
 
+/** The sea and land of one box. */
+class Shore {
+  constructor(plot, landLevel) {
+    this.sea = plot.patch({x: [], y: [], line_color: null, level: "image"});
+    this.land = plot.patch({x: [], y: [], line_width: 0.6, level: landLevel});
+  }
+
+  draw({charted: [west, east, south, north], land}, colours) {
+    this.sea.data_source.data = {x: [west, east, east, west], y: [south, south, north, north]};
+    this.sea.glyph.fill_color = colours.sea;
+    this.land.data_source.data = joinOutlines(land);
+    this.land.glyph.setv({fill_color: colours.land, line_color: colours.shore});
+  }
+}
+
+/** From outlines as [longitudes, latitudes] to a glyph's data. NaN ends each outline. */
+function joinOutlines(outlines) {
+  return {
+    x: outlines.flatMap(([lon]) => [...lon, NaN]),
+    y: outlines.flatMap(([, lat]) => [...lat, NaN]),
+  };
+}
+
+function stretchRange(range, factor, anchor = (range.start + range.end) / 2) {
+  const stretched = (value) => anchor + factor * (value - anchor);
+  range.setv({start: stretched(range.start), end: stretched(range.end)});
+}
+
+function shiftRange(range, share) {
+  const shift = share * (range.end - range.start);
+  range.setv({start: range.start + shift, end: range.end + shift});
+}
+
 function centreRange(range, middle, length) {
   range.setv({start: middle - length / 2, end: middle + length / 2});
 }
@@ -216,7 +250,7 @@ function centreRange(range, middle, length) {
 function besidePointer(pointer, size, room) {
   const fitsAfter = pointer + size + 2 * TIP_GAP_PIXELS <= room;
   const start = fitsAfter ? pointer + TIP_GAP_PIXELS : pointer - size - TIP_GAP_PIXELS;
-  return `${start}px`;
+  return `${Math.max(start, 0)}px`;
 }
 
 /** To 1, 2 or 5 times a power of ten. */

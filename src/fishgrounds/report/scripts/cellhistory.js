@@ -30,10 +30,9 @@ class CellHistory {
 
   #placeOfBestCell() {
     const {name, values: [predicted]} = this.cellMap.frame;
-    const marker = this.cellMap.data.markers.find(([month]) => month === name);
+    const marker = this.cellMap.data.markers.find(({month}) => month === name);
     if (!marker) return predicted.findIndex((value) => value !== null);
-    const [, , x, y] = marker;
-    return this.cellMap.placeAt({x, y});
+    return this.cellMap.placeAt(marker);
   }
 
   #setMonthAxis() {

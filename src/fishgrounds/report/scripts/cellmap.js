@@ -1,5 +1,5 @@
-// The reports' map: coloured cells, a month slider, and values on hover.
-// A frame is one place of the slider. A cell's place is its index in the lists of a frame.
+// The reports' map: coloured cells, a choice of month and gear, and values on hover.
+// A frame is what one choice shows. A cell's place is its index in the lists of a frame.
 
 const SMALL_CELL_DEGREES = 1;
 const LEAST_PIXELS_PER_SQUARE = 1.5;
@@ -13,28 +13,35 @@ class CellMap {
     this.data = data;
     this.onSelect = null;
     this.hasSmallCells = data.size < SMALL_CELL_DEGREES;
-    this.frames = data.total ? [this.#sumOfMonths(), ...data.months] : data.months;
     this.map = new BaseMap(root.querySelector(".map"));
     this.#addCells();
     this.#addMarkers();
     this.#listen();
 
+    this.gearList = root.querySelector("select");
+    this.gearList?.addEventListener("input", () => this.#showFrame());
+    this.monthNames = data.months.map(({name}) => name);
+    if (data.total) this.monthNames = data.months.length > 1 ? [ALL, ...this.monthNames] : [ALL];
     this.slider = root.querySelector("input[type=range]");
-    this.slider.max = this.frames.length - 1;
+    this.slider.max = this.monthNames.length - 1;
     this.slider.value = data.opening;
-    this.slider.hidden = this.frames.length === 1;
+    this.slider.hidden = this.monthNames.length === 1;
     this.slider.addEventListener("input", () => this.#showFrame());
   }
 
   async show() {
     this.root.classList.add("live");
+    this.frame = this.#chosenFrame();
     this.map.chart(this.data.base);
     await this.map.show();
     this.#showFrame();
     this.root.dataset.ready = "";
   }
 
-  get frame() { return this.frames[this.slider.valueAsNumber]; }
+  /** What the slider and the list of gears stand on. Either may be ALL. */
+  get choice() {
+    return {month: this.monthNames[this.slider.valueAsNumber], gear: this.gearList?.value ?? ALL};
+  }
 
   centre(cell) {
     const {columns, rows, size} = this.data;
@@ -51,7 +58,7 @@ class CellMap {
   }
 
   #addCells() {
-    const {plot, land} = this.map;
+    const {plot, shore: {land}} = this.map;
     const {size, base, shading: {palette, low, high, isLog}} = this.data;
     const Mapper = isLog ? Bokeh.LogColorMapper : Bokeh.LinearColorMapper;
     this.mapper = new Mapper({palette, low, high, nan_color: "transparent"});
@@ -99,41 +106,54 @@ class CellMap {
 
   #listen() {
     this.map.onMove = () => this.#paint();
-    this.map.plot.on_event("mousemove", (event) => this.#describe(event));
-    this.map.plot.on_event("mouseleave", () => this.map.tell(null));
-    this.map.plot.on_event("tap", (event) => this.#tap(event));
+    this.map.onPoint = (spot) => this.#describe(spot);
+    this.map.onTap = (spot) => this.#tap(spot);
   }
 
-  #sumOfMonths() {
-    const {columns, labels, months} = this.data;
-    const values = labels.map((_, column) => {
-      const sums = new Float64Array(columns.length);
-      for (const month of months) {
-        month.cells.forEach((cell, place) => { sums[cell] += month.values[column][place]; });
-      }
-      return sums;
-    });
-    return {name: null, cells: [...columns.keys()], dotted: [], values};
+  #chosenFrame() {
+    const {month, gear} = this.choice;
+    const months = this.data.months.filter(({name}) => month === ALL || name === month);
+    return this.data.total ? {name: month, ...this.#sum(months, gear)} : months[0];
+  }
+
+  /** Each cell's values, summed over those months and that gear. */
+  #sum(months, gear) {
+    const gearPlace = this.data.gears.findIndex(([name]) => name === gear);
+    const sums = this.data.labels.map(() => new Float64Array(this.data.columns.length));
+    const fished = new Set();
+    for (const month of months) {
+      month.cells.forEach((cell, place) => {
+        if (gear !== ALL && month.gears[place] !== gearPlace) return;
+        fished.add(cell);
+        sums.forEach((sum, column) => { sum[cell] += month.values[column][place]; });
+      });
+    }
+    const cells = [...fished];
+    return {cells, dotted: [], values: sums.map((sum) => cells.map((cell) => sum[cell]))};
   }
 
   #showFrame() {
-    const {name} = this.frame;
+    this.frame = this.#chosenFrame();
+    const {month, gear} = this.choice;
     const output = this.root.querySelector("output");
-    output.textContent = name ?? output.dataset.total;
+    output.textContent = month === ALL ? output.dataset.total : month;
     this.slider.setAttribute("aria-valuetext", output.textContent);
 
-    const bestDrawnLast = this.data.markers.filter(([month]) => month === name).reverse();
+    const isChosen = (marker) => marker.month === month && marker.gear === gear;
+    const bestDrawnLast = this.data.markers.filter(isChosen).reverse();
     this.markers.data = {
-      text: bestDrawnLast.map(([, number]) => number),
-      x: bestDrawnLast.map(([, , lon]) => lon),
-      y: bestDrawnLast.map(([, , , lat]) => lat),
+      text: bestDrawnLast.map(({number}) => String(number)),
+      x: bestDrawnLast.map(({x}) => x),
+      y: bestDrawnLast.map(({y}) => y),
     };
 
-    const shading = name ? this.data.shading : this.data.total;
+    const shading = month === ALL ? this.data.total : this.data.shading;
     this.mapper.setv({palette: shading.palette, low: shading.low, high: shading.high});
     drawLegend(this.root.querySelector(".legend"), shading);
     this.map.tell(null);
     this.#paint();
+    const gearLabel = this.gearList?.selectedOptions[0].textContent;
+    announceChoice({month, gear, monthLabel: output.textContent, gearLabel});
   }
 
   /** Only what is in view becomes an image, so any grid draws as fast. */
@@ -156,8 +176,8 @@ class CellMap {
     this.dots.data_source.data = {x: dots.map(([lon]) => lon), y: dots.map(([, lat]) => lat)};
   }
 
-  #describe(event) {
-    const place = this.placeAt(event);
+  #describe(spot) {
+    const place = spot ? this.placeAt(spot) : NO_PLACE;
     if (place === NO_PLACE) return this.map.tell(null);
     const lines = [];
     this.data.labels.forEach((label, column) => {
@@ -166,12 +186,11 @@ class CellMap {
       lines.push([label, typeof value === "string" ? value : showNumber(value)]);
     });
     const centre = this.centre(this.frame.cells[place]);
-    this.map.tell(event, showPosition(...centre), lines);
+    this.map.tell(spot, showPosition(...centre), lines);
   }
 
-  #tap(event) {
-    this.#describe(event);  // a touch screen has no hover
-    const place = this.placeAt(event);
+  #tap(spot) {
+    const place = this.placeAt(spot);
     if (place !== NO_PLACE && this.onSelect) this.select(this.frame.cells[place]);
   }
 }

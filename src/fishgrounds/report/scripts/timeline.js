@@ -5,8 +5,6 @@ const NARROWEST_VIEW_MS = 600_000;
 const TIME_MARGIN_SHARE = 0.01;
 const MOST_TIMELINE_DOTS = 500;
 const PIXELS_PER_TIME_TICK = 110;
-const LEAST_DRAG_PIXELS = 4;  // less is a click or a tap
-const WHEEL_PIXELS_PER_E_FOLD = 400;
 const PAN_SHARE = 0.5;
 const BAR_SHARE = 0.06;  // of the plot's height
 // The speed axis ends a little above nearly all speeds, so one spike does not flatten the rest.

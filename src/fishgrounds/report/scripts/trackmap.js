@@ -26,7 +26,7 @@ class TrackMap {
       line_width: 2.5,
       level: "overlay",
     });
-    this.#listen(container.querySelector(".canvas"));
+    this.base.onPoint = (spot) => this.#describeNearest(spot);
   }
 
   open(track) {
@@ -110,22 +110,13 @@ class TrackMap {
     return [least - margin, most + margin];
   }
 
-  #listen(canvas) {
-    this.base.plot.on_event("mousemove", (event) => this.#describeNearest(event));
-    this.base.plot.on_event("tap", (event) => this.#describeNearest(event));
-    canvas.addEventListener("pointerleave", (event) => {
-      // A finger leaves as it lifts, which is just when its ping can be read.
-      if (this.track && event.pointerType === "mouse") this.onPoint(null);
-    });
-  }
-
-  #describeNearest(event) {
+  #describeNearest(spot) {
     if (!this.track) return;
-    const ping = this.#nearest(event);
+    const ping = spot && this.#nearest(spot);
     this.onPoint(ping);
     if (ping === null) return;
     const knots = this.track.knots[ping]?.toFixed(1) ?? "–";
-    this.base.tell(event, showTime(this.track.time[ping]), [[this.speedLabel, knots]]);
+    this.base.tell(spot, showTime(this.track.time[ping]), [[this.speedLabel, knots]]);
   }
 
   /** The coloured ping nearest a longitude `x` and latitude `y`, or null if none is in reach. */

@@ -73,8 +73,6 @@ function findRuns(first, last, valueAt) {
   return runs;
 }
 
-const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
-
 /** A track's times have already been moved to its zone. */
 const showDate = (time) => new Date(time).toISOString().slice(0, 10);
 const showClock = (time) => new Date(time).toISOString().slice(11, 16);
