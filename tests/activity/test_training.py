@@ -17,7 +17,7 @@ from fishgrounds import (
     map_effort,
     train_activity,
 )
-from fishgrounds.activity.evaluation.folds import assign_folds, only_labels
+from fishgrounds.activity.evaluation.folds import assign_folds, first_in_each_period, only_labels
 from fishgrounds.activity.evaluation.methods import fit_folds
 from fishgrounds.activity.evaluation.scores import score_calls
 from fishgrounds.activity.published.model import study_features
@@ -161,6 +161,16 @@ def test_a_folds_model_never_sees_the_folds_labels(fleet):
     )
     assert set(tracks.vessel[left_out]) == {0}
     assert (honest.log_odds(tracks) == other.log_odds(tracks)).all()
+
+
+def test_experts_that_are_left_out_change_no_call(fleet):
+    tracks = tracks_of(fleet)
+    hourly = tracks.as_if_only(first_in_each_period(tracks, 60))
+    whole = train_model(tracks, rates=(60, 120))
+    lean = train_model(tracks, rates=(60, 120), only_for=[tracks, hourly])
+    assert len(lean.experts) == 2 < len(whole.experts)
+    for judged in (tracks, hourly):
+        assert (lean.log_odds(judged) == whole.log_odds(judged)).all()
 
 
 def test_evaluation_writes_every_method_side_by_side(fleet, tmp_path):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from fishgrounds.activity.evaluation.folds import (
     assign_folds,
@@ -82,6 +83,7 @@ class _Version:
         return effort_by_vessel(self.tracks, self.calls[name])["called_hours"].to_numpy().sum()
 
 
+@threadpool_limits.wrap(limits=1, user_api="blas")  # on such small matrices, more threads only wait
 def compare_methods(
     tracks: Tracks, methods: Sequence[str] = COMPARED, seed: int = 0, progress: Progress = silent
 ) -> Comparison:
@@ -97,9 +99,12 @@ def compare_methods(
     whole = _Version(tracks, np.ones(len(tracks), bool), {})
     thinned = {minutes: _thinned(tracks, minutes) for minutes in THINNED_MINUTES}
 
+    versions = [whole, *thinned.values()]
+    models = _models(tracks, methods, seed, [version.tracks for version in versions])
+
     gains: Counter[str] = Counter()
-    for done, (name, left_out, model) in enumerate(_models(tracks, methods, seed), 1):
-        for version in (whole, *thinned.values()):
+    for done, (name, left_out, model) in enumerate(models, 1):
+        for version in versions:
             version.add_calls(name, model, left_out)
         if isinstance(model, TrainedModel):
             gains.update(_gains(model))
@@ -135,11 +140,11 @@ def _thinned(tracks: Tracks, minutes: int) -> _Version:
 
 
 def _models(
-    tracks: Tracks, methods: Sequence[str], seed: int
+    tracks: Tracks, methods: Sequence[str], seed: int, to_judge: Sequence[Tracks]
 ) -> Iterator[tuple[str, Flags, ActivityModel]]:
     """Each model, with its method's name and the pings that it may be scored on."""
     for method in dict.fromkeys(methods):
-        for left_out, model in fit_folds(tracks, method, seed):
+        for left_out, model in fit_folds(tracks, method, seed, to_judge):
             yield method, left_out, model
     everything = np.ones(len(tracks), bool)
     yield LABEL_FREE, everything, LabelFree()

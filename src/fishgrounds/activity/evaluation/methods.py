@@ -1,6 +1,6 @@
 """Every trainable method by name, and its calls on labels that it was not trained on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -42,15 +42,18 @@ def fit_and_score(
 
 
 def fit_folds(
-    tracks: Tracks, method: str, seed: int
+    tracks: Tracks, method: str, seed: int, only_for: Sequence[Tracks] = ()
 ) -> Iterator[tuple[Flags, TrainedModel | StudyModel]]:
-    """The pings of each fold, and a model that saw none of their labels."""
+    """The pings of each fold, and a model that saw none of their labels.
+
+    `only_for` saves time where the models will judge nothing but those tracks.
+    """
     fold = assign_folds(tracks)
     for number in np.unique(fold):
         known = only_labels(tracks, fold != number)
         model: TrainedModel | StudyModel
         if method == "auto":
-            model = train_model(known, seed=seed)
+            model = train_model(known, seed=seed, only_for=only_for)
         else:
             model = fit_study_model(known, method, seed)
         # The fold may hold the only vessel of a gear, which is scored like any other.

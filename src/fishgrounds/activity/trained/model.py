@@ -1,5 +1,6 @@
 """Our trained model: trees on windows of the track, with their decisions smoothed into hauls."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,18 +17,24 @@ from fishgrounds.activity.trained.trees import Trees
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.tracks.motion import ping_minutes, reports_speed
 from fishgrounds.tracks.prepare import Tracks
-from fishgrounds.tracks.steps import Flags
+from fishgrounds.tracks.steps import Flags, Ints
 
 IMPOSSIBLE = -50.0  # in log odds
 _OTHER_KIND_OF_SPEED = 10  # outweighs any difference in ping rate
 
 
 @dataclass(frozen=True)
-class Expert:
-    """Trees for one ping rate, with or without reported speed."""
+class Variant:
+    """A kind of track: one ping rate, with or without reported speed."""
 
     step_minutes: float
     uses_speed: bool
+
+
+@dataclass(frozen=True)
+class Expert(Variant):
+    """Trees for one kind of track."""
+
     trees: Trees
     bias: float
     """Added to the log odds, so that the effort came out right on vessels left out of training."""
@@ -61,7 +68,7 @@ class TrainedModel(Fitted):
         if self.stop_limit_hours is not None:
             possible &= ~in_long_stops(tracks, self.recipe.features, self.stop_limit_hours)
         odds = np.full(len(tracks), IMPOSSIBLE)
-        nearest = self._nearest_experts(tracks)
+        nearest = nearest_variants(tracks, self.experts)
         for place in np.unique(nearest):
             expert = self.experts[place]
             chosen = possible & (nearest == place)[tracks.vessel]
@@ -78,13 +85,14 @@ class TrainedModel(Fitted):
         cost = rules.switch_cost * rules.switch_hours / np.maximum(tracks.hours, rules.switch_hours)
         return best_segments(log_odds, cost * tracks.observed)
 
-    def _nearest_experts(self, tracks: Tracks) -> np.ndarray:
-        """For each vessel, the expert whose ping rate is nearest its own."""
-        minutes = ping_minutes(tracks, ~tracks.in_port)
-        has_speed = reports_speed(tracks)
-        distances = [
-            np.abs(np.log(minutes / expert.step_minutes))
-            + _OTHER_KIND_OF_SPEED * (expert.uses_speed != has_speed)
-            for expert in self.experts
-        ]
-        return np.argmin(distances, axis=0)
+
+def nearest_variants(tracks: Tracks, variants: Sequence[Variant]) -> Ints:
+    """For each vessel, the place of the variant whose ping rate is nearest its own."""
+    minutes = ping_minutes(tracks, ~tracks.in_port)
+    has_speed = reports_speed(tracks)
+    distances = [
+        np.abs(np.log(minutes / variant.step_minutes))
+        + _OTHER_KIND_OF_SPEED * (variant.uses_speed != has_speed)
+        for variant in variants
+    ]
+    return np.argmin(distances, axis=0)

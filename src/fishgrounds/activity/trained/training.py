@@ -20,7 +20,13 @@ from fishgrounds.activity.possible import is_afloat
 from fishgrounds.activity.tows.rules import TowRules
 from fishgrounds.activity.trained.features import feature_chunks, feature_names
 from fishgrounds.activity.trained.fleet_speeds import fleet_modes
-from fishgrounds.activity.trained.model import IMPOSSIBLE, Expert, TrainedModel
+from fishgrounds.activity.trained.model import (
+    IMPOSSIBLE,
+    Expert,
+    TrainedModel,
+    Variant,
+    nearest_variants,
+)
 from fishgrounds.activity.trained.recipe import FeatureRules, Recipe
 from fishgrounds.activity.trained.stops import stop_limit_hours
 from fishgrounds.activity.trained.trees import Matrix, Trees
@@ -39,6 +45,7 @@ _THINNED_FOLDS = 3
 _INLAND_SHARE = 0.01  # with more of its labelled fishing on charted land, a fleet fishes inland
 
 _SAMPLED_ROWS = 12_000  # neighbouring pings repeat one another, so more only costs time
+_ROWS_FOR_BIAS = 3_000  # enough for held-out trees that give no scores, and only set a bias
 _SPEED_JITTER = 0.1  # the standard deviation of the logarithm of a factor on all speeds
 _SWAPPED_SHARE = 0.04  # of the values, which are replaced by another row's
 _BIASES = np.linspace(0, 1.5, 31)  # in log odds
@@ -57,10 +64,12 @@ def train_model(
     rates: Sequence[float] = RATES_MINUTES,
     seed: int = 0,
     progress: Progress = silent,
+    only_for: Sequence[Tracks] = (),
 ) -> TrainedModel:
     """Fit an expert at the labels' own ping rate, and one at each slower of `rates`.
 
-    With `rates=()` training is quick, and the model suits only tracks like these.
+    With `rates=()` training is quick, and the model suits only tracks like these. With `only_for`,
+    experts that those tracks would not use are left out, which changes no call on them.
     """
     check_labels(tracks)
     tracks = only_labelled_vessels(tracks)
@@ -72,14 +81,17 @@ def train_model(
     own_rate = model.training["ping_minutes"]
     has_speed = bool(reports_speed(tracks).any())
     whole = _Examples(tracks, assign_folds(tracks))
-    own_expert, (held_out_odds,) = _fit_expert(model, [whole], own_rate, has_speed, seed)
+    own = Variant(own_rate, has_speed)
+    own_expert, (held_out_odds,) = _fit_expert(model, [whole], own, seed, _SAMPLED_ROWS)
 
     experts = [own_expert]
     variants = _other_variants(own_rate, has_speed, rates)
-    for rate, with_speed in variants:
+    if only_for:
+        variants = _variants_in_use(own, variants, only_for)
+    for variant in variants:
         progress("Training", len(experts), len(variants) + 1)
-        copies = _thinned_copies(whole, own_rate, rate, with_speed)
-        expert, _ = _fit_expert(model, copies, rate, with_speed, seed)
+        copies = _thinned_copies(whole, own_rate, variant.step_minutes, variant.uses_speed)
+        expert, _ = _fit_expert(model, copies, variant, seed, _ROWS_FOR_BIAS)
         experts.append(expert)
     # Scores leave the bias out, since it was chosen on these same labels.
     scores = score_calls(tracks, model.into_hauls(tracks, held_out_odds))
@@ -99,17 +111,20 @@ def _model_without_experts(tracks: Tracks) -> TrainedModel:
     )
 
 
-def _other_variants(
-    own_rate: float, has_speed: bool, rates: Sequence[float]
-) -> list[tuple[float, bool]]:
-    """The ping rate of each further expert, and whether it uses reported speed."""
+def _other_variants(own_rate: float, has_speed: bool, rates: Sequence[float]) -> list[Variant]:
+    """The kinds of track that need a further expert."""
     if not rates:
         return []
-    variants = [(own_rate, False)] if has_speed else []
+    variants = [Variant(own_rate, False)] if has_speed else []
     for rate in rates:
         if rate > _SLOWER_RATIO * own_rate:
-            variants += [(rate, with_speed) for with_speed in sorted({False, has_speed})]
+            variants += [Variant(rate, with_speed) for with_speed in sorted({False, has_speed})]
     return variants
+
+
+def _variants_in_use(own: Variant, others: list[Variant], uses: Sequence[Tracks]) -> list[Variant]:
+    nearest = np.concatenate([nearest_variants(tracks, [own, *others]) for tracks in uses])
+    return [variant for place, variant in enumerate(others, 1) if place in nearest]
 
 
 def _thinned_copies(
@@ -126,7 +141,7 @@ def _thinned_copies(
 
 
 def _fit_expert(
-    model: TrainedModel, copies: list[_Examples], minutes: float, uses_speed: bool, seed: int
+    model: TrainedModel, copies: list[_Examples], variant: Variant, seed: int, rows_per_fold: int
 ) -> tuple[Expert, list[Floats]]:
     """The expert, and for each copy the log odds from trees that never saw the ping's fold."""
     usable = [model.possible(copy.tracks) & (copy.tracks.label != UNLABELLED) for copy in copies]
@@ -138,12 +153,17 @@ def _fit_expert(
     labels = []
     folds = []
     for copy, rows in zip(copies, usable, strict=True):
-        chunks = feature_chunks(copy.tracks, model.recipe, minutes, rows)
+        chunks = feature_chunks(copy.tracks, model.recipe, variant.step_minutes, rows)
         matrices += [matrix for _, matrix in chunks]
         labels.append(copy.tracks.label[rows] == 1)
         folds.append(copy.fold[rows])
     trees, held_out = _grow_and_hold_out(
-        np.hstack(matrices), np.concatenate(labels), np.concatenate(folds), model.recipe, seed
+        np.hstack(matrices),
+        np.concatenate(labels),
+        np.concatenate(folds),
+        model.recipe,
+        seed,
+        rows_per_fold,
     )
 
     odds_by_copy = []
@@ -152,11 +172,11 @@ def _fit_expert(
         odds[rows], held_out = np.split(held_out, [rows.sum()])
         odds_by_copy.append(odds)
     bias = _least_bias(model, [copy.tracks for copy in copies], odds_by_copy)
-    return Expert(minutes, uses_speed, trees, bias), odds_by_copy
+    return Expert(variant.step_minutes, variant.uses_speed, trees, bias), odds_by_copy
 
 
 def _grow_and_hold_out(
-    features: Matrix, fishing: Flags, fold: Ints, recipe: Recipe, seed: int
+    features: Matrix, fishing: Flags, fold: Ints, recipe: Recipe, seed: int, rows_per_fold: int
 ) -> tuple[Trees, Floats]:
     """Trees grown on all rows, and each row's log odds from trees grown without its fold."""
     is_speed = np.array(
@@ -164,7 +184,8 @@ def _grow_and_hold_out(
     )
 
     def grow(usable: Flags) -> Trees:
-        sample, rows = _augmented_sample(features, usable, is_speed, seed)
+        size = _SAMPLED_ROWS if usable.all() else rows_per_fold
+        sample, rows = _augmented_sample(features, usable, is_speed, size, seed)
         return Trees.grow(sample, fishing[rows], seed)
 
     left_out = [fold == number for number in np.unique(fold) if (fold != number).any()]
@@ -177,15 +198,15 @@ def _grow_and_hold_out(
 
 
 def _augmented_sample(
-    features: Matrix, usable: Flags, is_speed: Flags, seed: int
+    features: Matrix, usable: Flags, is_speed: Flags, size: int, seed: int
 ) -> tuple[Matrix, Ints]:
     """Rows that pass for other vessels': a little faster or slower, with a few values swapped."""
     random = np.random.default_rng(seed)
-    rows = random.choice(np.flatnonzero(usable), _SAMPLED_ROWS)
+    rows = random.choice(np.flatnonzero(usable), size)
     sample = features[:, rows]
-    sample[is_speed] *= np.exp(random.normal(0, _SPEED_JITTER, _SAMPLED_ROWS)).astype(np.float32)
+    sample[is_speed] *= np.exp(random.normal(0, _SPEED_JITTER, size)).astype(np.float32)
     swapped = random.random(sample.shape) < _SWAPPED_SHARE
-    return np.where(swapped, sample[:, random.permutation(_SAMPLED_ROWS)], sample), rows
+    return np.where(swapped, sample[:, random.permutation(size)], sample), rows
 
 
 def _least_bias(model: TrainedModel, copies: list[Tracks], odds_by_copy: list[Floats]) -> float:
