@@ -1,5 +1,6 @@
 """Computers that lack a library, or room for scratch files."""
 
+import errno
 import subprocess
 import sys
 
@@ -41,3 +42,11 @@ def test_xgboost_without_openmp_on_a_mac(monkeypatch):
     monkeypatch.delitem(sys.modules, "xgboost")  # as after an import that failed
     with pytest.raises(fg.FishgroundsError, match="brew install libomp"), explain_machine_faults():
         raise XGBoostError("could not be loaded")
+
+
+def test_an_input_is_not_blamed_for_a_full_disk():
+    unreadable = fg.InputError("a.nc: cannot be read")
+    with pytest.raises(fg.OutputError, match="no room"), explain_machine_faults():
+        raise unreadable from OSError(errno.ENOSPC, "No space left on device")
+    with pytest.raises(fg.InputError), explain_machine_faults():
+        raise unreadable from OSError(errno.EIO, "Input/output error")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import gettempdir
 
-from fishgrounds.errors import FishgroundsError, OutputError
+from fishgrounds.errors import FishgroundsError, InputError, OutputError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NETWORK_LIBRARIES = ("jax", "jaxlib", "equinox", "optax")
@@ -25,11 +25,13 @@ def explain_machine_faults() -> Iterator[None]:
             "Macs with an Intel processor, so use the model `auto` there. On other computers, "
             "run: pip install jax equinox optax"
         ) from error
-    except OSError as error:
-        if error.errno not in _NO_ROOM:
+    except (OSError, InputError) as error:
+        # A reader that spills to disk may have blamed its file.
+        fault = error.__cause__ if isinstance(error, InputError) else error
+        if not isinstance(fault, OSError) or fault.errno not in _NO_ROOM:
             raise
         raise OutputError(
-            f"{gettempdir()}: has no room for scratch files ({error.strerror}). Free some space, "
+            f"{gettempdir()}: has no room for scratch files ({fault.strerror}). Free some space, "
             "or set the environment variable TMPDIR to a folder on another disk."
         ) from error
     except ValueError as error:

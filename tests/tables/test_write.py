@@ -1,14 +1,21 @@
 import errno
 import json
 import sys
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
+import shapely
+import xarray as xr
 
+from fishgrounds import map_effort
+from fishgrounds.effort.gis import add_to_layer, as_wkb
 from fishgrounds.errors import InputError, OutputError
-from fishgrounds.tables import output_file, output_folder, write, write_csv
+from fishgrounds.netcdf import write_netcdf
+from fishgrounds.tables import output_file, output_folder, spill, write, write_csv
 
 
 def publish(out, files, command="effort", inputs=()):
@@ -134,3 +141,52 @@ def test_on_windows_finished_files_are_made_anew_outside_the_private_folder(tmp_
     assert contents(out) == {"public/a.csv": "1", "b.csv": "1"}
     assert {(out / name).stat().st_mode for name in contents(out)} == {usual_mode}
     assert not list(out.glob(".*"))
+
+
+@pytest.fixture
+def full_disk():
+    """No file may grow past 1 kB within the block. Python ignores the signal that this sends."""
+    resource = pytest.importorskip("resource")
+
+    @contextmanager
+    def limited():
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, usual[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+
+    return limited
+
+
+WRITERS = {
+    "csv": write_csv,
+    "parquet": pl.DataFrame.write_parquet,
+    "lazy parquet": lambda table, path: table.lazy().sink_parquet(path),
+    "geopackage": lambda table, path: add_to_layer(path, "cells", "Point", table),
+    "netcdf": lambda table, path: write_netcdf(xr.Dataset({"n": ("n", table["n"])}), path),
+}
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_a_full_disk_is_explained_for_every_kind_of_file(tmp_path, full_disk, kind):
+    table = pl.DataFrame({"n": np.random.default_rng(0).random(1000)})
+    if kind == "geopackage":
+        table = table.with_columns(as_wkb(shapely.points(table["n"], table["n"])))
+    publish(tmp_path, {"a": "earlier"})
+    with (
+        pytest.raises(OutputError, match="cannot be written"),
+        full_disk(),
+        output_folder(tmp_path, "effort", {}) as folder,
+    ):
+        WRITERS[kind](table, folder / "a")
+    assert contents(tmp_path) == {"a": "earlier"}
+
+
+def test_a_full_disk_for_scratch_files_is_explained(full_disk, monkeypatch):
+    monkeypatch.setattr(spill, "_IN_MEMORY_BYTES", 1)
+    track = pl.DataFrame({"time": pl.date_range(date(2021, 1, 1), date(2021, 12, 1), eager=True)})
+    track = track.with_columns(pl.col("time").cast(pl.Datetime), vessel=1, lon=124.0, lat=35.0)
+    with pytest.raises(OutputError, match="no room for scratch files"), full_disk():
+        map_effort(track)

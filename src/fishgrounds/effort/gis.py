@@ -42,5 +42,5 @@ def add_to_layer(path: Path, layer: str, geometry_type: str, features: pl.DataFr
                 append=path.exists() and layer in pyogrio.list_layers(path)[:, 0],
                 dataset_options={"VERSION": "1.2"},  # older ArcGIS and QGIS warn of later ones
             )
-    except (DataLayerError, DataSourceError) as error:  # GDAL's word for a full disk, say
-        raise OSError(f"{path.name}: {error}") from error
+    except (DataLayerError, DataSourceError) as error:  # these name some SQL, not the cause
+        raise OSError(f"GDAL failed on {path.name}, as it does when the disk is full") from error

@@ -25,6 +25,7 @@ RUN_FILE = "run.json"
 _STAGING = ".fishgrounds-run-"
 _DRAFT = ".fishgrounds-file-"
 _RENAME_KEEPS_PRIVATE = sys.platform == "win32"
+_POLARS_DISK_FAULT = "underlying IO error: "  # its Parquet writer raises no OSError
 _LIBRARIES = ("fishgrounds", "polars", "numpy", "numba")
 
 
@@ -192,10 +193,17 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = error.strerror or str(error).splitlines()[0]
-        raise OutputError(
-            f"{path}: cannot be written ({cause}). Earlier results are intact."
-        ) from error
+        raise _not_written(path, error.strerror or str(error)) from error
+    except pl.exceptions.ComputeError as error:
+        _, is_about_the_disk, cause = str(error).partition(_POLARS_DISK_FAULT)
+        if not is_about_the_disk:
+            raise
+        raise _not_written(path, cause) from error
+
+
+def _not_written(path: Path, cause: str) -> OutputError:
+    first_line = cause.partition("\n")[0]
+    return OutputError(f"{path}: cannot be written ({first_line}). Earlier results are intact.")
 
 
 @contextmanager
