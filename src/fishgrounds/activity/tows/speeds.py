@@ -97,7 +97,9 @@ def fit_modes(speed_hours: Floats, priors: Floats, rules: TowRules) -> Floats:
     """A row of modes for each row of hours by speed, leaning on its row of priors."""
     modes = np.empty_like(priors)
     for row in range(len(modes)):
-        modes[row] = _fit_mixture(speed_hours[row], priors[row].copy(), rules)
+        fitted = _fit_mixture(speed_hours[row], priors[row].copy(), rules)
+        for column in range(len(fitted)):  # assigning a whole row is slow to compile
+            modes[row, column] = fitted[column]
     return modes
 
 
