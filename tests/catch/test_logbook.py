@@ -159,9 +159,7 @@ def test_a_catch_without_a_species_is_unknown(table):
     path = table("date,lon,lat,species,kg,hours", f"{FIRST},COD,10,1", f"{SECOND},,10,1")
     catch = read_catch(path, "COD")
     assert catch.rows["cpue"].item() == 10
-    assert catch.summary == (
-        "Warning: 1 row is set aside: they have a catch but name no species.",
-    )
+    assert catch.summary == ("Warning: 1 row is set aside: they have a catch but name no species.",)
 
 
 def sets_near(lon, lat):

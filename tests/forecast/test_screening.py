@@ -82,14 +82,16 @@ def test_a_fleet_s_broken_year_is_named_and_passes_to_no_forecast(fleet):
     assert "break" not in " ".join(sound.summary)
 
 
-@pytest.mark.parametrize("factor", [6, 1 / 6])
-def test_a_break_ends_with_its_year_and_is_found_without_later_months(factor):
+@pytest.mark.parametrize(("factor", "first_month"), [(6, 1), (1 / 6, 2)])
+def test_a_break_ends_with_its_year_and_is_found_without_later_months(factor, first_month):
+    """A fall needs 24 reports, which is two months' worth."""
     by_fleet = read_catch(three_fleets(2019, factor), "ALB").by_fleet
     breaks = find_breaks(by_fleet, BREAK_SETTINGS)
-    assert breaks["month"].to_list() == [date(2019, month, 1) for month in range(1, 13)]
-    assert breaks["factor"].to_list() == pytest.approx([factor] * 12, rel=0.2)
-    until_march = by_fleet.filter(pl.col("month") <= date(2019, 3, 1))
-    assert_frame_equal(find_breaks(until_march, BREAK_SETTINGS), breaks.head(3))
+    assert breaks["month"].to_list() == [date(2019, month, 1) for month in range(first_month, 13)]
+    assert breaks["factor"].to_list() == pytest.approx([factor] * len(breaks), rel=0.2)
+    until_march = pl.col("month") <= date(2019, 3, 1)
+    found_by_march = find_breaks(by_fleet.filter(until_march), BREAK_SETTINGS)
+    assert_frame_equal(found_by_march, breaks.filter(until_march))
 
 
 def test_a_year_that_is_good_for_every_fleet_is_no_break():

@@ -10,7 +10,7 @@ from fishgrounds.catch import CatchTable
 from fishgrounds.forecast.history import History
 from fishgrounds.forecast.sources import Sources
 from fishgrounds.months import MONTHS_PER_YEAR, month_start
-from fishgrounds.notes import Note, Text, finding, warning
+from fishgrounds.notes import Note, Text, detail, finding, warning
 
 if TYPE_CHECKING:
     from fishgrounds.ocean import Ocean
@@ -104,6 +104,12 @@ def _fleet_notes(sources: Sources, history: History) -> Iterator[Note]:
         first=rows["month"][0],
         last=rows["month"][-1],
     )
+    if sources.public.rows["month"][-1] > month_start(history.origin):
+        yield detail(
+            "The rows of {file} after {origin:%Y-%m} are not used.",
+            file=sources.public.source,
+            origin=month_start(history.origin),
+        )
 
 
 def _catch_warnings(history: History) -> Iterator[Note]:

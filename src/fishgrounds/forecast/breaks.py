@@ -26,6 +26,7 @@ class BreakSettings:
     """Once found, a break lasts through its year while CPUE differs by this much."""
     earlier_years: int
     least_reports: int
+    least_reports_for_fall: int
     least_agreeing_share: float
     """Of the year's reports, those that differ by `lasting_ratio` or more, in one way."""
 
@@ -36,6 +37,7 @@ BREAK_SETTINGS = BreakSettings(
     lasting_ratio=1.75,
     earlier_years=4,
     least_reports=6,
+    least_reports_for_fall=24,
     least_agreeing_share=0.6,
 )
 
@@ -133,8 +135,9 @@ def _year_so_far(
     others_ratio = of_others("catch") / of_others("expected")
     shared = pl.when(own_ratio > 1).then(others_ratio.clip(1)).otherwise(others_ratio.clip(0, 1))
     agreeing = pl.max_horizontal("rises", "falls")
+    needed = pl.when(own_ratio > 1).then(settings.least_reports)
     is_judged = (
-        (pl.col("reports") >= settings.least_reports)
+        (pl.col("reports") >= needed.otherwise(settings.least_reports_for_fall))
         & (of_others("reports") >= settings.least_reports)
         & (agreeing >= settings.least_agreeing_share * pl.col("reports"))
     )

@@ -109,13 +109,13 @@ def _verdict_findings(scores: pl.DataFrame) -> Iterator[Note]:
         }
         if score["gain"] >= 0:
             yield finding(
-                "Lead {lead}: {verdict}, with {share:.0%} less error than {baseline}, the best "
+                "Lead {lead}: {verdict}, with {share:.1%} less error than {baseline}, the best "
                 "simple forecast.",
                 **values,
             )
         else:
             yield finding(
-                "Lead {lead}: {verdict}, with {share:.0%} more error than {baseline}, the best "
+                "Lead {lead}: {verdict}, with {share:.1%} more error than {baseline}, the best "
                 "simple forecast.",
                 **values,
             )

@@ -49,7 +49,7 @@ class FleetSettings:
 FLEET_SETTINGS = FleetSettings(
     window_months=36,
     most_reports=1000,
-    prior_total_weight=0.7,
+    prior_total_weight=1.1,
     prior_share_of_first_map=0.3,
     prior_precision=20.0,
     least_deviation=1e-3,
