@@ -114,17 +114,43 @@ def test_the_reports_name_absent_inputs_and_show_the_published_figures(outcomes)
     assert json.loads((outcomes[SA][1] / "run.json").read_bytes())["region"] == "110,-130,-40,0"
 
 
-def test_on_the_papers_own_figures_every_claim_holds_but_that_of_fewer_epochs(outcomes):
+def with_errors(errors_by_model, **columns):
+    """Predictions that miss by those amounts, one in each month."""
+    rows = [
+        {"model": model, "month": month, "observed": 0.0, "predicted": float(error), **columns}
+        for model, errors in errors_by_model.items()
+        for month, error in enumerate(errors)
+    ]
+    return pl.DataFrame(rows).with_columns(part=pl.lit("test"))
+
+
+def test_a_claim_gets_a_verdict_only_beyond_the_noise(outcomes):
+    """The last model has the lowest RMSE, but loses to the forest in every other month."""
+    errors = dict.fromkeys(PUBLISHED_RMSE, [5] * 12)
+    errors |= {"cnn-xgboost": [6, 7] * 6, "random-forest": [1, 6] * 6, "cnn-sa-xgboost": [4] * 12}
     scores = pl.DataFrame({"model": list(PUBLISHED_RMSE), "rmse": PUBLISHED_RMSE.values()})
-    claims = cnn_sa_xgboost.claims(replace(outcomes[SA][0], scores=scores))
-    assert [claim[2:] for claim in claims[:3]] == [
-        ("-3.2%", "holds"),
+    result = replace(outcomes[SA][0], scores=scores, predictions=with_errors(errors))
+    assert [claim[2:] for claim in cnn_sa_xgboost.claims(result)[:4]] == [
+        ("-3.2%", "does not hold"),
         ("-9.5%", "holds"),
         ("-12.4%", "holds"),
+        ("-14.7%", "no clear difference"),
     ]
-    claims = cnn_gru_attention.claims(replace(outcomes[GRU][0], scores=PUBLISHED))
-    assert claims[0][2] == "-0.305, -0.215"
-    assert [claim[3] for claim in claims] == ["holds"] * 7 + ["does not hold"]
+
+
+def test_a_verdict_on_the_networks_needs_both_row_orders(outcomes):
+    errors = {"bp-surface": [5] * 6, "gru": [4] * 6, "cnn-gru": [3] * 6}
+    predictions = pl.concat(
+        with_errors(errors | {"cnn-gru-attention": [error] * 6}, order=order)
+        for order, error in (("lon-first", 2), ("lat-first", 3.5))
+    )
+    result = replace(outcomes[GRU][0], scores=PUBLISHED, predictions=predictions)
+    claims = cnn_gru_attention.claims(result)
+    assert claims[0].found == "-0.305, -0.215"
+    assert [claim.verdict for claim in claims] == [
+        *("holds", "holds", "does not hold", "no clear difference", "no clear difference"),
+        *("holds", "holds", "does not hold"),
+    ]
 
 
 def test_empty_cells_become_zeros_only_on_request():

@@ -1,5 +1,6 @@
 """A paper's claims, each set against what this run found."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from fishgrounds.language import _
@@ -14,5 +15,8 @@ class Claim(NamedTuple):
     verdict: str
 
 
-def claim(text: str, published: str, found: str, holds: bool) -> Claim:
-    return Claim(text, published, found, _("holds") if holds else _("does not hold"))
+def claim(text: str, published: str, found: str, signs: Iterable[int]) -> Claim:
+    """`signs` come from `clear_sign`, with 1 for the claim. They must agree to give a verdict."""
+    verdicts = {frozenset({1}): _("holds"), frozenset({-1}): _("does not hold")}
+    verdict = verdicts.get(frozenset(signs), _("no clear difference"))
+    return Claim(text, published, found, verdict)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from markupsafe import Markup
 
@@ -19,6 +20,7 @@ from fishgrounds.studies.cnn_gru_attention import (
     RUN_KEY,
     CnnGruAttention,
 )
+from fishgrounds.studies.noise import clear_sign, gains_by_month
 
 _IN_SCATTER_FIGURE = (
     *COMPARED,
@@ -53,12 +55,13 @@ def scatter_figure(result: CnnGruAttention) -> Markup:
 
 
 def claims(result: CnnGruAttention) -> list[Claim]:
-    """A claim holds if it does in both row orders."""
+    """A verdict needs a clear difference in both row orders."""
 
     def lower(text: str, measure: str, model: str, rival: str) -> Claim:
         published = _differences(PUBLISHED, measure, model, rival)
         found = _differences(result.scores, measure, model, rival)
-        return claim(text, _listed(published), _listed(found), holds=bool((found < 0).all()))
+        signs = _clear_signs(result, measure, model, rival)
+        return claim(text, _listed(published), _listed(found), signs)
 
     return [
         lower(_("GRU has a lower RMSE than BP"), "rmse", "gru", "bp-surface"),
@@ -70,6 +73,18 @@ def claims(result: CnnGruAttention) -> list[Claim]:
         lower(_("The full model has a lower RMSE than BP"), "rmse", FULL_MODEL, "bp-surface"),
         lower(_("With attention, training takes fewer epochs"), "epochs", FULL_MODEL, "cnn-gru"),
     ]
+
+
+def _clear_signs(result: CnnGruAttention, measure: str, model: str, rival: str) -> list[int]:
+    """One for each row order, with 1 where the model's measure is clearly the lower."""
+    if measure == "epochs":
+        # A run has only one count, so the noise is how far a model's two runs lie apart.
+        epochs = [result.scores.filter(model=name)[measure].to_numpy() for name in (model, rival)]
+        noise = np.ptp(epochs, axis=1).sum()
+        gains = _differences(result.scores, measure, rival, model).to_numpy()
+        return (np.sign(gains) * (abs(gains) > noise)).tolist()
+    runs = [result.predictions.filter(order=order) for order in ORDERS]
+    return [clear_sign(gains_by_month(run, model, rival, measure)) for run in runs]
 
 
 def _differences(scores: pl.DataFrame, measure: str, model: str, rival: str) -> pl.Series:

@@ -15,6 +15,7 @@ from fishgrounds.report.effort_figures import MAX_PANELS, monthly_maps, unit_of,
 from fishgrounds.report.figures import BLUE, ORANGE, PAGE_WIDTH_INCHES, embed, new_figure
 from fishgrounds.report.page import write_page
 from fishgrounds.report.studies.claims import Claim, claim
+from fishgrounds.studies.noise import clear_sign
 from fishgrounds.studies.parts import TEST, TRAIN
 from fishgrounds.studies.trawl_effort import (
     NO_COAST,
@@ -56,14 +57,20 @@ def write_report(result: TrawlEffort, path: Path) -> None:
 
 def claims(result: TrawlEffort) -> list[Claim]:
     accuracy = dict(result.scores.select("model", "accuracy").iter_rows())
+    test_vessels = result.predictions.filter(part=TEST).group_by("vessel", maintain_order=True)
+
+    def sign_over(rival_is_right: pl.Expr | float) -> list[int]:
+        gains = test_vessels.agg(gain=(_is_right(XGBOOST) - rival_is_right).sum())
+        return [clear_sign(gains["gain"])]
 
     def xgboost_beats(text: str, rival: str) -> Claim:
         published_lead = PUBLISHED[XGBOOST]["accuracy"] - PUBLISHED[rival]["accuracy"]
         lead = accuracy[XGBOOST] - accuracy[rival]
-        return claim(text, _points(published_lead), _points(lead), holds=lead > 0)
+        return claim(text, _points(published_lead), _points(lead), sign_over(_is_right(rival)))
 
     published_change = PUBLISHED[XGBOOST]["accuracy"] - PUBLISHED_INTERNAL["accuracy"]
-    change = accuracy[XGBOOST] - (result.internal["accuracy"] or 0)
+    internal_accuracy = result.internal["accuracy"] or 0
+    change = accuracy[XGBOOST] - internal_accuracy
     return [
         xgboost_beats(_("XGBoost beats the speed rule"), SPEED_RULE),
         xgboost_beats(_("XGBoost beats the extreme learning machine"), "elm"),
@@ -73,7 +80,7 @@ def claims(result: TrawlEffort) -> list[Claim]:
             _("Unseen vessels cost under a point against the internal test"),
             _points(published_change),
             _points(change),
-            holds=change > -_ONE_POINT,
+            sign_over(internal_accuracy - _ONE_POINT),
         ),
     ]
 
@@ -102,6 +109,10 @@ def _draw_confusion(axes: Axes, counts: np.ndarray) -> None:
     axes.set_xticks([0, 1], classes)
     axes.set_yticks([0, 1], classes)
     axes.set(xlabel=_("Called"), ylim=(edges[-1], edges[0]))
+
+
+def _is_right(model: str) -> pl.Expr:
+    return (pl.col(model) == pl.col("fishing")).cast(pl.Float64)
 
 
 def _score_row(scores: dict[str, Any]) -> tuple:
@@ -164,8 +175,8 @@ def _maps(overview: Overview) -> dict[str, Any] | None:
 
 
 def _ablation_figure(test_pings: pl.DataFrame) -> Markup:
-    accuracy_with_coast = (pl.col(XGBOOST) == pl.col("fishing")).mean()
-    accuracy_without = (pl.col(NO_COAST) == pl.col("fishing")).mean()
+    accuracy_with_coast = _is_right(XGBOOST).mean()
+    accuracy_without = _is_right(NO_COAST).mean()
     gain_points = 100 * (accuracy_with_coast - accuracy_without)
     vessels = test_pings.group_by("vessel").agg(gain=gain_points).sort("gain", "vessel")
     with new_figure(PAGE_WIDTH_INCHES, 2.8) as figure:
