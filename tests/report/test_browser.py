@@ -1,5 +1,3 @@
-import json
-import re
 from datetime import date, datetime, timedelta
 from io import BytesIO
 from math import log10
@@ -8,6 +6,7 @@ import polars as pl
 import pytest
 from browser import PHONE, browser_tabs, drag, settle, swipe
 from matplotlib.image import imread
+from report_pages import embedded, hover, on_screen, opened
 from stocks import small_stock
 
 from fishgrounds.api.effort import map_effort
@@ -52,33 +51,6 @@ def forecast():
     return forecast_cpue(small_stock(36).catch, "ALB", model="climatology", today=date(2021, 3, 15))
 
 
-def opened(open_tab, path):
-    tab = open_tab(path.as_uri())
-    tab.wait_for_selector("[data-ready]")
-    tab.locator(".map").scroll_into_view_if_needed()
-    settle(tab)
-    return tab
-
-
-def on_screen(tab, cell):
-    box = tab.locator(".map").bounding_box()
-    x, y = tab.evaluate(
-        """([lon, lat]) => {
-            const {frame} = Bokeh.index.get_one(cellMap.map.plot), west = cellMap.map.bounds[0];
-            const unwrapped = west + (lon - west + 720) % 360;
-            return [frame.x_scale.compute(unwrapped), frame.y_scale.compute(lat)];
-        }""",
-        list(cell),
-    )
-    return box["x"] + x, box["y"] + y
-
-
-def hover(tab, cell):
-    settle(tab)
-    tab.mouse.move(*on_screen(tab, cell), steps=2)
-    return " ".join(tab.inner_text(".tip").split()) if tab.is_visible(".tip") else None
-
-
 def place_on_legend(tab, cell):
     """Where a cell's colour on the screen lies between the legend's ends, from 0 to 1."""
     tab.mouse.move(0, 0)
@@ -89,12 +61,6 @@ def place_on_legend(tab, cell):
     )[0, 0, :3]
     bar = imread(BytesIO(tab.locator(".bar").screenshot()))[5, :, :3]
     return abs(bar - colour).sum(axis=1).argmin() / len(bar)
-
-
-def embedded(path):
-    return json.loads(
-        re.search(r'id="map-data">(.*?)</script>', path.read_text(encoding="utf-8"))[1]
-    )
 
 
 def test_the_effort_map_hovers_slides_pans_zooms_and_prints(effort):

@@ -51,7 +51,7 @@ class ByGear:
             detail(
                 "The family {family} was judged by the model {name}.",
                 family=Text(str(family)),
-                name=model.describe()["name"],
+                name=Text(model.describe()["name"]),
             )
             for family, model in self.models.items()
         ]

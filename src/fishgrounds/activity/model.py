@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from fishgrounds.notes import Note, detail
+from fishgrounds.notes import Note, Text, detail
 from fishgrounds.tracks.prepare import Tracks
 from fishgrounds.tracks.steps import Flags
 
@@ -46,5 +46,6 @@ class ActivityModel(Protocol):
 
 def notes_on(model: ActivityModel) -> tuple[Note, ...]:
     """What a result should say of the model: its own `method_notes`, or else its name."""
-    named = detail("Fishing was decided by the model {name}.", name=model.describe()["name"])
+    name = Text(model.describe()["name"])
+    named = detail("Fishing was decided by the model {name}.", name=name)
     return getattr(model, "method_notes", (named,))

@@ -10,6 +10,7 @@ from fishgrounds.effort.calendar import Calendar
 from fishgrounds.effort.output import Output
 from fishgrounds.effort.outputs import all_outputs
 from fishgrounds.effort.settings import EffortSettings
+from fishgrounds.geo.zones import Zones
 from fishgrounds.notes import Note
 
 _Kind = TypeVar("_Kind", bound=Output)
@@ -24,6 +25,7 @@ class MeasuredEffort:
     calendar: Calendar
     timezone: str
     model: dict[str, Any]
+    zone_shapes: Zones | None = None
     notes: tuple[Note, ...] = ()
 
     def __getattr__(self, name: str) -> Any:

@@ -55,6 +55,7 @@ def measure_effort(
         calendar=calendar,
         timezone=timezone,
         model=model.describe(),
+        zone_shapes=extras.zones,
         notes=(*notes, *fleet.notes, *extras.notes),
     )
 

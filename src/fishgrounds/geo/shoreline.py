@@ -76,12 +76,14 @@ def is_within_shore(lon: Floats, lat: Floats, resolution: Resolution) -> NDArray
     return np.bincount(inside, minlength=len(lon)) % 2 == 1
 
 
-def land_outlines(region: Region) -> list[Floats]:
+def land_outlines(region: Region, view: Region | None = None) -> list[Floats]:
     """Outlines to draw, in the region's unwrapped longitudes and in detail that suits its size.
 
-    Land runs anticlockwise and lakes clockwise, so one filled path shows both.
+    Land runs anticlockwise and lakes clockwise, so one filled path shows both. If only a part of
+    the region is seen at once, that `view` sets the detail.
     """
-    span = max(region.width, region.north - region.south)
+    view = view or region
+    span = max(view.width, view.north - view.south)
     resolution = next(code for code, widest in _WIDEST_MAP_DEGREES.items() if span < widest)
     rings = load_rings(resolution)
     outlines = []

@@ -21,6 +21,7 @@ _SHORE_DECIMALS = 3  # about 100 m
 _ZONE_DECIMALS = 4
 _FINEST_ZONE_DEGREES = 1e-4
 _MOST_ZONE_VERTICES = 25_000
+_MOST_SHORE_VERTICES = 40_000
 _MOST_PORTS = 500
 _FAR_LAND_STEPS = 600  # land beyond the first view is true to its width over this
 _LOCATOR_STEPS = 200
@@ -69,7 +70,7 @@ def base_map(
     base: dict[str, Any] = {
         "view": first_view.edges(),
         "charted": charted.edges(),
-        "land": _as_lists(_land_within(charted), _SHORE_DECIMALS),
+        "land": _as_lists(_detailed_land(charted, view), _SHORE_DECIMALS),
         "colours": {"sea": SEA, "land": LAND, "shore": SHORE},
     }
     if whole is not None and whole != view:
@@ -176,6 +177,12 @@ def _ports_json(ports: pl.DataFrame, view: Region) -> list[dict[str, Any]]:
     return places.with_columns(pl.col("x", "y").round(_ZONE_DECIMALS)).to_dicts()
 
 
+def _detailed_land(box: _Box, view: Region) -> list[Floats]:
+    """In the detail that suits the view, unless the shore is too intricate for the page."""
+    outlines = _land_within(box, view)
+    return outlines if sum(map(len, outlines)) <= _MOST_SHORE_VERTICES else _land_within(box)
+
+
 def _coarse_land(box: _Box, steps: int) -> list[Outline]:
     tolerance = (box.east - box.west) / steps
     visible = [ring for ring in _land_within(box) if np.ptp(ring, axis=0).max() > 2 * tolerance]
@@ -183,13 +190,13 @@ def _coarse_land(box: _Box, steps: int) -> list[Outline]:
     return _as_lists([shapely.get_coordinates(line) for line in lines], decimals=2)
 
 
-def _land_within(box: _Box) -> list[Floats]:
+def _land_within(box: _Box, view: Region | None = None) -> list[Floats]:
     wrapped_west = wrap_longitude(box.west)
     # Slightly narrower, since a box that wraps round by a rounding error would have no width.
     width = box.east - box.west - 1e-9
     region = Region(wrapped_west, wrapped_west + width, box.south, box.north)
     whole_turns = np.array([round(box.west - wrapped_west), 0])
-    return [outline + whole_turns for outline in land_outlines(region)]
+    return [outline + whole_turns for outline in land_outlines(region, view)]
 
 
 def _as_lists(outlines: list[Floats], decimals: int) -> list[Outline]:

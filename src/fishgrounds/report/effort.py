@@ -5,52 +5,77 @@ from typing import Any
 
 import polars as pl
 
+from fishgrounds.effort.closed_time import MOST_PINGS_PER_TRACK
 from fishgrounds.effort.disclosure import LARGEST_SHARE, LEAST_VESSELS
 from fishgrounds.effort.landings.totals import CatchTotals
+from fishgrounds.effort.outputs.closure_leads import ClosureLeads
 from fishgrounds.effort.outputs.effort import EffortByCell
+from fishgrounds.effort.outputs.map_cells import MapCells
 from fishgrounds.effort.outputs.public import PublicEffort
 from fishgrounds.effort.outputs.rejected import Rejected
 from fishgrounds.effort.outputs.speeds import Speeds
 from fishgrounds.effort.overview import Overview
 from fishgrounds.effort.result import MeasuredEffort
+from fishgrounds.geo import Region
 from fishgrounds.language import _
+from fishgrounds.report.base_map import Places
+from fishgrounds.report.closures import Closures, describe_closures
 from fishgrounds.report.effort_figures import (
     MAX_PANELS,
+    frame_fishing,
     interactive_map,
     monthly_maps,
     speed_histogram,
     swept_area_maps,
-    unit_of,
     whole_map,
 )
-from fishgrounds.report.page import write_page
+from fishgrounds.report.effort_tables import (
+    hotspot_table,
+    month_table,
+    state_headings,
+    vessel_table,
+    zone_table,
+)
+from fishgrounds.report.page import packed, render_page, write_page
+from fishgrounds.tables.sources import FRAME_NAME
 
-LISTED_ROWS = 20
+MOST_PAGE_BYTES = 9_800_000
 
 
 def write_effort_report(result: MeasuredEffort, inputs: dict[str, list[str]], path: Path) -> None:
-    effort = result.output(EffortByCell)
-    hours = result.hours.drop("of_which_unjudged")
+    """The tables must have been written beside `path`, since the page links to them."""
+    places = Places(result.zone_shapes, result.ports)
+    maps = _maps(result.output(MapCells).overview(), places)
+    gears = [gear for gear, _label in maps["interactive"]["gears"]] if maps else []
+    closures = None
+    if result.closure_leads is not None and places.zones is not None:
+        closures = describe_closures(result.output(ClosureLeads), places.zones, result.timezone)
+    states = state_headings()
     reasons = result.rejected.group_by("reason").agg(pl.sum("rows"), pl.col("vessel").count())
-    write_page(
+    page = render_page(
         "effort.html",
-        path,
         result=result,
-        inputs=inputs,
-        effort=effort,
+        inputs=_labelled(inputs),
+        effort=result.output(EffortByCell),
         pings=result.output(Rejected).pings_kept,
-        maps=_maps(effort.overview),
+        maps=maps,
+        zones=None if result.zones is None else zone_table(result),
+        closures=closures,
+        most_track_pings=MOST_PINGS_PER_TRACK,
+        vessels=vessel_table(result, gears),
         speeds=speed_histogram(result.output(Speeds).tally.hours),
-        all_hours=list(hours.drop("vessel").sum().row(0)),
-        busiest=hours.sort("fishing_hours", descending=True, maintain_order=True),
-        reasons=reasons.sort("rows", "reason", descending=True),
-        by_zone=None if result.zones is None else _whole_period(result.zones),
+        state_headings=list(states.values()),
+        all_hours=result.hours.select(*states).sum().rows(),
+        reasons=_largest_first(reasons, "rows"),
         swept=_swept_area(result.swept_area),
         unmatched=_unmatched_by_reason(result),
         problems=_problems_by_kind(result.logbook_problems),
         trained_models=_trained_models(result.model),
-        listed=LISTED_ROWS,
+        files=sorted(file.relative_to(path.parent).as_posix() for file in path.parent.rglob("*.*")),
     )
+    if closures and len(closures.tracks):
+        page = _with_tracks(page, closures, places)
+    path.write_text(page, encoding="utf-8", newline="\n")
 
 
 def write_public_report(
@@ -61,7 +86,7 @@ def write_public_report(
     write_page(
         "effort_public.html",
         path,
-        maps=_maps(public.overview()),
+        maps=_maps(public.overview(), Places()),
         families=_largest_first(families, "fishing_hours"),
         model=model,
         timezone=timezone,
@@ -69,6 +94,13 @@ def write_public_report(
         largest=LARGEST_SHARE,
         notice=notice,
     )
+
+
+def _with_tracks(page: str, closures: Closures, places: Places) -> str:
+    """The leads' tracks come last, and take the room that the rest of the page has left."""
+    tracks = closures.tracks_json(places, MOST_PAGE_BYTES - len(page.encode()))
+    before, end_tag, after = page.rpartition("</body>")
+    return f'{before}<script>leadTracks.show("{packed(tracks)}");</script>\n{end_tag}{after}'
 
 
 def _swept_area(squares: pl.DataFrame | None) -> dict[str, Any] | None:
@@ -109,10 +141,21 @@ def _largest_first(totals: pl.DataFrame, amount: str) -> list[tuple[Any, ...]]:
     return [(_(phrase), *numbers) for phrase, *numbers in rows]
 
 
-def _whole_period(zones: pl.DataFrame) -> pl.DataFrame:
-    whole_kwh = pl.when(pl.col("hours_without_power").sum() == 0).then(pl.sum("kw_hours"))
-    totals = zones.group_by("zone").agg(pl.sum("fishing_hours"), whole_kwh)
-    return totals.sort("fishing_hours", "zone", descending=True)
+def _labelled(inputs: dict[str, list[str]]) -> dict[str, list[str]]:
+    labels = {
+        "positions": _("Positions"),
+        "vessels": _("Vessel file"),
+        "ports": _("List of ports"),
+        "logbook": _("Logbook"),
+        "zones": _("Zone file"),
+        "landings": _("Landings"),
+        "habitats": _("Habitats"),
+        "depths": _("Depths"),
+    }
+    return {
+        labels[kind]: [_("a data frame") if name == FRAME_NAME else name for name in names]
+        for kind, names in inputs.items()
+    }
 
 
 def _trained_models(model: dict[str, Any]) -> list[dict[str, Any]]:
@@ -120,18 +163,27 @@ def _trained_models(model: dict[str, Any]) -> list[dict[str, Any]]:
     return [one for one in models if "training" in one]
 
 
-def _maps(overview: Overview) -> dict[str, Any] | None:
-    if overview.cells.is_empty():
+def _maps(overview: Overview, places: Places) -> dict[str, Any] | None:
+    if overview.rows.is_empty():
         return None
-    months = overview.cells.group_by("month").agg(pl.sum("fishing_hours", "kw_hours"))
-    hotspots = overview.hotspots()
+    by_choice = [overview.hotspots(*keys) for keys in overview.choices]
+    choices = pl.DataFrame(schema={"month": pl.Date, "family": pl.String})
+    hotspots = pl.concat([choices, *by_choice], how="diagonal")
+    month_count = overview.rows["month"].n_unique()
+    focus = frame_fishing(overview)
     return {
-        "whole": whole_map(overview, hotspots),
-        "interactive": interactive_map(overview, hotspots),
-        "monthly": monthly_maps(overview) if len(months) > 1 else None,
-        "months": months.sort("month"),
+        "whole": whole_map(overview, by_choice[0], focus),
+        "interactive": interactive_map(overview, hotspots, focus, places),
+        "share_outside": _share_outside(focus, overview),
+        "hotspots": hotspot_table(overview, hotspots),
+        "monthly": monthly_maps(overview, focus) if month_count > 1 else None,
+        "months": month_table(overview),
+        "month_count": month_count,
         "most_panels": MAX_PANELS,
-        "hotspots": hotspots,
-        "unit": unit_of(overview),
-        "has_power": overview.measure == "kw_hours",
     }
+
+
+def _share_outside(focus: Region, overview: Overview) -> float:
+    is_inside = focus.contains(pl.col("lon"), pl.col("lat"))
+    effort = pl.col(overview.measure)
+    return overview.rows.select(effort.filter(~is_inside).sum() / effort.sum()).item()

@@ -18,6 +18,7 @@ from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.ices import C_SQUARES
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.language import _
+from fishgrounds.report.base_map import Places
 from fishgrounds.report.figures import (
     BLUE,
     GREY,
@@ -28,7 +29,7 @@ from fishgrounds.report.figures import (
     new_figure,
 )
 from fishgrounds.report.interactive import Marker, Shading, cell_map
-from fishgrounds.report.maps import draw_base, draw_cells, frame_cells, map_shape
+from fishgrounds.report.maps import draw_base, draw_cells, frame_cells, frame_most, map_shape
 from fishgrounds.tracks.steps import SPEED_BIN_KNOTS
 
 HEAT = ListedColormap(colormaps["inferno_r"](np.linspace(0.04, 0.88, 256)))
@@ -67,10 +68,17 @@ def heat_scale(values: pl.Series) -> LogNorm:
     return LogNorm(float(least), most)
 
 
-def whole_map(overview: Overview, hotspots: pl.DataFrame) -> Markup:
+def frame_fishing(overview: Overview) -> Region:
+    """By hours, since a few powerful vessels far away may have many of the kWh."""
+    cells = overview.whole_period()
+    return frame_most(cells["lon"], cells["lat"], cells["fishing_hours"], overview.grid)
+
+
+def whole_map(overview: Overview, hotspots: pl.DataFrame, focus: Region | None = None) -> Markup:
+    """Without a `focus`, it shows every cell."""
     cells = overview.whole_period()
     values = cells[overview.measure]
-    region = frame_cells(cells["lon"], cells["lat"], overview.grid)
+    region = focus or frame_cells(cells["lon"], cells["lat"], overview.grid)
     height = min(_WHOLE_MAP_WIDTH * map_shape(region) + _AXIS_LABEL_HEIGHT, _TALLEST_MAP)
     with new_figure(PAGE_WIDTH_INCHES, height, layout=None) as figure:
         axes = figure.add_axes(_WHOLE_MAP_BOX)
@@ -91,30 +99,35 @@ def whole_map(overview: Overview, hotspots: pl.DataFrame) -> Markup:
         return embed(figure, _("Map of fishing effort over the whole period"))
 
 
-def interactive_map(overview: Overview, hotspots: pl.DataFrame) -> dict[str, Any]:
-    cells = overview.cells
+def interactive_map(
+    overview: Overview, hotspots: pl.DataFrame, focus: Region, places: Places
+) -> dict[str, Any]:
+    """`hotspots` are those of every choice."""
     label = _scale_label(overview)
     hover_labels = {"fishing_hours": _("Fishing hours")}
     if overview.measure == "kw_hours":
         hover_labels = {"kw_hours": _("kWh"), **hover_labels}
+    marked = hotspots.select("number", "lon", "lat", "month", "family")
+    return cell_map(
+        overview.rows.with_columns(pl.col("fishing_hours").round(4), pl.col("kw_hours").round(2)),
+        overview.grid,
+        hover_labels,
+        Shading(label, HEAT, heat_scale(overview.cells[overview.measure])),
+        total=Shading(label, HEAT, heat_scale(overview.whole_period()[overview.measure])),
+        markers=[Marker(*hotspot) for hotspot in marked.rows()],
+        focus=focus,
+        places=places,
+    )
 
-    total = Shading(label, HEAT, heat_scale(overview.whole_period()[overview.measure]))
-    places = hotspots.select("lon", "lat").rows()
-    markers = [Marker(number, lon, lat) for number, (lon, lat) in enumerate(places, 1)]
 
-    rounded = cells.with_columns(pl.col("fishing_hours").round(4), pl.col("kw_hours").round(2))
-    shading = Shading(label, HEAT, heat_scale(cells[overview.measure]))
-    return cell_map(rounded, overview.grid, hover_labels, shading, total=total, markers=markers)
-
-
-def monthly_maps(overview: Overview) -> Markup:
+def monthly_maps(overview: Overview, focus: Region | None = None) -> Markup:
     """The latest months, on one scale."""
     cells = overview.cells.select("month", "lon", "lat", value=overview.measure)
     months = cells.sort("month").partition_by("month")[-MAX_PANELS:]
     panels = {f"{month['month'][0]:%Y-%m}": month for month in months}
-    return _panel_maps(
-        panels, overview.grid, _scale_label(overview), _("Maps of fishing effort by month")
-    )
+    region = focus or frame_cells(cells["lon"], cells["lat"], overview.grid)
+    description = _("Maps of fishing effort by month")
+    return _panel_maps(panels, region, overview.grid, _scale_label(overview), description)
 
 
 def swept_area_maps(squares: pl.DataFrame) -> Markup:
@@ -125,7 +138,8 @@ def swept_area_maps(squares: pl.DataFrame) -> Markup:
         for title, ratio in ratios.items()
     }
     label = _("times swept in the year, per 0.05° c-square")
-    return _panel_maps(panels, C_SQUARES, label, _("Maps of the swept-area ratio"))
+    region = frame_most(squares["lon"], squares["lat"], squares["swept_km2"], C_SQUARES)
+    return _panel_maps(panels, region, C_SQUARES, label, _("Maps of the swept-area ratio"))
 
 
 def speed_histogram(speed_hours: Floats) -> Markup:
@@ -154,12 +168,10 @@ def speed_histogram(speed_hours: Floats) -> Markup:
 
 
 def _panel_maps(
-    panels: dict[str, pl.DataFrame], grid: Grid, label: str, description: str
+    panels: dict[str, pl.DataFrame], region: Region, grid: Grid, label: str, description: str
 ) -> Markup:
     """Small maps with one frame and one scale. Each title has rows of `lon, lat, value`."""
-    all_cells = pl.concat(panels.values())
-    region = frame_cells(all_cells["lon"], all_cells["lat"], grid)
-    scale = heat_scale(all_cells["value"])
+    scale = heat_scale(pl.concat(panels.values())["value"])
     column_count = _column_count(len(panels))
     row_count = math.ceil(len(panels) / column_count)
     height = row_count * _panel_height(region, column_count) + _FOOT_HEIGHT

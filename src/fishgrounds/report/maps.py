@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.shoreline import land_outlines
 from fishgrounds.geo.sphere import KM_PER_DEGREE, wrap_longitude
+from fishgrounds.language import _
 
 SEA = "#eef5f9"
 LAND = "#e4e0d5"
@@ -27,6 +28,10 @@ _MARGIN_SHARE = 0.06  # of the longer side
 _LEAST_WIDTH_PER_HEIGHT = 0.9
 _LEAST_HEIGHT_PER_WIDTH = 0.4
 _LEAST_LONGITUDE_SCALE = 0.2  # or a map near a pole would have no width
+_OUTER_SHARE = 0.05  # of the weight, on each of a map's four sides
+# Cells near the box of the rest are kept: within this share of its longer side, or these degrees.
+_NEAR_SHARE = 1.0
+_ALWAYS_NEAR_DEGREES = 1.0
 _SCALE_BARS_PER_WIDTH = 5  # at least
 _SCALE_BAR_RIGHT = 0.96  # as a share of the map's width
 
@@ -53,6 +58,25 @@ def frame_cells(lon: ArrayLike, lat: ArrayLike, grid: Grid, least_margin: float 
         south=max(tight.south - lat_padding, -90),
         north=min(tight.north + lat_padding, 90),
     )
+
+
+def frame_most(lon: ArrayLike, lat: ArrayLike, weights: ArrayLike, grid: Grid) -> Region:
+    """Like `frame_cells`, but without stray cells that lie far from nearly all the weight.
+
+    >>> frame_most([3, 4, 5, -40], [53, 54, 55, 70], [500, 500, 500, 1], Grid(0.1)).north < 56
+    True
+    """
+    lon = np.asarray(lon)
+    lat = np.asarray(lat)
+    unwrapped = Region.around(lon, lat, grid.size).unwrap(lon)
+    shares = (_OUTER_SHARE, 1 - _OUTER_SHARE)
+    weights = np.asarray(weights)
+    west, east = np.quantile(unwrapped, shares, weights=weights, method="inverted_cdf")
+    south, north = np.quantile(lat, shares, weights=weights, method="inverted_cdf")
+    reach = max(_NEAR_SHARE * max(east - west, north - south), _ALWAYS_NEAR_DEGREES)
+    is_near = (unwrapped >= west - reach) & (unwrapped <= east + reach)
+    is_near &= (lat >= south - reach) & (lat <= north + reach)
+    return frame_cells(lon[is_near], lat[is_near], grid)
 
 
 def map_shape(region: Region) -> float:
@@ -163,7 +187,7 @@ def _draw_scale_bar(axes: Axes, region: Region) -> None:
         solid_capstyle="butt",
     )
     middle = (left + _SCALE_BAR_RIGHT) / 2
-    label = f"{bar_km:,g} km"
+    label = f"{bar_km:,g} {_('km')}"
     axes.text(middle, 0.055, label, ha="center", va="bottom", size=8, transform=axes.transAxes)
 
 

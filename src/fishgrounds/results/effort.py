@@ -5,7 +5,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from fishgrounds.effort.outputs.effort import EffortByCell
+from fishgrounds.effort.outputs.map_cells import MapCells
 from fishgrounds.effort.outputs.public import PUBLIC_FOLDER, PublicEffort
 from fishgrounds.effort.result import MeasuredEffort
 from fishgrounds.results.base import Result
@@ -43,5 +43,5 @@ class Effort(MeasuredEffort, Result):
     def picture(self) -> Markup | None:
         from fishgrounds.report.effort_figures import whole_map
 
-        overview = self.output(EffortByCell).overview
-        return None if overview.cells.is_empty() else whole_map(overview, overview.hotspots())
+        overview = self.output(MapCells).overview()
+        return None if overview.rows.is_empty() else whole_map(overview, overview.hotspots())

@@ -42,6 +42,7 @@ _DOCUMENT = re.compile(
     r"(?i).*[/\\](read_?me|licen[cs]e|说明)(\.txt)?|.*\.(pdf|docx?|rtf|md|png|jpe?g|gif|svg)"
 )
 _ALWAYS_SAFE_BYTES = 10**8
+FRAME_NAME = "a data frame"
 _MAX_NAMES_SHOWN = 3
 _URL = re.compile(r"[A-Za-z]\w+:/")  # also after Path()
 
@@ -134,7 +135,7 @@ def describe_source(source: Source) -> str:
 
 def _describe_one(source: Source) -> str:
     if is_frame(source):
-        return "a data frame"
+        return FRAME_NAME
     name: str = os.fspath(source)
     return public_address(name) if _URL.match(name) else name
 

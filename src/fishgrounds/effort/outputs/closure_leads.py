@@ -1,83 +1,93 @@
-"""closure_leads.csv: each unbroken stretch of apparent fishing in a zone while it was closed."""
+"""closure_leads.csv: each unbroken stretch of apparent fishing in a zone while it was closed.
+
+closure_unjudged.csv has the stretches that could not be judged, and so may hide more leads.
+"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
+from fishgrounds.display import Rounded
 from fishgrounds.effort.batch import JudgedBatch
-from fishgrounds.effort.ledger import ZoneSpans
-from fishgrounds.effort.output import RowsOutput, Run
-from fishgrounds.effort.states import FISHING
+from fishgrounds.effort.closed_time import closed_stretches, tracks_around
+from fishgrounds.effort.output import Output, Run
 from fishgrounds.geo.closures import closed_windows
-from fishgrounds.geo.sphere import wrap_longitude
-from fishgrounds.notes import Note, finding
-from fishgrounds.tracks.steps import MS_PER_HOUR, to_datetimes
+from fishgrounds.notes import Note, finding, warning
 
-_POSITION_DECIMALS = 5
+STRETCH_KEY = ("vessel", "zone", "start")
+MOST_TRACKS = 3000
 
 
-class ClosureLeads(RowsOutput):
-    names = ("closure_leads",)
+@dataclass(frozen=True)
+class _Part:
+    stretches: pl.DataFrame
+    tracks: pl.DataFrame
+
+
+class ClosureLeads(Output[_Part]):
+    names = ("closure_leads", "closure_unjudged")
+
+    stretches: pl.DataFrame
+    """Of both tables, with the columns of `closed_stretches`."""
+    tracks: pl.DataFrame
+    """The stretches that matter most, in that order, each with its `track`. For the report."""
 
     @staticmethod
     def is_wanted(run: Run) -> bool:
         return run.extras.zones is not None and len(run.extras.zones.closed) > 0
 
     def __init__(self, run: Run) -> None:
-        super().__init__(run)
         zones = run.extras.zones
         assert zones is not None
         self._zone_names = zones.names
         self._windows = closed_windows(zones, *run.job.calendar.period_ms, run.fleet.options)
+        self._parts: list[pl.DataFrame] = []
+        self.tracks = pl.DataFrame()
 
-    def measure(self, batch: JudgedBatch) -> pl.DataFrame:
-        tracks = batch.tracks
-        visits = batch.zone_visits
-        ever_closes = np.isin(visits.zone, self._windows["zone"].to_numpy())
-        groups = visits.take(ever_closes).spans(tracks)
-        stretches = pl.concat([self._stretches(batch, inside) for inside in groups])
-        ping = stretches["ping"].to_numpy()
-        start = stretches["start"].to_numpy()
-        end = stretches["end"].to_numpy()
-        # Where the stretch began, which is part of the way along a step.
-        share = (start - tracks.time[ping - 1]) / (tracks.time[ping] - tracks.time[ping - 1])
-        east = wrap_longitude(tracks.lon[ping] - tracks.lon[ping - 1])
-        lon = wrap_longitude(tracks.lon[ping - 1] + share * east)
-        lat = tracks.lat[ping - 1] + share * (tracks.lat[ping] - tracks.lat[ping - 1])
-        return pl.DataFrame(
-            {
-                "vessel": tracks.names_at(ping),
-                "zone": self._zone_names.gather(stretches["zone"]),
-                "start": to_datetimes(start),
-                "end": to_datetimes(end),
-                "apparent_fishing_hours": (end - start) / MS_PER_HOUR,
-                "lon": np.round(lon, _POSITION_DECIMALS),
-                "lat": np.round(lat, _POSITION_DECIMALS),
-            }
-        )
+    def measure(self, batch: JudgedBatch) -> _Part:
+        stretches = closed_stretches(batch, self._windows)
+        stretches = stretches.with_columns(zone=self._zone_names.gather(stretches["zone"]))
+        chosen = _most_important(stretches)
+        return _Part(stretches.drop("ping"), chosen.with_columns(tracks_around(chosen, batch)))
+
+    def add(self, part: _Part) -> None:
+        self._parts.append(part.stretches)
+        self.tracks = _most_important(pl.concat([self.tracks, part.tracks], how="diagonal"))
+
+    def finish(self) -> None:
+        self.stretches = pl.concat(self._parts).sort(STRETCH_KEY)
+        self._parts.clear()
+
+    def chunks(self, name: str) -> Iterator[pl.DataFrame]:
+        are_leads = name == "closure_leads"
+        hours = pl.col("hours").alias("apparent_fishing_hours" if are_leads else "unjudged_hours")
+        rows = self.stretches.filter(is_lead=are_leads)
+        yield rows.select(*STRETCH_KEY, "end", hours, "lon", "lat")
 
     def notes(self) -> Iterator[Note]:
+        count = self.stretches["is_lead"].sum()
+        unjudged = self.stretches.filter(is_lead=False)
+        if unjudged.is_empty():
+            yield finding(
+                "Leads to check for apparent fishing in a closed zone: {count:,}.", count=count
+            )
+            return
         yield finding(
-            "Leads to check for apparent fishing in a closed zone: {count:,}.", count=len(self.rows)
+            "Leads to check for apparent fishing in a closed zone: {count:,}, in the time that "
+            "could be judged.",
+            count=count,
+        )
+        yield warning(
+            "{hours} hours in closed zones by {vessels:,} vessels could not be judged. They give "
+            "no lead, but may be fishing (see closure_unjudged.csv).",
+            hours=Rounded(unjudged["hours"].to_numpy().sum()),
+            vessels=unjudged["vessel"].n_unique(),
         )
 
-    def _stretches(self, batch: JudgedBatch, inside: ZoneSpans) -> pl.DataFrame:
-        """Rows of `zone, ping, start, end`, where `ping` ends the stretch's first step."""
-        chosen = batch.step_state[inside.spans.ping] == FISHING
-        fishing = pl.DataFrame({"zone": inside.zone[chosen], **inside.spans.take(chosen)._asdict()})
-        while_closed = (
-            fishing.join(self._windows, on="zone")
-            .with_columns(
-                start=pl.max_horizontal("start", "shuts"), end=pl.min_horizontal("end", "opens")
-            )
-            .filter(pl.col("start") < pl.col("end"))
-            .sort("zone", "ping", "start")
-        )
-        follows_on = (
-            (pl.col("start") == pl.col("end").shift())
-            & (pl.col("zone").diff() == 0)
-            & (pl.col("ping").diff() <= 1)
-        )
-        stretch = (~follows_on).fill_null(True).cum_sum().alias("stretch")
-        return while_closed.group_by(stretch).agg(pl.first("zone", "ping", "start"), pl.last("end"))
+
+def _most_important(stretches: pl.DataFrame) -> pl.DataFrame:
+    """Every vessel's longest stretch comes before any vessel's second, and leads go first."""
+    in_order = stretches.sort(~pl.col("is_lead"), -pl.col("hours"), *STRETCH_KEY)
+    place_for_vessel = pl.int_range(pl.len()).over("vessel")
+    return in_order.sort(place_for_vessel, maintain_order=True).head(MOST_TRACKS)

@@ -1,7 +1,6 @@
 """effort.csv: fishing by month and cell."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -10,7 +9,6 @@ from fishgrounds.effort.batch import JudgedBatch
 from fishgrounds.effort.cell_totals import EFFORT_SUMS, effort_rows, sum_effort
 from fishgrounds.effort.gis import GIS_FILE, add_to_layer, cell_squares
 from fishgrounds.effort.output import DECIMALS, Output, Run
-from fishgrounds.effort.overview import Overview
 from fishgrounds.notes import Note, finding, warning
 from fishgrounds.tables import write_csv
 from fishgrounds.tracks.steps import MS_PER_HOUR
@@ -51,19 +49,9 @@ class EffortByCell(Output[pl.DataFrame]):
     def chunks(self, name: str) -> Iterator[pl.DataFrame]:
         return map(effort_rows, self._totals.chunks())
 
-    @cached_property
-    def overview(self) -> Overview:
-        """For maps. Writing makes it on the way."""
-        overview = Overview(self._settings.grid)
-        for rows in self.chunks("effort"):
-            overview.add(rows)
-        return overview
-
     def write(self, folder: Path) -> None:
-        self.overview = Overview(self._settings.grid)
         for rows in self.chunks("effort"):
             write_csv(rows, folder / "effort.csv", DECIMALS, append=True)
-            self.overview.add(rows)
             if self._settings.gis:
                 squares = cell_squares(rows, self._settings.grid)
                 add_to_layer(folder / GIS_FILE, "cells", "Polygon", squares)

@@ -39,7 +39,7 @@ class VesselMonthsByZone(RowsOutput):
         return returns.with_columns(zone=self._zone_names.gather(returns["zone"]))
 
     def chunks(self, name: str) -> Iterator[pl.DataFrame]:
-        yield _by_zone(self.rows) if name == "zones" else self.rows
+        yield sum_zones(self.rows, "zone", "month") if name == "zones" else self.rows
 
 
 def _monthly_returns(ledger: pl.DataFrame, batch: JudgedBatch, *keys: str) -> pl.DataFrame:
@@ -57,17 +57,20 @@ def _monthly_returns(ledger: pl.DataFrame, batch: JudgedBatch, *keys: str) -> pl
     return batch.with_names(returns)
 
 
-def _by_zone(returns: pl.DataFrame) -> pl.DataFrame:
+def sum_zones(returns: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """Where no fishing was found but some time was not judged, the effort is empty, not zero."""
     hours = pl.col("fishing_hours")
     kwh = pl.col("kw_hours")
-    some_power_is_known = ((hours > 0) & kwh.is_not_null()).any()
-    nobody_fished = (hours == 0).all(ignore_nulls=False)
-    zone_months = returns.drop_nulls("zone").group_by("zone", "month")
-    totals = zone_months.agg(
-        fishing_hours=pl.when(hours.count() > 0).then(hours.sum()),
+    fished = hours > 0
+    some_power_is_known = (fished & kwh.is_not_null()).any()
+    nobody_fished = ~fished.any() & (pl.sum("unjudged_hours") == 0)
+    is_known = fished.any() | nobody_fished
+    in_zones = returns.drop_nulls("zone")
+    totals = in_zones.group_by(keys).agg(
+        fishing_hours=pl.when(is_known).then(hours.sum()),
         kw_hours=pl.when(some_power_is_known | nobody_fished).then(kwh.sum()),
-        vessels=(hours > 0).sum(),
+        vessels=pl.when(is_known).then(pl.col("vessel").filter(fished).n_unique()),
         hours_without_power=hours.filter(kwh.is_null()).sum(),
         unjudged_hours=pl.sum("unjudged_hours"),
     )
-    return totals.sort("zone", "month")
+    return totals.sort(keys)

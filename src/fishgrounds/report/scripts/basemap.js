@@ -192,8 +192,8 @@ class BaseMap {
     this.pending ??= requestAnimationFrame(() => {
       this.pending = null;
       this.#drawScaleBar();
-      this.places.follow();
       this.onMove();
+      this.places.follow();
     });
   }
 
@@ -205,7 +205,7 @@ class BaseMap {
     const km = roundDownLength(LONGEST_SCALE_BAR_PIXELS * kmPerPixel);
     const bar = this.container.querySelector(".scale");
     bar.style.width = `${km / kmPerPixel}px`;
-    bar.textContent = `${km.toLocaleString("en", {maximumSignificantDigits: 1})} km`;
+    bar.textContent = `${km.toLocaleString("en", {maximumSignificantDigits: 1})} ${bar.dataset.unit}`;
   }
 }
 

@@ -107,6 +107,7 @@ class CellMap {
   #listen() {
     this.map.onMove = () => this.#paint();
     this.map.onPoint = (spot) => this.#describe(spot);
+    this.map.places.hasDataAt = (spot) => this.placeAt(spot) !== NO_PLACE;
     this.map.onTap = (spot) => this.#tap(spot);
   }
 
@@ -246,7 +247,7 @@ function drawLegend(legend, shading) {
   const scale = isLog ? Math.log : (value) => value;
   const format = {maximumSignificantDigits: 3, notation: high >= 1e4 ? "compact" : "standard"};
   const marks = legendTicks(shading).map((tick) => {
-    const mark = element("span", "", tick.toLocaleString("en", format));
+    const mark = element("span", "", tick.toLocaleString(document.documentElement.lang, format));
     const share = (scale(tick) - scale(low)) / (scale(high) - scale(low));
     mark.style.left = `${100 * share}%`;
     return mark;

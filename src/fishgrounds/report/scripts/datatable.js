@@ -18,6 +18,7 @@ class DataTable {
     this.more = root.querySelector(".more");
     this.choice = {month: ALL, gear: ALL};
     this.order = null;
+    this.firstRows = FIRST_ROWS;
     /** If set, rows can be clicked, and it gets the row. Call `refresh` after setting it. */
     this.onPick = null;
     this.picked = null;
@@ -42,7 +43,7 @@ class DataTable {
     const chosen = [...Array(this.data.count).keys()].filter(isChosen);
     this.search.hidden = chosen.length <= MOST_ROWS_WITHOUT_SEARCH && !this.search.value;
     this.rows = this.#sorted(this.#found(chosen));
-    this.limit = FIRST_ROWS;
+    this.limit = this.firstRows;
     this.#writeChoice();
     this.#draw();
     this.onRefresh();
@@ -53,12 +54,12 @@ class DataTable {
     this.refresh();
   }
 
-  pick(row) {
+  /** Highlight a row as the picked one. */
+  mark(row) {
     this.picked = row;
     this.root.querySelectorAll("tbody tr").forEach((line, place) => {
       line.ariaCurrent = this.rows[place] === row ? "true" : null;
     });
-    this.onPick(row);
   }
 
   async #load() {
@@ -77,14 +78,15 @@ class DataTable {
     this.root.dataset.loaded = "";
   }
 
+  /** Text in quotes must be a whole cell. Other text may be a part, in any case or width. */
   #found(rows) {
     const folded = (text) => text.normalize("NFKC").toLowerCase();
     const wanted = folded(this.search.value).trim();
     if (!wanted) return rows;
+    const quoted = this.search.value.match(/^"(.+)"$/)?.[1];
+    const matches = (text) => (quoted ? text === quoted : folded(text).includes(wanted));
     const texts = this.data.columns.filter(({isNumber}) => !isNumber);
-    return rows.filter((row) => (
-      texts.some(({name}) => folded(this.value(row, name) ?? "").includes(wanted))
-    ));
+    return rows.filter((row) => texts.some(({name}) => matches(this.value(row, name) ?? "")));
   }
 
   /** Numbers start with the largest, and texts with the first. A second click turns them round. */
@@ -123,6 +125,7 @@ class DataTable {
   #draw() {
     const shown = this.rows.slice(0, this.limit);
     this.root.querySelector("tbody").replaceChildren(...shown.map((row) => this.#line(row)));
+    fitTable(this.root.querySelector("table"));
     this.more.hidden = shown.length === this.rows.length;
     const count = this.root.querySelector(".count");
     const numbers = {shown: showNumber(shown.length, 0), count: showNumber(this.rows.length, 0)};
@@ -139,7 +142,10 @@ class DataTable {
     const line = element("tr", "", ...cells);
     if (this.onPick) {  // the button is for the keyboard
       cells[0].replaceChildren(element("button", "", cells[0].textContent));
-      line.addEventListener("click", () => this.pick(row));
+      line.addEventListener("click", () => {
+        this.mark(row);
+        this.onPick(row);
+      });
       line.ariaCurrent = row === this.picked ? "true" : null;
     }
     return line;

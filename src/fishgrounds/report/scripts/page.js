@@ -52,3 +52,19 @@ function announceChoice(choice) {
 function onChoice(follow) {
   document.addEventListener("choice", (event) => follow(event.detail));
 }
+
+/** On a phone, a table that would be cut at the edge is stacked instead, by base.css. */
+function fitTable(table) {
+  table.classList.remove("stacked");
+  if (table.offsetWidth <= table.parentElement.clientWidth) return;
+  const [headings, ...rows] = table.rows;
+  for (const cell of rows.flatMap((row) => [...row.cells])) {
+    cell.dataset.heading = headings.cells[cell.cellIndex].textContent;
+  }
+  table.classList.add("stacked");
+}
+
+for (const name of ["DOMContentLoaded", "resize", "toggle"]) {
+  const fitAll = () => document.querySelectorAll(".scroll > table").forEach(fitTable);
+  addEventListener(name, fitAll, {capture: true});
+}

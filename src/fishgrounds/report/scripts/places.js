@@ -1,8 +1,7 @@
 // What tells a reader where a BaseMap is: zones, ports, their names, and the locator.
 
-const ZONE_COLOUR = "#1f6f9f";
-const CLOSURE_COLOUR = "#b3261e";
 const MOST_NAMES = 16;
+const PROBED_SHARES = [0.2, 0.4, 0.6, 0.8];  // of a name's width
 const NAME_GAP_PIXELS = 6;
 const LEAST_LOCATOR_BOX_SHARE = 0.03;  // of the locator's width
 
@@ -11,11 +10,10 @@ class Places {
     this.map = map;
     this.names = map.container.querySelector(".names");
     this.locator = map.container.querySelector(".locator");
-    const outline = (color, line_width) => (
-      map.plot.line({x: [], y: [], color, line_width, level: "annotation"})
-    );
-    this.openZones = outline(ZONE_COLOUR, 1.2);
-    this.closingZones = outline(CLOSURE_COLOUR, 2);
+    /** Whether a spot shows data, which a port's name should not cover. */
+    this.hasDataAt = () => false;
+    this.openZones = outlineOn(map.plot, {line_width: 1, line_dash: [5, 3]});
+    this.closingZones = outlineOn(map.plot, {line_width: 2});
   }
 
   /** `base` comes from `base_map` in Python. */
@@ -23,10 +21,10 @@ class Places {
     const outlines = (closes) => joinOutlines(
       zones.filter((zone) => zone.closes === closes).flatMap((zone) => zone.outlines),
     );
-    this.openZones.data_source.data = outlines(false);
-    this.closingZones.data_source.data = outlines(true);
+    this.openZones.data = outlines(false);
+    this.closingZones.data = outlines(true);
     this.named = [
-      ...zones.map((zone) => ({...zone, kind: zone.closes ? "zone closes" : "zone"})),
+      ...zones.map((zone) => ({...zone, kind: "zone"})),
       ...ports.map((port) => ({...port, kind: "port"})),
     ];
     this.overview = locator;
@@ -40,22 +38,32 @@ class Places {
     if (this.overview) this.#frameView();
   }
 
-  /** In order of importance, leaving out any that would cover another. */
+  /** In order of importance. A name goes to the right or the left, or else is left out. */
   #writeNames() {
     this.names.replaceChildren();
     const controls = this.map.container.querySelectorAll(".zoom, .locator, .scale");
     const taken = [...controls].map((control) => control.getBoundingClientRect());
-    const rightEdge = this.names.getBoundingClientRect().right;
     const inView = this.named.filter(({x, y}) => this.map.pixelsAt(x, y));
     for (const {name, kind, x, y} of inView.slice(0, MOST_NAMES)) {
       const {sx, sy} = this.map.pixelsAt(x, y);
       const label = element("span", kind, name);
       Object.assign(label.style, {left: `${sx}px`, top: `${sy}px`});
       this.names.append(label);
-      const box = label.getBoundingClientRect();
-      if (box.right > rightEdge || taken.some((other) => areClose(box, other))) label.remove();
-      else taken.push(box);
+      if (!this.#isClear(label, taken)) label.classList.add("leftward");
+      if (this.#isClear(label, taken)) taken.push(label.getBoundingClientRect());
+      else label.remove();
     }
+  }
+
+  #isClear(label, taken) {
+    const box = label.getBoundingClientRect();
+    const frame = this.names.getBoundingClientRect();
+    const left = box.left - frame.left;
+    const isInFrame = left >= this.map.view.frame.bbox.left && box.right <= frame.right;
+    if (!isInFrame || taken.some((other) => areClose(box, other))) return false;
+    const middle = box.top - frame.top + box.height / 2;
+    const spots = PROBED_SHARES.map((share) => this.map.spotAt(left + share * box.width, middle));
+    return label.matches(".zone") || !spots.some(this.hasDataAt);
   }
 
   /** In SVG, y runs down, so it is minus the latitude. */
@@ -75,6 +83,15 @@ class Places {
     const frame = this.locator.querySelector("rect");
     for (const [name, value] of Object.entries(box)) frame.setAttribute(name, value);
   }
+}
+
+/** A dark line with a white edge, which shows on any colour. Returns its data source. */
+function outlineOn(plot, style) {
+  const source = new Bokeh.ColumnDataSource({data: {x: [], y: []}});
+  const line = {x: field("x"), y: field("y"), source, level: "guide"};
+  plot.line({...line, color: "white", line_width: style.line_width + 2});
+  plot.line({...line, color: INK, ...style});
+  return source;
 }
 
 function areClose(one, other) {

@@ -60,8 +60,9 @@ class TrackMap {
     this.paint(this.runs);
     this.base.tell(null);
     const isWholeTrack = first === 0 && last === this.track.time.length - 1;
+    const extent = (degrees) => extentOf(degrees.slice(first, last + 1));
     if (isWholeTrack) this.base.home();
-    else this.base.fit([...this.#extentOf(this.track.lon), ...this.#extentOf(this.track.lat)]);
+    else this.base.fit([...extent(this.track.lon), ...extent(this.track.lat)]);
   }
 
   /** Draw {first, last} in bold, or nothing for null. */
@@ -102,14 +103,6 @@ class TrackMap {
     return {x: along(this.track.lon), y: along(this.track.lat)};
   }
 
-  #extentOf(degrees) {
-    const inSpan = degrees.slice(this.span.first, this.span.last + 1);
-    const least = inSpan.reduce((one, other) => Math.min(one, other));
-    const most = inSpan.reduce((one, other) => Math.max(one, other));
-    const margin = TRACK_MARGIN_SHARE * (most - least) + TRACK_MARGIN_DEGREES;
-    return [least - margin, most + margin];
-  }
-
   #describeNearest(spot) {
     if (!this.track) return;
     const ping = spot && this.#nearest(spot);
@@ -136,4 +129,12 @@ class TrackMap {
     }
     return nearest;
   }
+}
+
+/** The least and the most of some longitudes or latitudes, with a margin. */
+function extentOf(degrees) {
+  const least = degrees.reduce((one, other) => Math.min(one, other));
+  const most = degrees.reduce((one, other) => Math.max(one, other));
+  const margin = TRACK_MARGIN_SHARE * (most - least) + TRACK_MARGIN_DEGREES;
+  return [least - margin, most + margin];
 }
