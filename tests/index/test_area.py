@@ -33,6 +33,18 @@ def test_a_faulty_area_is_refused(tmp_path, rows, message):
         read_area(area_file(tmp_path, f"lon,lat,area_km2\n{rows}\n"), [], None)
 
 
+def test_a_mark_for_an_unknown_depth_is_refused(tmp_path):
+    path = area_file(tmp_path, "lon,lat,area_km2,depth\n1,2,3,80\n1,3,3,-9999\n1,4,3,120\n")
+    with pytest.raises(InputError, match="line 3: a cell needs a known value of depth"):
+        read_area(path, ["depth"], None)
+
+
+def test_a_region_smaller_than_a_cell_keeps_the_part_that_was_fished():
+    sets = pl.DataFrame({"lon": [-150.01], "lat": [0.01]})
+    area = fished_area(sets, Grid(1), 4, [], False, Region(-150.02, -150, 0, 0.02))
+    assert area.km2.sum() == pytest.approx(12_364 / 16, abs=1)
+
+
 def test_the_fished_sea_is_whole_cells_in_open_water_and_less_at_the_coast():
     open_water = pl.DataFrame({"lon": [-150.2, -150.9], "lat": [0.1, 0.9], "depth": [10.0, 20.0]})
     area = fished_area(open_water, Grid(1), 4, ["depth"], inland=False)

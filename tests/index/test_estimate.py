@@ -25,6 +25,10 @@ def log_error(found, truth):
     return np.log(np.asarray(found) / np.asarray(truth)).std()
 
 
+def warnings_of(result):
+    return "\n".join(line for line in result.summary if line.startswith("Warning"))
+
+
 def on_few_cells(sets):
     """Such a table needs only one mesh, so its fit is quick."""
     lon, lat = Grid(2).snap(pl.col("lon"), pl.col("lat"))
@@ -147,6 +151,74 @@ def test_density_follows_the_areas_depth_where_nothing_was_fished():
     assert deep == pytest.approx(16.9, rel=0.15)
 
 
+@pytest.mark.parametrize("times", [-1, 3.28, 1 / 1.83], ids=["height", "feet", "fathoms"])
+def test_an_area_with_depths_of_another_sign_or_unit_is_refused(times):
+    depth = 100 + 60 * (pl.col("lon") + 160)
+    tows = survey(10.0).with_columns(depth=depth + 10 * pl.col("noise"))
+    area = tows.select("lon", "lat", area=100, depth=times * depth).unique()
+    with pytest.raises(fg.InputError, match="same sign and in the same unit"):
+        fg.estimate_index(tows, area=area, density="depth")
+
+
+def test_water_deeper_than_any_tow_is_pointed_out():
+    depth = 100 + 60 * (pl.col("lon") + 160)
+    tows = survey(10.0).with_columns(depth=depth + 10 * pl.col("noise"))
+    area = tows.select("lon", "lat", area=100, depth=depth).unique()
+    result = fg.estimate_index(tows.filter(pl.col("lon") < -156), area=area, density="depth")
+    assert warnings_of(result).startswith("Warning: In 20% of the area, depth is outside")
+
+
+def test_a_density_column_that_changes_with_time_is_pointed_out():
+    tows = survey(10.0).with_columns(temperature=pl.col("noise") + 3 * (pl.col("year") == 2013))
+    assert "2013 than at other" in warnings_of(fg.estimate_index(tows, density="temperature"))
+    assert not warnings_of(fg.estimate_index(tows, density="noise"))
+
+
+@pytest.mark.parametrize(
+    ("every", "wrong", "kept"),
+    [(10, -9999, 1080), (400, 100 * pl.col("depth"), 1200)],
+    ids=["mark", "mistyped"],
+)
+def test_stray_values_do_not_straighten_a_curve(every, wrong, kept):
+    depth = 100 + 20 * pl.col("noise") + 15 * (pl.col("year") - 2010)
+    tows = survey(10 * (-(((depth - 120) / 40) ** 2)).exp()).with_columns(depth=depth)
+    tows = tows.with_columns(depth=pl.when(pl.col("set") % every == 0).then(wrong).otherwise(depth))
+    result = fg.estimate_index(tows, covariates="depth")
+    assert result.facts.records == kept
+    assert log_error(result.table["index"], 1) < 0.04
+
+
+def test_a_region_cuts_the_sea_that_was_fished():
+    tows = survey(10.0, count=100).with_columns(pl.col("lon") + 337 + pl.col("noise") / 9)
+    result = fg.estimate_index(tows, region=(179.25, -179.25, -35, -30))
+    band_km2 = 6371**2 * np.radians(1.5) * (np.sin(np.radians(35)) - np.sin(np.radians(30)))
+    assert result.facts.area_km2 == pytest.approx(band_km2, rel=0.01)
+
+
+def test_meshes_are_added_only_while_they_disagree():
+    random = np.random.default_rng(0)
+    lon, lat = random.uniform(0, 5, (2, 400))
+    even = survey(10.0, count=400).with_columns(lon=lon - 160, lat=lat - 35)
+    patches = (3 * pl.col("lon") + 2 * pl.col("year")).sin() * (3 * pl.col("lat")).sin()
+    patchy = even.with_columns(pl.col("catch") * (3 * patches).exp())
+    assert fg.estimate_index(even).facts.meshes == 8
+    assert fg.estimate_index(patchy).facts.meshes > 8
+
+
+def test_years_that_list_no_empty_sets_are_named():
+    tows = survey(0.05)
+    assert not warnings_of(fg.estimate_index(tows))
+    partly_listed = tows.filter((pl.col("catch") > 0) | (pl.col("year") < 2012))
+    assert "Every record of 2012–2013 has a catch" in warnings_of(fg.estimate_index(partly_listed))
+
+
+def test_an_unstated_change_from_days_to_hours_is_pointed_out():
+    effort = pl.when(pl.col("year") < 2012).then(1).otherwise(24)
+    tows = survey(10.0).with_columns(effort=effort, quarter=pl.col("set") % 4 + 1)
+    assert "15-fold in 2012." in warnings_of(fg.estimate_index(tows))
+    assert "15-fold in 2012Q1–2012Q4." in warnings_of(fg.estimate_index(tows, step="quarter"))
+
+
 def test_a_term_enters_once_and_a_users_own_season_takes_the_place_of_ours():
     sets = on_few_cells(SMALL.sets).with_columns(
         flag=pl.col("vessel") > "LL05", season=pl.col("date").dt.quarter()
@@ -260,6 +332,16 @@ def test_a_result_can_be_pickled_and_shown(small):
     copy = pickle.loads(pickle.dumps(small))
     assert copy.summary == small.summary
     assert "<img" in copy._repr_html_()
+
+
+def test_a_patchy_surveys_index_hardly_depends_on_the_seed(real_data):
+    folder = real_data / "index"
+    area = folder / "dogfish_area.csv.gz"
+    first, second = (
+        fg.estimate_index(folder / "dogfish.csv.gz", area=area, seed=seed) for seed in (0, 1)
+    )
+    assert first.facts.meshes == 32
+    assert log_error(first.table["index"], second.table["index"]) < 0.05
 
 
 def test_the_albacore_index_agrees_with_sdmtmb_and_with_the_assessment(real_data):

@@ -138,6 +138,7 @@ def _read_inputs(
     return IndexInputs(
         records=replace(records, source=request.file_names),
         area=given_area,
+        region=region,
         ocean=ocean,
         cell=None if cell is None else Grid.parse(cell),
         inland=bool(request.reading.get("inland")),

@@ -3,7 +3,8 @@
 `pipeline.py` takes these steps:
 
 1. `sample.py` gives each record its period and its terms (`terms.py`), and `confounding.py` checks
-   that the periods can be told apart. `area.py` gives the cells to sum over.
+   that the periods can be told apart. `area.py` gives the cells to sum over. `outliers.py` and
+   `density.py` check the covariates.
 2. `mesh.py` places the knots of the fields, and `design.py` writes the model as matrices.
 3. `fit.py` chooses the parameters (`prior.py`) by the likelihood in `laplace.py`, which rests on
    `tweedie.py` and `hessian.py`.

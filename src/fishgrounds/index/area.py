@@ -13,6 +13,7 @@ from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.shoreline import Resolution, is_within_shore
 from fishgrounds.geo.sphere import EARTH_RADIUS_KM, KM_PER_DEGREE, Floats, wrap_longitude
 from fishgrounds.index.mesh import points_of
+from fishgrounds.index.outliers import is_measured
 from fishgrounds.notes import Note, detail
 from fishgrounds.tables import Column, Schema, Source, read_table, vocabulary
 from fishgrounds.tables.coordinates import check_coordinates, is_missing_mark
@@ -53,8 +54,9 @@ def read_area(source: Source, covariates: Sequence[str], region: Region | None) 
     lat = pl.col("lat")
     is_placed = lon.is_between(-180, 360) & lat.is_between(-90, 90) & ~is_missing_mark(lon, lat)
     table.require(table.rows.select(is_placed), "a cell needs a longitude and a latitude")
-    for name in ("area_km2", *covariates):
-        table.require(table.rows[name].is_finite(), f"a cell needs a number for {name}")
+    table.require(table.rows["area_km2"].is_finite(), "a cell needs a number for area_km2")
+    for name in covariates:
+        table.require(is_measured(table.rows[name]), f"a cell needs a known value of {name}")
     table.require(table.rows["area_km2"] >= 0, "a cell's area cannot be negative")
     cells = table.rows.select(wrap_longitude(lon), "lat", "area_km2", *covariates)
     is_first = cells.select(pl.struct("lon", "lat").is_first_distinct())
@@ -75,16 +77,27 @@ def read_area(source: Source, covariates: Sequence[str], region: Region | None) 
 
 
 def fished_area(
-    rows: pl.DataFrame, grid: Grid, splits: int, covariates: Sequence[str], inland: bool
+    rows: pl.DataFrame,
+    grid: Grid,
+    splits: int,
+    covariates: Sequence[str],
+    inland: bool,
+    region: Region | None = None,
 ) -> Area:
     """The sea in every cell that has a record, each split into `splits` parts along a side.
 
-    A part takes its covariates from the nearest place that was fished.
+    A part takes its covariates from the nearest place that was fished. One whose centre is outside
+    the region counts only if it has a record.
     """
     fished = _cells_of(rows, grid)
     finer = Grid(grid.size / splits)
     lon, lat = finer.snap(*_centres_of_parts(fished, grid, splits))
-    cells = pl.DataFrame({"lon": lon.ravel(), "lat": lat.ravel()}).sort("lon", "lat")
+    cells = pl.DataFrame({"lon": lon.ravel(), "lat": lat.ravel()})
+    if region is not None:
+        within = cells.filter(region.contains(pl.col("lon"), pl.col("lat")))
+        with_records = cells.join(_cells_of(rows, finer), on=["lon", "lat"], how="semi")
+        cells = pl.concat([within, with_records]).unique()
+    cells = cells.sort("lon", "lat")
     km2 = cell_km2(cells["lat"].to_numpy(), finer)
     if not inland:
         km2 *= _share_at_sea(cells, finer, rows)

@@ -12,6 +12,8 @@ from fishgrounds.index.mesh import Places, points_of, usual_gap_km
 from fishgrounds.index.sample import Sample
 
 _MOST_RESIDUALS = 10_000
+_MANY_ZEROS = 10  # the chance of none is then 5 in 100,000
+_NOTABLE_ZERO_SHARE = 0.05
 _REACH_IN_SPACINGS = 0.75  # short of the next cell, where the records are cells
 
 
@@ -21,6 +23,8 @@ class Residuals:
     """`period, lon, lat, fitted_cpue, residual`, for all records or a random part of them."""
     zero_share: float
     expected_zero_share: float
+    periods_lacking_zeros: list[int]
+    """Those with no empty record, although the model expects many."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,16 @@ def find_residuals(sample: Sample, posterior: Posterior, seed: int) -> Residuals
         fitted_cpue=pl.Series(mean[chosen] * design.catch_scale) / pl.col("effort"),
         residual=tweedie.residuals(design.catch[chosen], mean[chosen], random),
     )
-    zero_share = float((design.catch == 0).mean())
-    return Residuals(rows, zero_share, float(tweedie.chance_of_zero(mean).mean()))
+    is_zero = design.catch == 0
+    chance_of_zero = tweedie.chance_of_zero(mean)
+    lacking_zeros = [
+        period
+        for period, span in enumerate(design.spans)
+        if not is_zero[span].any()
+        and chance_of_zero[span].sum() > _MANY_ZEROS
+        and chance_of_zero[span].mean() > _NOTABLE_ZERO_SHARE
+    ]
+    return Residuals(rows, float(is_zero.mean()), float(chance_of_zero.mean()), lacking_zeros)
 
 
 def find_coverage(sample: Sample, places: Places, km2: Floats) -> Coverage:

@@ -10,13 +10,15 @@ from fishgrounds.notes import Note, Text, detail, finding, warning
 
 _THIN_COVERAGE = 0.5
 _WIDE_LOG_SE = 0.5
+_SUSPECT_JUMP = 15  # below the 24 hours of a day, the least of the usual slips in units
 _ZERO_SHARE_MISFIT = 0.05
 _FAR_RESIDUAL = 4.0  # a normal variable passes this 6 times in 100,000
 _FAR_RESIDUAL_SHARE = 0.005
 
 
 def describe(outcome: IndexOutcome) -> list[Note]:
-    return [*_findings(outcome), *_terms(outcome), *_weak_periods(outcome), *_misfits(outcome)]
+    warnings = [*_weak_periods(outcome), *_jumps(outcome), *_misfits(outcome)]
+    return [*_findings(outcome), *_terms(outcome), *warnings]
 
 
 def _findings(outcome: IndexOutcome) -> list[Note]:
@@ -85,6 +87,24 @@ def _weak_periods(outcome: IndexOutcome) -> list[Note]:
     return notes
 
 
+def _jumps(outcome: IndexOutcome) -> list[Note]:
+    """The seasons alone can cause a jump, so a quarter is compared with that of the year before."""
+    periods = outcome.periods
+    change = pl.col("index").log().diff().abs()
+    if periods.step == "quarter":
+        change = change.over("quarter")
+    jumps = outcome.table.select(change > np.log(_SUSPECT_JUMP)).to_series().arg_true()
+    if jumps.is_empty():
+        return []
+    note = warning(
+        "The index rises or falls more than {times}-fold in {periods}. Check that the units of "
+        "catch and effort did not change there.",
+        times=_SUSPECT_JUMP,
+        periods=periods.list_names(jumps),
+    )
+    return [note]
+
+
 def _misfits(outcome: IndexOutcome) -> list[Note]:
     notes = []
     residuals = outcome.residuals
@@ -95,6 +115,15 @@ def _misfits(outcome: IndexOutcome) -> list[Note]:
                 "{expected:.0%}. Check whether the table lists all empty sets, and only real ones.",
                 observed=residuals.zero_share,
                 expected=residuals.expected_zero_share,
+            )
+        )
+    if residuals.periods_lacking_zeros:
+        notes.append(
+            warning(
+                "Every record of {periods} has a catch, but the model expects many without. If "
+                "empty sets were left out or left blank there, the index is too high. List them "
+                "with a catch of 0.",
+                periods=outcome.periods.list_names(residuals.periods_lacking_zeros),
             )
         )
     far_share = (np.abs(residuals.rows["residual"].to_numpy()) > _FAR_RESIDUAL).mean()

@@ -1,5 +1,6 @@
 """The steps from catch records to an index."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,9 @@ from threadpoolctl import threadpool_limits
 from fishgrounds.arguments import Argument
 from fishgrounds.catch import CatchRecords
 from fishgrounds.errors import FitError, InputError
-from fishgrounds.geo import Grid
+from fishgrounds.geo import Grid, Region
 from fishgrounds.geo.sphere import Floats, wrap_longitude
-from fishgrounds.index import influence
+from fishgrounds.index import density, influence
 from fishgrounds.index.area import Area, fished_area, grid_for_sets
 from fishgrounds.index.checks import Coverage, find_coverage, find_residuals
 from fishgrounds.index.confounding import check_periods_are_distinct
@@ -26,8 +27,8 @@ from fishgrounds.index.outcome import IndexOutcome, ModelFacts
 from fishgrounds.index.periods import Periods
 from fishgrounds.index.sample import Sample, make_sample
 from fishgrounds.index.settings import IndexSettings
-from fishgrounds.index.terms import Role
-from fishgrounds.index.totals import INTERVAL_SDS, Totals, sum_density
+from fishgrounds.index.terms import Curve
+from fishgrounds.index.totals import INTERVAL_SDS, Totals, error_from_meshes, sum_density
 from fishgrounds.notes import Note
 from fishgrounds.progress import Progress, silent
 
@@ -37,8 +38,10 @@ if TYPE_CHECKING:
 MOST_CELL_PERIODS = 5_000_000
 
 # The index of a patchy survey depends on where the knots fall, so it is a mean over several
-# meshes. With many records each one costs seconds, so there are fewer.
-_MESHES = 8
+# meshes, and over more while they disagree. With many records each one costs seconds.
+_FEWEST_MESHES = 8
+_MOST_MESHES = 32
+_MESH_ERROR_AIMED_AT = 0.01  # in the log of the index
 _MESHES_FOR_MANY_RECORDS = 2
 _MANY_RECORDS = 100_000
 _LEAST_SAMPLED_SHARE = 0.1
@@ -50,6 +53,8 @@ class IndexInputs:
     records: CatchRecords
     area: Area | None = None
     """By default, the sea that was fished."""
+    region: Region | None = None
+    """The limits of the fished sea. The records and a given area are already cut to it."""
     ocean: "Ocean | None" = None
     cell: Grid | None = None
     """The cells of the fished sea. By default the table's own, or a size that suits its sets."""
@@ -71,11 +76,14 @@ class _Problem:
     def design_on(self, mesh: Mesh) -> Design:
         return Design.of(self.sample.rows, self.sample.periods.years, self.sample.terms, mesh)
 
-    @property
-    def mesh_count(self) -> int:
+    def needs_another_mesh(self, parts: Sequence[Totals]) -> bool:
         if self.places.are_knots:
-            return 1
-        return _MESHES if len(self.sample.rows) < _MANY_RECORDS else _MESHES_FOR_MANY_RECORDS
+            return False
+        if len(self.sample.rows) >= _MANY_RECORDS:
+            return len(parts) < _MESHES_FOR_MANY_RECORDS
+        if len(parts) < _FEWEST_MESHES:
+            return True
+        return len(parts) < _MOST_MESHES and error_from_meshes(parts) > _MESH_ERROR_AIMED_AT
 
 
 def run_index(
@@ -117,9 +125,11 @@ def _pose(inputs: IndexInputs, settings: IndexSettings, progress: Progress) -> _
 
     sample = make_sample(rows, settings, source)
     check_periods_are_distinct(sample, source)
-    in_model = [term.name for term in sample.terms if term.role == Role.DENSITY]
-    covariates = [name for name in of_table if name in in_model]
-    area = inputs.area or fished_area(sample.rows, grid, splits, covariates, inputs.inland)
+    curves = [term for term in sample.terms if isinstance(term, Curve) and term.name in of_table]
+    names = [curve.name for curve in curves]
+    area = inputs.area or fished_area(
+        sample.rows, grid, splits, names, inputs.inland, inputs.region
+    )
     notes = [*sample.notes, *area.notes]
 
     cells = _in_each_period(area, sample.periods)
@@ -135,6 +145,11 @@ def _pose(inputs: IndexInputs, settings: IndexSettings, progress: Progress) -> _
             f"that area would be a guess. Check the positions and their signs in {Argument('area')}"
             ", or give an area that was fished."
         )
+    for curve in curves:
+        if inputs.area is not None:
+            density.check_area_agrees_with_records(curve, sample, area, source)
+            notes += density.notes_on_unfished_values(curve, area)
+        notes += density.notes_on_change(curve, sample, coverage.reach_km)
     return _Problem(sample, area, cells.partition_by("period"), places, coverage, tuple(notes))
 
 
@@ -150,14 +165,15 @@ def _in_each_period(area: Area, periods: Periods) -> pl.DataFrame:
 
 def _solve(problem: _Problem, records: CatchRecords, seed: int, progress: Progress) -> IndexOutcome:
     sample = problem.sample
-    mesh = problem.places.mesh(seed * _MESHES)
+    first_seed = seed * _MOST_MESHES
+    mesh = problem.places.mesh(first_seed)
     fit = fit_model(problem.design_on(mesh), progress)
     posterior = fit.posterior
 
     parts = [sum_density(posterior, problem.cells, mesh.to_cells)]
-    for number in range(1, problem.mesh_count):
-        progress("Trying other meshes", number, problem.mesh_count)
-        parts.append(_totals_on(problem.places.mesh(seed * _MESHES + number), problem, posterior))
+    while problem.needs_another_mesh(parts):
+        progress("Trying other meshes", len(parts), max(_FEWEST_MESHES, len(parts) + 1))
+        parts.append(_totals_on(problem.places.mesh(first_seed + len(parts)), problem, posterior))
     totals = Totals.pooled(parts)
 
     progress("Adding the terms one by one", 0, 1)
@@ -178,7 +194,7 @@ def _solve(problem: _Problem, records: CatchRecords, seed: int, progress: Progre
         term_influences=tuple(of_terms),
         residuals=find_residuals(sample, posterior, seed),
         coverage=problem.coverage,
-        facts=_facts(problem, records, fit),
+        facts=_facts(problem, records, fit, len(parts)),
     )
 
 
@@ -230,7 +246,7 @@ def _density_table(problem: _Problem, totals: Totals) -> pl.DataFrame:
     return rows.with_columns(density=totals.density.ravel())
 
 
-def _facts(problem: _Problem, records: CatchRecords, fit: Fit) -> ModelFacts:
+def _facts(problem: _Problem, records: CatchRecords, fit: Fit, meshes: int) -> ModelFacts:
     design = fit.posterior.design
     parameters = fit.posterior.parameters
     dispersion = parameters.dispersion * design.catch_scale ** (2 - parameters.power)
@@ -243,7 +259,7 @@ def _facts(problem: _Problem, records: CatchRecords, fit: Fit) -> ModelFacts:
         grid=problem.area.grid,
         knots=len(design.knots),
         spacing_km=problem.places.spacing_km,
-        meshes=problem.mesh_count,
+        meshes=meshes,
         parameters=replace(parameters, dispersion=dispersion),
         largest_gradient=fit.largest_gradient,
     )

@@ -7,6 +7,7 @@ import polars as pl
 
 from fishgrounds.arguments import Argument
 from fishgrounds.errors import InputError
+from fishgrounds.index.outliers import is_measured
 from fishgrounds.index.periods import MONTHS_IN, Periods
 from fishgrounds.index.settings import IndexSettings, Step
 from fishgrounds.index.terms import LABEL_TERMS, SEASON, Categories, Curve, Role, Season, Term
@@ -113,7 +114,7 @@ def _with_values(
     """Set aside the records that lack a number for a curve."""
     notes = []
     for name in names:
-        remaining = rows.filter(pl.col(name).is_finite())
+        remaining = rows.filter(is_measured(rows[name]))
         if remaining["period"].n_unique() < rows["period"].n_unique():
             lost = _names_of_lost_periods(rows, remaining, step)
             raise InputError(

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array, diags_array
 from fishgrounds.arguments import Argument
 from fishgrounds.geo.sphere import Floats
 from fishgrounds.index.mesh import fixed_width_rows
+from fishgrounds.index.outliers import plausible_range
 from fishgrounds.months import MONTHS_PER_YEAR
 
 SEASON = "season"
@@ -118,8 +119,11 @@ class Curve(Term):
 
     @classmethod
     def of(cls, values: pl.Series, role: Role) -> Self:
+        """Stray values do not widen its span, which would leave the rest on one segment."""
         numbers = values.to_numpy()
-        lowest, highest = np.quantile(numbers, [_CURVE_TAIL, 1 - _CURVE_TAIL])
+        least, most = plausible_range(numbers)
+        plausible = numbers[(numbers >= least) & (numbers <= most)]
+        lowest, highest = np.quantile(plausible, [_CURVE_TAIL, 1 - _CURVE_TAIL])
         if lowest == highest:
             return cls(values.name, role, numbers.min(), numbers.max())
         return cls(values.name, role, lowest, highest)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -35,12 +36,11 @@ class Totals:
     @classmethod
     def pooled(cls, parts: Sequence[Self]) -> Self:
         """The mean over several meshes. Their disagreement adds to the errors."""
-        log_totals = np.array([part.log_total - part.log_total.mean() for part in parts])
         centres = np.array([part.centre for part in parts])
-        between_meshes = np.cov(log_totals, rowvar=False, bias=True)
+        between_meshes = np.cov(_centred_logs(parts), rowvar=False, bias=True)
         centre_variance = np.mean([part.centre_variance for part in parts], axis=0)
         return cls(
-            density=np.mean([part.density for part in parts], axis=0),
+            density=reduce(np.add, (part.density for part in parts)) / len(parts),
             log_total=np.mean([part.log_total for part in parts], axis=0),
             covariance=np.mean([part.covariance for part in parts], axis=0) + between_meshes,
             centre=centres.mean(axis=0),
@@ -57,6 +57,12 @@ class Totals:
         """Of the log of `index`. What all periods share cancels, as it does in the index."""
         slopes = np.eye(len(self.log_total)) - softmax(self.log_total)
         return np.sqrt(np.diag(slopes @ self.covariance @ slopes.T))
+
+
+def error_from_meshes(parts: Sequence[Totals]) -> float:
+    """How far the pooled log index typically is from that of endlessly many meshes."""
+    variances = _centred_logs(parts).var(axis=0, ddof=1)
+    return float(np.sqrt(variances.mean() / len(parts)))
 
 
 def sum_density(posterior: Posterior, cells: Sequence[pl.DataFrame], to_cells: csr_array) -> Totals:
@@ -98,6 +104,10 @@ def sum_density(posterior: Posterior, cells: Sequence[pl.DataFrame], to_cells: c
     covariance, of_lon, of_lat = map(posterior.hessian.covariance_of, gradients)
     centre_variance = np.stack([of_lon.diagonal(), of_lat.diagonal()])
     return Totals(density, np.log(density @ km2), covariance, centre, centre_variance)
+
+
+def _centred_logs(parts: Sequence[Totals]) -> Floats:
+    return np.array([part.log_total - part.log_total.mean() for part in parts])
 
 
 def _mean_catchability(design: Design) -> Effects:
