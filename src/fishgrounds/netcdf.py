@@ -1,7 +1,7 @@
 """The one way to read and the one way to write NetCDF files.
 
-On Windows the NetCDF library cannot use a path that is not ASCII. So Python opens each file, and
-the library is given only memory.
+On Windows the NetCDF library cannot use a path that is not ASCII. So Python opens each file to be read, and
+each such file to be written, and the library is given only memory.
 """
 
 import io
@@ -76,7 +76,15 @@ def write_netcdf(dataset: "xr.Dataset", path: Path) -> None:
 
 @contextmanager
 def create_netcdf(path: Path) -> Iterator[netCDF4.Dataset]:
-    """Yield an empty file to fill piece by piece. It is written to `path` if the block succeeds."""
+    """Yield an empty file to fill piece by piece. It is whole if the block succeeds."""
+    if str(path.absolute()).isascii():
+        # A file that is made in memory carries the time, and cannot be added to later.
+        try:
+            with netCDF4.Dataset(path, "w") as file:
+                yield file
+        except RuntimeError as error:  # all that the library says of a full disk
+            raise OSError(f"{error}; the disk may be full") from error
+        return
     file = netCDF4.Dataset(_NAME_IN_MEMORY, "w", memory=0)
     try:
         yield file

@@ -103,6 +103,13 @@ def test_each_gear_has_its_own_meaning_of_fishing(track, gear, family, hours):
     assert judged(track, gear) == (family, pytest.approx(hours, rel=0.06))
 
 
+@pytest.mark.parametrize("minutes", [2, 10])
+def test_an_unnamed_trawler_that_anchors_every_night_keeps_its_hours(minutes):
+    day = (5.5, 2.8, 0), (0.5, 0.8), (5.5, 2.8, 180), (0.5, 0.8), (12, 0.05)
+    track = sail((3, 9), *day * 4, (3, 9, 270), minutes=minutes, seed=1)
+    assert judged(track)[1] == pytest.approx(48, abs=2.5)
+
+
 def test_a_tuna_seiner_sets_by_day_and_rests_at_night():
     day = (5, 11, 90), (2, 0.8, 0), (5.5, 11, 200), (11.5, 0.7, 0)
     track = sail(*day * 3, at=(0, -10), start="2021-09-22 05:40", seed=1)

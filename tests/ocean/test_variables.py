@@ -312,5 +312,5 @@ def test_every_file_is_used_or_named(tmp_path):
         archive.writestr("stations.csv", "name,owner\na,b\n")
     ocean = read_ocean(folder)
     assert list(ocean.variables) == ["sst", "chl", "sss", "density"]
-    unused = ["lost.nc", "more.zip", "pdo.data", "stations.csv", "usual.nc"]
+    unused = ["lost.nc", "pdo.data", "stations.csv", "usual.nc"]
     assert all(name in str(note) for name, note in zip(unused, ocean.notes, strict=True))

@@ -30,6 +30,7 @@ _SAILING_STRAIGHTNESS = 0.6  # of a vessel that is never any faster, such as a y
 _STEAMING_SHARE = 0.03  # of its time at sea, above which a vessel is seen to steam
 # A vessel that hauls nets in a tide may seem to tow. Each of these raises a doubt of 1.
 _STOPPED_KNOTS = 1.0
+_REST_HOURS = 3.0
 _SHELTER_KM = 3.0
 _DOUBTFUL_STOPPED_SHARE = 0.2
 _SURE_TOW_KNOTS = 3.5
@@ -40,7 +41,7 @@ _SURE_TOW_HOURS = 1.75
 _DOUBTFUL_SHORTER_HOURS = 1.0
 _DOUBTFUL_OCEAN_KM = 200.0  # there a pelagic longliner hauls at towing speed
 _SURE_TOWING_SHARE = 0.7
-# Long tows at a steady speed are plain, and only much stopping outweighs them.
+# Long tows at a steady speed are plain, and raise no doubt.
 _SLOWEST_PLAIN_KNOTS = 2.0
 _BLURRING_STEP_HOURS = (0.1, 0.6)
 _STEADY_KNOTS = 0.1
@@ -63,19 +64,31 @@ _OFFSHORE_KM = 150.0
 _LONGEST_STRING_HOURS = 1.25  # of pots. Hauling a net takes longer
 
 
-def guess_families(tracks: Tracks, unnamed: Flags, tows: Tows) -> NDArray[np.int8]:
-    """A `Family` for each vessel, from its pings that have no gear."""
+@dataclass(frozen=True)
+class Guess:
+    family: NDArray[np.int8]
+    """For each vessel."""
+    resting: Flags
+    """The long stops of vessels that mostly tow. Whatever the guess, these are not fishing."""
+
+
+def guess_families(tracks: Tracks, unnamed: Flags, tows: Tows) -> Guess:
+    """From each vessel's pings that have no gear."""
     family = np.full(len(tracks.names), np.int8(Family.TRAWL))
     hours = tracks.observed_hours * (unnamed & ~tracks.in_port)
-    mostly_tows = _mostly_tows(tracks, hours, tows)
-    is_other = ~mostly_tows | _may_only_seem_to_tow(tracks, hours, tows)
+    knots = np.nan_to_num(steadiest_knots(tracks, RULES))
+    resting = lasting(tracks, knots < STILL_KNOTS, _REST_HOURS) & unnamed
+    working_hours = hours * ~resting
+    mostly_tows = _mostly_tows(tracks, working_hours, tows)
+    is_other = ~mostly_tows | _may_only_seem_to_tow(tracks, hours, working_hours, knots, tows)
+
     others, rows = tracks.of_vessels(is_other & (tracks.sum_by_vessel(unnamed) > 0))
     family[is_other] = Family.UNKNOWN
     if len(others):
         habits = _Habits.of(others, hours[rows], find_work(others, unnamed[rows]))
         family[is_other] = habits.family()[is_other]
     family[mostly_tows & (family == Family.UNKNOWN)] = Family.TRAWL  # it shows no other gear
-    return family
+    return Guess(family, resting & (mostly_tows & (family != Family.TRAWL))[tracks.vessel])
 
 
 def _mostly_tows(tracks: Tracks, hours: Floats, tows: Tows) -> Flags:
@@ -95,15 +108,16 @@ def _towing_share(tracks: Tracks, hours: Floats, tows: Tows) -> Floats:
     return tracks.mean_by_vessel(tows.towing, hours * (tows.slow | tows.towing))
 
 
-def _may_only_seem_to_tow(tracks: Tracks, hours: Floats, tows: Tows) -> Flags:
+def _may_only_seem_to_tow(
+    tracks: Tracks, hours: Floats, working_hours: Floats, knots: Floats, tows: Tows
+) -> Flags:
     """For each vessel, whether its doubts add up to 1, or it hauls as often as a dredger.
 
     Much stopping raises doubt. So do tows that are slow, inshore or short, each in proportion to
     how far it falls below its `_SURE` value.
     """
     towing_hours = hours * tows.towing
-    towing_share = _towing_share(tracks, hours, tows)
-    knots = np.nan_to_num(steadiest_knots(tracks, RULES))
+    towing_share = _towing_share(tracks, working_hours, tows)
     stopped_share = tracks.mean_by_vessel(
         knots < _STOPPED_KNOTS, hours * (tracks.coast_km > _SHELTER_KM)
     )
@@ -121,10 +135,11 @@ def _may_only_seem_to_tow(tracks: Tracks, hours: Floats, tows: Tows) -> Flags:
         (tow_hours >= _SURE_TOW_HOURS)
         & (tow_knots >= _SLOWEST_PLAIN_KNOTS)
         & (towing_share >= _SURE_TOWING_SHARE)
+        & (tracks.mean_by_vessel(knots < _STOPPED_KNOTS, working_hours) < _DOUBTFUL_STOPPED_SHARE)
         & ~_tows_unsteadily(tracks, tows, hours)
     )
-    doubt = np.where(is_plain, stopping_doubt / 2, stopping_doubt + further_doubt)
-    return (doubt >= 1) | _hauls_often(tracks, knots, hours * tows.slow)
+    is_doubted = ~is_plain & (stopping_doubt + further_doubt >= 1)
+    return is_doubted | _hauls_often(tracks, knots, hours * tows.slow)
 
 
 def _hauls_often(tracks: Tracks, knots: Floats, slow_hours: Floats) -> Flags:

@@ -57,6 +57,7 @@ class LabelFree:
     def classify(self, tracks: Tracks) -> Calls:
         family = tracks.family.copy()
         is_unnamed = family == Family.UNKNOWN
+        resting = np.zeros(len(tracks), bool)
         calls = _Draft(len(tracks))
 
         may_trawl = is_unnamed | (family == Family.TRAWL)
@@ -64,14 +65,17 @@ class LabelFree:
             trawlers, rows = tracks.of_vessels(tracks.sum_by_vessel(may_trawl) > 0)
             tows = trawling(trawlers, may_trawl[rows])
             if is_unnamed.any():
-                guessed = guess_families(trawlers, is_unnamed[rows], tows)
-                family[is_unnamed] = guessed[tracks.vessel[is_unnamed]]
+                guess = guess_families(trawlers, is_unnamed[rows], tows)
+                resting[rows] = guess.resting
+                family[is_unnamed] = guess.family[tracks.vessel[is_unnamed]]
             calls.take(family == Family.TRAWL, rows, tows.in_haul, tows.odds)
             calls.towing[rows] = tows.towing & (family[rows] == Family.TRAWL)
 
         _judge_other_gears(tracks, family, calls)
         unjudged = (family == Family.UNKNOWN) & ~tracks.in_port
-        return Calls(calls.fishing, unjudged, family, calls.towing, calls.odds)
+        return Calls(
+            calls.fishing & ~resting, unjudged, family, calls.towing & ~resting, calls.odds
+        )
 
 
 @dataclass(frozen=True)

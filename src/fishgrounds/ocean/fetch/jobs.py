@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import polars as pl
@@ -61,7 +62,8 @@ class IndexJob(Job):
         source = self.product.source
         text = path.read_text("utf-8-sig", errors="replace")
         try:
-            index = parse_index(text, source, file_name=source.rpartition("/")[2])
+            file_name = urlsplit(self.product.dataset).path.rpartition("/")[2]
+            index = parse_index(text, source, file_name)
         except IndexFileError as error:
             raise BusyError(error.cause) from error
         if index is None or index.name != self.product.name:
