@@ -45,7 +45,6 @@ _THINNED_FOLDS = 3
 _INLAND_SHARE = 0.01  # with more of its labelled fishing on charted land, a fleet fishes inland
 
 _SAMPLED_ROWS = 12_000  # neighbouring pings repeat one another, so more only costs time
-_ROWS_FOR_BIAS = 3_000  # enough for held-out trees that give no scores, and only set a bias
 _SPEED_JITTER = 0.1  # the standard deviation of the logarithm of a factor on all speeds
 _SWAPPED_SHARE = 0.04  # of the values, which are replaced by another row's
 _BIASES = np.linspace(0, 1.5, 31)  # in log odds
@@ -82,7 +81,7 @@ def train_model(
     has_speed = bool(reports_speed(tracks).any())
     whole = _Examples(tracks, assign_folds(tracks))
     own = Variant(own_rate, has_speed)
-    own_expert, (held_out_odds,) = _fit_expert(model, [whole], own, seed, _SAMPLED_ROWS)
+    own_expert, (held_out_odds,) = _fit_expert(model, [whole], own, seed)
 
     experts = [own_expert]
     variants = _other_variants(own_rate, has_speed, rates)
@@ -91,7 +90,7 @@ def train_model(
     for variant in variants:
         progress("Training", len(experts), len(variants) + 1)
         copies = _thinned_copies(whole, own_rate, variant.step_minutes, variant.uses_speed)
-        expert, _ = _fit_expert(model, copies, variant, seed, _ROWS_FOR_BIAS)
+        expert, _ = _fit_expert(model, copies, variant, seed)
         experts.append(expert)
     # Scores leave the bias out, since it was chosen on these same labels.
     scores = score_calls(tracks, model.into_hauls(tracks, held_out_odds))
@@ -141,7 +140,7 @@ def _thinned_copies(
 
 
 def _fit_expert(
-    model: TrainedModel, copies: list[_Examples], variant: Variant, seed: int, rows_per_fold: int
+    model: TrainedModel, copies: list[_Examples], variant: Variant, seed: int
 ) -> tuple[Expert, list[Floats]]:
     """The expert, and for each copy the log odds from trees that never saw the ping's fold."""
     usable = [model.possible(copy.tracks) & (copy.tracks.label != UNLABELLED) for copy in copies]
@@ -158,12 +157,7 @@ def _fit_expert(
         labels.append(copy.tracks.label[rows] == 1)
         folds.append(copy.fold[rows])
     trees, held_out = _grow_and_hold_out(
-        np.hstack(matrices),
-        np.concatenate(labels),
-        np.concatenate(folds),
-        model.recipe,
-        seed,
-        rows_per_fold,
+        np.hstack(matrices), np.concatenate(labels), np.concatenate(folds), model.recipe, seed
     )
 
     odds_by_copy = []
@@ -176,7 +170,7 @@ def _fit_expert(
 
 
 def _grow_and_hold_out(
-    features: Matrix, fishing: Flags, fold: Ints, recipe: Recipe, seed: int, rows_per_fold: int
+    features: Matrix, fishing: Flags, fold: Ints, recipe: Recipe, seed: int
 ) -> tuple[Trees, Floats]:
     """Trees grown on all rows, and each row's log odds from trees grown without its fold."""
     is_speed = np.array(
@@ -184,8 +178,7 @@ def _grow_and_hold_out(
     )
 
     def grow(usable: Flags) -> Trees:
-        size = _SAMPLED_ROWS if usable.all() else rows_per_fold
-        sample, rows = _augmented_sample(features, usable, is_speed, size, seed)
+        sample, rows = _augmented_sample(features, usable, is_speed, seed)
         return Trees.grow(sample, fishing[rows], seed)
 
     left_out = [fold == number for number in np.unique(fold) if (fold != number).any()]
@@ -198,10 +191,11 @@ def _grow_and_hold_out(
 
 
 def _augmented_sample(
-    features: Matrix, usable: Flags, is_speed: Flags, size: int, seed: int
+    features: Matrix, usable: Flags, is_speed: Flags, seed: int
 ) -> tuple[Matrix, Ints]:
     """Rows that pass for other vessels': a little faster or slower, with a few values swapped."""
     random = np.random.default_rng(seed)
+    size = _SAMPLED_ROWS
     rows = random.choice(np.flatnonzero(usable), size)
     sample = features[:, rows]
     sample[is_speed] *= np.exp(random.normal(0, _SPEED_JITTER, size)).astype(np.float32)
