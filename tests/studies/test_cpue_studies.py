@@ -125,16 +125,18 @@ def with_errors(errors_by_model, **columns):
 
 
 def test_a_claim_gets_a_verdict_only_beyond_the_noise(outcomes):
-    """The last model has the lowest RMSE, but loses to the forest in every other month."""
+    """The full model loses to the forest in every other month, and beats BP by only 5%."""
     errors = dict.fromkeys(PUBLISHED_RMSE, [5] * 12)
-    errors |= {"cnn-xgboost": [6, 7] * 6, "random-forest": [1, 6] * 6, "cnn-sa-xgboost": [4] * 12}
+    errors |= {"cnn-xgboost": [6, 7] * 6, "cnn-sa-xgboost": [4] * 12}
+    errors |= {"random-forest": [1, 6.5] * 6, "bp": [4.2] * 12}
     scores = pl.DataFrame({"model": list(PUBLISHED_RMSE), "rmse": PUBLISHED_RMSE.values()})
     result = replace(outcomes[SA][0], scores=scores, predictions=with_errors(errors))
-    assert [claim[2:] for claim in cnn_sa_xgboost.claims(result)[:4]] == [
+    assert [claim[2:] for claim in cnn_sa_xgboost.claims(result)[:5]] == [
         ("-3.2%", "does not hold"),
         ("-9.5%", "holds"),
         ("-12.4%", "holds"),
         ("-14.7%", "no clear difference"),
+        ("-11.8%", "no clear difference"),
     ]
 
 

@@ -7,8 +7,11 @@ from scipy.special import stdtrit
 
 from fishgrounds.studies.parts import TEST
 
-CONFIDENCE = 0.99
-"""Stricter than usual: a report tests many claims, and training adds chance of its own."""
+CONFIDENCE = 0.95
+# A test on the rows cannot see how much a network changes with its seed. These are the changes
+# that seeds alone gave on South Pacific albacore, as shares (see docs/studies.md).
+ERROR_SEED_NOISE = 0.1
+EPOCH_SEED_NOISE = 0.5
 
 
 def clear_sign(gains: ArrayLike) -> int:
@@ -27,13 +30,25 @@ def clear_sign(gains: ArrayLike) -> int:
     return int(np.sign(gains.mean())) if abs(gains.mean()) > margin else 0
 
 
-def gains_by_month(predictions: pl.DataFrame, model: str, rival: str, measure: str) -> pl.Series:
-    """How much of the rival's error the model saves in each month, for `rmse` or `mae`."""
-    error = (pl.col("predicted") - pl.col("observed")).abs()
-    loss = error**2 if measure == "rmse" else error
+def sign_beyond(noise: float, value: float, rival_value: float) -> int:
+    """1 if the value is lower than the rival's by over that share, -1 if higher, and else 0.
 
-    def loss_of(name: str) -> pl.Expr:
-        return loss.filter(pl.col("model") == name).sum()
+    >>> [sign_beyond(0.1, value, 100) for value in (80, 95, 105, 120)]
+    [1, 0, 0, -1]
+    """
+    gain = rival_value - value
+    return int(np.sign(gain)) if abs(gain) > noise * rival_value else 0
 
-    months = predictions.filter(part=TEST).group_by("month")
-    return months.agg(gain=loss_of(rival) - loss_of(model)).sort("month")["gain"]
+
+def sign_of_lower_error(predictions: pl.DataFrame, model: str, rival: str, measure: str) -> int:
+    """1 if the model's `rmse` or `mae` is clearly the lower, -1 if clearly the higher, else 0."""
+    power = 2 if measure == "rmse" else 1
+    loss = (pl.col("predicted") - pl.col("observed")).abs() ** power
+    own_loss = loss.filter(pl.col("model") == model)
+    rival_loss = loss.filter(pl.col("model") == rival)
+    tested = predictions.filter(part=TEST)
+    months = tested.group_by("month").agg(gain=rival_loss.sum() - own_loss.sum())
+    mean_losses = tested.select(own=own_loss.mean(), rival=rival_loss.mean()).row(0)
+    errors = np.power(mean_losses, 1 / power)
+    is_beyond_seeds = sign_beyond(ERROR_SEED_NOISE, *errors) != 0
+    return clear_sign(months["gain"]) if is_beyond_seeds else 0

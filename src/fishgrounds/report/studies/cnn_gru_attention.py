@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 from markupsafe import Markup
 
@@ -20,7 +19,7 @@ from fishgrounds.studies.cnn_gru_attention import (
     RUN_KEY,
     CnnGruAttention,
 )
-from fishgrounds.studies.noise import clear_sign, gains_by_month
+from fishgrounds.studies.noise import EPOCH_SEED_NOISE, sign_beyond, sign_of_lower_error
 
 _IN_SCATTER_FIGURE = (
     *COMPARED,
@@ -78,13 +77,10 @@ def claims(result: CnnGruAttention) -> list[Claim]:
 def _clear_signs(result: CnnGruAttention, measure: str, model: str, rival: str) -> list[int]:
     """One for each row order, with 1 where the model's measure is clearly the lower."""
     if measure == "epochs":
-        # A run has only one count, so the noise is how far a model's two runs lie apart.
-        epochs = [result.scores.filter(model=name)[measure].to_numpy() for name in (model, rival)]
-        noise = np.ptp(epochs, axis=1).sum()
-        gains = _differences(result.scores, measure, rival, model).to_numpy()
-        return (np.sign(gains) * (abs(gains) > noise)).tolist()
+        epochs = [result.scores.filter(model=name)[measure] for name in (model, rival)]
+        return [sign_beyond(EPOCH_SEED_NOISE, *pair) for pair in zip(*epochs, strict=True)]
     runs = [result.predictions.filter(order=order) for order in ORDERS]
-    return [clear_sign(gains_by_month(run, model, rival, measure)) for run in runs]
+    return [sign_of_lower_error(run, model, rival, measure) for run in runs]
 
 
 def _differences(scores: pl.DataFrame, measure: str, model: str, rival: str) -> pl.Series:

@@ -19,7 +19,7 @@ from fishgrounds.studies.cnn_sa_xgboost import (
     PUBLISHED_SETTING,
     CnnSaXgboost,
 )
-from fishgrounds.studies.noise import clear_sign, gains_by_month
+from fishgrounds.studies.noise import sign_of_lower_error
 
 
 def write_report(result: CnnSaXgboost, path: Path) -> None:
@@ -53,8 +53,8 @@ def claims(result: CnnSaXgboost) -> list[Claim]:
     def beats(text: str, model: str, rival: str) -> Claim:
         published = _relative_change(PUBLISHED_RMSE, model, rival)
         found = _relative_change(rmse, model, rival)
-        gains = gains_by_month(result.predictions, model, rival, "rmse")
-        return claim(text, published, found, [clear_sign(gains)])
+        sign = sign_of_lower_error(result.predictions, model, rival, "rmse")
+        return claim(text, published, found, [sign])
 
     return [
         beats(_("The CNN's features lower XGBoost's RMSE"), "cnn-xgboost", "xgboost"),
