@@ -67,7 +67,7 @@ def tracks_around(stretches: pl.DataFrame, batch: JudgedBatch) -> pl.Series:
     place = np.arange(counts.sum()) - (counts.cumsum() - counts)[stretch]
     ping = first[stretch] + place * (last - first)[stretch] // (counts - 1)[stretch]
 
-    silences_so_far = np.cumsum(~tracks.observed)[ping]
+    silences_so_far = np.searchsorted(np.flatnonzero(~tracks.observed), ping, "right")
     follows_a_silence = np.diff(silences_so_far, prepend=0) > 0
     pings = pl.DataFrame(
         {

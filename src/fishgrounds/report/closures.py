@@ -115,7 +115,7 @@ def _most_hours_first(totals: pl.DataFrame, *keys: str) -> pl.DataFrame:
 
 
 def _stretch_table(stretches: pl.DataFrame, drawn: pl.DataFrame) -> DataTable:
-    """Those with a track come first, so a page that cannot hold all has every vessel's longest."""
+    """Those with a track come first, so they stay if the page cannot hold every row."""
     rows = stretches.join(drawn.select(*STRETCH_KEY, "first_ping", "pings"), STRETCH_KEY, "left")
     rows = rows.sort(pl.col("pings").is_null(), ~_IS_LEAD, -pl.col("hours"), *STRETCH_KEY)
     rows = rows.head(_MOST_ROWS + 1)  # with one too many, the table says that it is cut

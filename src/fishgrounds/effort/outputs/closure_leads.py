@@ -17,6 +17,7 @@ from fishgrounds.notes import Note, finding, warning
 
 STRETCH_KEY = ("vessel", "zone", "start")
 MOST_TRACKS = 3000
+_LEAST_TRACKS_PER_BATCH = 100
 
 
 @dataclass(frozen=True)
@@ -42,21 +43,27 @@ class ClosureLeads(Output[_Part]):
         assert zones is not None
         self._zone_names = zones.names
         self._windows = closed_windows(zones, *run.job.calendar.period_ms, run.fleet.options)
+        self._vessel_count = len(run.fleet.positions.vessels)
         self._parts: list[pl.DataFrame] = []
         self.tracks = pl.DataFrame()
 
     def measure(self, batch: JudgedBatch) -> _Part:
         stretches = closed_stretches(batch, self._windows)
         stretches = stretches.with_columns(zone=self._zone_names.gather(stretches["zone"]))
-        chosen = _most_important(stretches)
+        # Cutting out every track would be slow, and most would be dropped later.
+        fair_share = MOST_TRACKS * len(batch.tracks.names) // self._vessel_count
+        chosen = _most_important(stretches, max(fair_share, _LEAST_TRACKS_PER_BATCH))
         return _Part(stretches.drop("ping"), chosen.with_columns(tracks_around(chosen, batch)))
 
     def add(self, part: _Part) -> None:
         self._parts.append(part.stretches)
-        self.tracks = _most_important(pl.concat([self.tracks, part.tracks], how="diagonal"))
+        self.tracks = pl.concat([self.tracks, part.tracks], how="diagonal", rechunk=False)
+        if len(self.tracks) > 2 * MOST_TRACKS:
+            self.tracks = _most_important(self.tracks, MOST_TRACKS)
 
     def finish(self) -> None:
         self.stretches = pl.concat(self._parts).sort(STRETCH_KEY)
+        self.tracks = _most_important(self.tracks, MOST_TRACKS)
         self._parts.clear()
 
     def chunks(self, name: str) -> Iterator[pl.DataFrame]:
@@ -86,8 +93,8 @@ class ClosureLeads(Output[_Part]):
         )
 
 
-def _most_important(stretches: pl.DataFrame) -> pl.DataFrame:
+def _most_important(stretches: pl.DataFrame, count: int) -> pl.DataFrame:
     """Every vessel's longest stretch comes before any vessel's second, and leads go first."""
     in_order = stretches.sort(~pl.col("is_lead"), -pl.col("hours"), *STRETCH_KEY)
     place_for_vessel = pl.int_range(pl.len()).over("vessel")
-    return in_order.sort(place_for_vessel, maintain_order=True).head(MOST_TRACKS)
+    return in_order.sort(place_for_vessel, maintain_order=True).head(count)

@@ -205,7 +205,8 @@ class BaseMap {
     const km = roundDownLength(LONGEST_SCALE_BAR_PIXELS * kmPerPixel);
     const bar = this.container.querySelector(".scale");
     bar.style.width = `${km / kmPerPixel}px`;
-    bar.textContent = `${km.toLocaleString("en", {maximumSignificantDigits: 1})} ${bar.dataset.unit}`;
+    const length = km.toLocaleString("en", {maximumSignificantDigits: 1});
+    bar.textContent = `${length} ${bar.dataset.unit}`;
   }
 }
 

@@ -4,6 +4,7 @@
 const SMALL_CELL_DEGREES = 1;
 const LEAST_PIXELS_PER_SQUARE = 1.5;
 const LEAST_PIXELS_FOR_A_DOT = 6;
+const MARKER_REACH_PIXELS = 22;
 const NO_PLACE = -1;
 
 class CellMap {
@@ -101,14 +102,23 @@ class CellMap {
       background_fill_color: "white",
       border_line_color: INK,
       padding: [4, 2],
+      level: "annotation",  // over the zones' outlines
     });
   }
 
   #listen() {
     this.map.onMove = () => this.#paint();
     this.map.onPoint = (spot) => this.#describe(spot);
-    this.map.places.hasDataAt = (spot) => this.placeAt(spot) !== NO_PLACE;
+    this.map.places.hasDataAt = (spot) => (
+      this.placeAt(spot) !== NO_PLACE || this.#isNearMarker(spot)
+    );
     this.map.onTap = (spot) => this.#tap(spot);
+  }
+
+  #isNearMarker(spot) {
+    const {x, y} = this.markers.data;
+    const markers = x.map((lon, place) => this.map.pixelsAt(lon, y[place]));
+    return markers.some((marker) => marker && pixelsBetween(marker, spot) < MARKER_REACH_PIXELS);
   }
 
   #chosenFrame() {
