@@ -1,7 +1,7 @@
 """The one way to read and the one way to write NetCDF files.
 
-On Windows the NetCDF library cannot use a path that is not ASCII. So Python opens each file to be read, and
-each such file to be written, and the library is given only memory.
+On Windows the NetCDF library cannot use a path that is not ASCII. So Python opens each file to be
+read, and each such file to be written, and the library is given only memory.
 """
 
 import io
