@@ -16,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import polars as pl
 import xarray as xr
 from loads import plain
 from measure import FISHGROUNDS, measure
@@ -23,7 +24,9 @@ from measure import FISHGROUNDS, measure
 import fishgrounds as fg
 from fishgrounds.geo import Region
 from fishgrounds.simulate.fleet import simulate_fleet
-from fishgrounds.simulate.stock import simulate_stock
+from fishgrounds.simulate.longliners import simulate_logbook
+from fishgrounds.simulate.north_sea import simulate_north_sea
+from fishgrounds.simulate.stock import simulate_company_sets, simulate_stock
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from ocean.server import Server
@@ -34,7 +37,7 @@ SCALES = (1, 10)
 @dataclass(frozen=True)
 class Case:
     name: str
-    """The command's own words, such as `activity train`."""
+    """The start of the command line, such as `activity train` or `effort --ices NL`."""
     arguments: str | None
     """What follows them, but for --out. None if the command cannot be timed."""
     function: Callable[[Path], object]
@@ -58,6 +61,31 @@ def position_cases(folder: Path, scale: int) -> Iterator[Case]:
     yield Case("reproduce trawl-effort", str(labelled), trawl_study)
 
 
+def mixed_fleet_cases(folder: Path, scale: int) -> Iterator[Case]:
+    pings = []
+    entries = []
+    for seed in range(2 * scale):
+        fleet = simulate_north_sea(days=30, seed=seed)
+        own_ids = pl.col("VE_REF") + f"-{seed:02}"
+        pings.append(fleet.tacsat.with_columns(own_ids))
+        entries.append(fleet.eflalo.with_columns(own_ids))
+    tacsat = folder / "tacsat.csv"
+    pl.concat(pings).write_csv(tacsat)
+    eflalo = folder / "eflalo.csv"
+    pl.concat(entries).write_csv(eflalo)
+
+    arguments = f"{tacsat} --logbook {eflalo}"
+    data_call = partial(fg.map_effort, tacsat, logbook=eflalo, ices="NL")
+    yield Case("effort --ices NL", arguments, data_call)
+    yield Case("activity gears", arguments, partial(fg.recognise_gears, tacsat, logbook=eflalo))
+
+
+def index_case(folder: Path, scale: int) -> Case:
+    sets = folder / "sets.csv"
+    simulate_logbook(sets_per_year=300 * scale).sets.write_csv(sets)
+    return Case("index", str(sets), lambda out: fg.estimate_index(sets, out=out))
+
+
 def catch_cases(folder: Path, scale: int) -> Iterator[Case]:
     region = Region(150, 150 + 8 * scale, -30, -26)
     stock = simulate_stock(date(2015, 12, 1), 192, region, cell=2)
@@ -65,11 +93,15 @@ def catch_cases(folder: Path, scale: int) -> Iterator[Case]:
     stock.catch.write_csv(catch)
     sst = folder / "sst.nc"
     stock.ocean.to_netcdf(sst)
+    own = folder / "own.csv"
+    simulate_company_sets(stock).write_csv(own)
 
     albacore = f"{catch} --species ALB"
     with_ocean = f"{albacore} --ocean {sst}"
     yield Case("ocean match", with_ocean, partial(fg.match_ocean, catch, "ALB", sst))
     yield Case("forecast", albacore, partial(fg.forecast_cpue, catch, "ALB"))
+    for_company = partial(fg.forecast_cpue, catch, "ALB", own=own)
+    yield Case("forecast --own", f"{own} {albacore}", for_company)
     yield Case("backtest", albacore, lambda out: fg.backtest_cpue(catch, "ALB", out=out))
     for study in ("cnn-sa-xgboost", "cnn-gru-attention"):
         yield Case(f"reproduce {study}", with_ocean, partial(fg.reproduce, study, catch, ocean=sst))
@@ -98,7 +130,9 @@ def all_cases(scratch: Path, server: Server) -> Iterator[Case]:
         folder = scratch / f"inputs-{scale}"
         folder.mkdir()
         yield from position_cases(folder, scale)
+        yield from mixed_fleet_cases(folder, scale)
         yield from catch_cases(folder, scale)
+        yield index_case(folder, scale)
         yield fetch_case(server, scale)
 
 
