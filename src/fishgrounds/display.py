@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 from math import floor, log10
+from pathlib import PurePath
 from typing import Any
 
 MISSING = "–"
@@ -54,6 +55,18 @@ def position(lon: float, lat: float) -> str:
     north_or_south = "S" if lat < 0 else "N"
     east_or_west = "W" if lon < 0 else "E"
     return f"{abs(lat):g}°{north_or_south} {abs(lon):g}°{east_or_west}"
+
+
+def file_name(path: str) -> str:
+    """Reports are passed on, and their readers need a file's name but not its folders.
+
+    >>> [file_name(path) for path in ("data/2021/catch.csv", "data/all.zip/2021/catch.csv")]
+    ['catch.csv', 'all.zip/2021/catch.csv']
+    """
+    parts = PurePath(path).parts
+    archives = [place for place, part in enumerate(parts) if part.lower().endswith(".zip")]
+    start = archives[-1] if archives else -1
+    return "/".join(parts[start:])
 
 
 def _decimals_of(number: float) -> int:

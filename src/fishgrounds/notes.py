@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from fishgrounds.display import file_name
 from fishgrounds.language import _, use_language
 
 
@@ -24,13 +25,17 @@ class Text:
     """English words with {named} fields, translated each time that they are shown.
 
     A value may be another `Text`, for a part of the sentence that needs translating too.
+    A value called `file` is shown without its folders.
     """
 
     template: str
     values: Mapping[str, Any] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        return _(self.template, **self.values)
+        values = dict(self.values)
+        if "file" in values:
+            values["file"] = file_name(str(values["file"]))
+        return _(self.template, **values)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fishgrounds.arguments import Argument
 from fishgrounds.catch import CatchOptions, CatchTable, read_catch
+from fishgrounds.display import file_name
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.sources import Sources
 from fishgrounds.geo import Region
@@ -124,5 +125,4 @@ def _names_of(sources: Source) -> list[str]:
 
 
 def _file_names(sources: Source) -> str:
-    """Reports are passed on, and their readers need the files' names but not their folders."""
-    return describe_source([Path(name).name for name in _names_of(sources)])
+    return describe_source([file_name(name) for name in _names_of(sources)])

@@ -12,6 +12,7 @@ from fishgrounds.catch.overlap import without_overlaps
 from fishgrounds.catch.pool import fits_into, own_grid, pooling_flaws
 from fishgrounds.catch.records import KEPT, LABELS, Batch, CatchFile, CatchRecords
 from fishgrounds.catch.request import Request, list_names
+from fishgrounds.display import file_name
 from fishgrounds.errors import InputError
 from fishgrounds.geo import Grid
 from fishgrounds.geo.sphere import wrap_longitude
@@ -182,7 +183,8 @@ def _unused_file_notes(usable: pl.DataFrame, files: Sequence[CatchFile]) -> list
     unused = [file.name for number, file in enumerate(files) if number not in used]
     if not unused:
         return []
-    return [warning("No row of these files is used: {files}.", files=list_names(unused))]
+    names = [file_name(file) for file in unused]
+    return [warning("No row of these files is used: {files}.", files=list_names(names))]
 
 
 def _public_rows(rows: pl.DataFrame, batch: Batch, effort_unit: str) -> pl.DataFrame:

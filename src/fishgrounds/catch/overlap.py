@@ -15,6 +15,7 @@ import polars as pl
 
 from fishgrounds.catch.records import CatchFile
 from fishgrounds.catch.units import quantity_of
+from fishgrounds.display import file_name
 from fishgrounds.geo import Grid
 from fishgrounds.months import month_numbers
 from fishgrounds.notes import Note, detail
@@ -71,7 +72,7 @@ def overlap_notes(repeated: pl.DataFrame, files: Sequence[CatchFile]) -> list[No
             "{count:,} rows of {file} are set aside, because {other} holds the same fishing.",
             count=count,
             file=files[file].name,
-            other=files[other].name,
+            other=file_name(files[other].name),
         )
         for file, other, count in counts.iter_rows()
     ]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fishgrounds.addresses import without_secrets
 from fishgrounds.arguments import Argument
+from fishgrounds.display import file_name
 from fishgrounds.errors import InputError
 from fishgrounds.notes import Note, detail, summarise
 from fishgrounds.ocean.fields import Field
@@ -167,7 +168,7 @@ def _unused(contents: Contents, chosen: Mapping[str, Variable]) -> list[Note]:
     unused = [file for file in contents.understood if file not in used]
     if not unused:
         return []
-    listed = ", ".join(unused[:_MOST_FILES_NAMED])
+    listed = ", ".join(map(file_name, unused[:_MOST_FILES_NAMED]))
     return [
         detail(
             "Ocean files not used ({count:,}), since their variables are not wanted or come from "

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from fishgrounds.display import file_name
 from fishgrounds.notes import Note, detail, warning
 
 _MAX_NAMES_SHOWN = 20
@@ -49,7 +50,7 @@ def notes_on_skipped(skipped: Sequence[Skipped]) -> list[Note]:
 
 
 def _listed(names: list[str]) -> dict[str, object]:
-    shown = names[:_MAX_NAMES_SHOWN]
+    shown = [file_name(name) for name in names[:_MAX_NAMES_SHOWN]]
     if len(names) > len(shown):
         shown.append("…")
     return {"count": len(names), "names": ", ".join(shown), "files": names}
