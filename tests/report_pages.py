@@ -31,7 +31,7 @@ def on_screen(tab, cell):
 def hover(tab, cell):
     settle(tab)
     tab.mouse.move(*on_screen(tab, cell), steps=2)
-    tip = tab.locator(".interactive .tip")
+    tip = tab.locator(".interactive .map .tip")
     return " ".join(tip.inner_text().split()) if tip.is_visible() else None
 
 

@@ -88,7 +88,7 @@ def test_usual_and_recent_effort_by_hand(forecast, catch):
 
 def test_the_report_opens_on_the_present_month_and_keeps_text_as_text(forecast, out):
     page = (out / "report.html").read_text(encoding="utf-8")
-    assert "Best cells in 2021-03" in page
+    assert '<div data-month="2021-03">' in page
     assert "already past" not in page
     assert SPECIES not in page
     assert "&lt;b&gt;$x$" in page

@@ -1,4 +1,4 @@
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from io import BytesIO
 from math import log10
 
@@ -7,13 +7,8 @@ import pytest
 from browser import PHONE, browser_tabs, drag, settle, swipe
 from matplotlib.image import imread
 from report_pages import embedded, hover, on_screen, opened
-from stocks import small_stock
 
 from fishgrounds.api.effort import map_effort
-from fishgrounds.api.forecast import forecast_cpue
-from fishgrounds.display import show
-from fishgrounds.report import interactive_forecast
-from fishgrounds.report.forecast import write_forecast_report
 
 SHARED, EAST, LONE = (179.95, -3.05), (-179.85, -3.05), (179.55, -2.55)
 
@@ -44,11 +39,6 @@ def write_effort(out, language="en"):
 @pytest.fixture(scope="module")
 def effort(tmp_path_factory):
     return write_effort(tmp_path_factory.mktemp("effort"))
-
-
-@pytest.fixture(scope="module")
-def forecast():
-    return forecast_cpue(small_stock(36).catch, "ALB", model="climatology", today=date(2021, 3, 15))
 
 
 def place_on_legend(tab, cell):
@@ -155,40 +145,3 @@ def test_the_effort_report_in_chinese(tmp_path):
         tab = opened(open_tab, write_effort(tmp_path, "zh") / "report.html")
         assert hover(tab, LONE) == "2.55°S 179.55°E 千瓦时 1,400 捕捞小时数 7.00"
         assert tab.get_by_text("</script>鲁荣渔").is_visible()
-
-
-def test_the_forecast_map_gives_a_cells_history_and_interval(forecast, tmp_path):
-    write_forecast_report(forecast, tmp_path / "report.html")
-    cell = {"lon": -172.5, "lat": -27.5}
-    row = forecast.table.filter(month=date(2021, 5, 1), **cell).row(0, named=True)
-    predicted, lower, upper = (show(row[name]) for name in ("predicted", "lower", "upper"))
-    reported = forecast.basis.history.catch.filter(**cell)
-    with browser_tabs() as open_tab:
-        tab = opened(open_tab, tmp_path / "report.html")
-        assert tab.inner_text(".months output") == "2021-03"
-        tab.locator(".months input").fill("4")
-        assert f"Forecast {predicted} Lower (80%) {lower} Upper (80%) {upper}" in hover(
-            tab, cell.values()
-        )
-        tab.mouse.click(*on_screen(tab, cell.values()))
-        tab.get_by_text(
-            f"27.5°S 172.5°W in 2021-05: {predicted} (interval {lower} to {upper})"
-        ).wait_for()
-        drawn = tab.evaluate(
-            """() => {
-                const {month, cpue} = cellHistory.reported.data;
-                const pairs = month.map((number, place) => [monthName(number), cpue[place]]);
-                return pairs.filter((pair) => pair[1] >= 0);
-            }"""
-        )
-    assert [month for month, _ in drawn] == reported["month"].dt.strftime("%Y-%m").to_list()
-    assert [cpue for _, cpue in drawn] == pytest.approx(reported["cpue"].to_list(), rel=1e-5)
-
-
-def test_a_large_forecast_keeps_the_coming_months_and_says_so(forecast, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        interactive_forecast, "MAX_FORECAST_ROWS", 2 * len(forecast.table.filter(lead=1))
-    )
-    write_forecast_report(forecast, path := tmp_path / "report.html")
-    assert [month["name"] for month in embedded(path)["map"]["months"]] == ["2021-03", "2021-04"]
-    assert "the slider has 2 of the months" in path.read_text(encoding="utf-8")

@@ -12,6 +12,7 @@ import fishgrounds
 from fishgrounds.effort.landings.shared import Reason
 from fishgrounds.errors import InputError
 from fishgrounds.forecast.evidence import FLAGS
+from fishgrounds.forecast.model import BASELINES
 from fishgrounds.forecast.scores import VERDICTS
 from fishgrounds.language import _, catalogue, singular_forms, use_language
 from fishgrounds.ocean.steps import Timing
@@ -66,6 +67,7 @@ def test_every_text_that_is_passed_as_a_variable_has_chinese():
         *(layout.name for layout in logbook_layouts("vessel")),
         *FLAGS,
         *VERDICTS,
+        *BASELINES,
         *FAMILY_NAMES,
         *(layout.name for layout in POSITION_LAYOUTS),
         *(timing.words for timing in Timing),

@@ -91,6 +91,11 @@ def ocean_gain_notes(model: str, gain: float | None) -> list[Note]:
     return [did_not_help]
 
 
+def model_text(name: str) -> Text | str:
+    """A baseline's name is a word, and is translated. Any other stays as a user types it."""
+    return Text(name) if name in BASELINES else name
+
+
 def _tested_skill(forecast: ForecastOutcome) -> pl.DataFrame:
     """The model's scores at the tested leads that stand for those of the forecast."""
     own_skill = forecast.skill.filter(model=forecast.model)
@@ -105,7 +110,7 @@ def _verdict_findings(scores: pl.DataFrame) -> Iterator[Note]:
             "lead": score["lead"],
             "verdict": Text(score["verdict"]),
             "share": abs(score["gain"]),
-            "baseline": score["baseline"],
+            "baseline": Text(score["baseline"]),
         }
         if score["gain"] >= 0:
             yield finding(
@@ -154,7 +159,7 @@ def _forecast_findings(forecast: ForecastOutcome) -> Iterator[Note]:
         cells=forecast.cell_count,
         first=forecast.months[0],
         last=forecast.months[-1],
-        model=forecast.model,
+        model=model_text(forecast.model),
     )
     best = forecast.best_cells(forecast.opening_month, _CELLS_IN_SUMMARY)
     for cell in best.iter_rows(named=True):
@@ -213,7 +218,7 @@ def _trial_warnings(forecast: ForecastOutcome) -> Iterator[Note]:
         elif ranked_by != forecast.model:
             yield warning(
                 "These months are ranked by {baseline}, which did better than the model: {months}.",
-                baseline=ranked_by,
+                baseline=Text(ranked_by),
                 months=months,
             )
 
@@ -248,7 +253,7 @@ def _score_findings(backtest: BacktestOutcome) -> Iterator[Note]:
         yield finding(
             "At lead {lead}, {model} has an RMSE of {rmse}, against {climatology} for climatology.",
             lead=score["lead"],
-            model=score["model"],
+            model=model_text(score["model"]),
             rmse=Rounded(score["rmse"]),
             climatology=Rounded(climatology_rmse[score["lead"]]),
         )
@@ -274,6 +279,6 @@ def _coverage_warnings(scores: pl.DataFrame, level: float) -> Iterator[Note]:
                 "outcomes.",
                 lead=lead,
                 level=level,
-                model=model,
+                model=model_text(model),
                 coverage=coverage,
             )

@@ -106,6 +106,7 @@ def run_forecast(
         fitted_to=month_start(forecaster.origin),
         today=settings.today,
         basis=describe_sources(sources, history, screening_notes),
+        zones=zones,
     )
     notes = (
         *outcome.basis.notes,

@@ -7,6 +7,7 @@ import polars as pl
 
 from fishgrounds.forecast.basis import Basis
 from fishgrounds.forecast.explain import Explanation
+from fishgrounds.geo.zones import Zones
 from fishgrounds.notes import Note
 
 LISTED_CELLS = 10
@@ -28,6 +29,7 @@ class ForecastOutcome:
     """The newest month that the model learnt from."""
     today: date
     basis: Basis
+    zones: Zones | None = None
     notes: tuple[Note, ...] = ()
 
     @property

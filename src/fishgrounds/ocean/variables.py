@@ -61,7 +61,7 @@ class Gridded(Variable):
         self.units = fields[0].units
         self.source = PurePath(fields[0].source).name
         if other_files:
-            self.source += f" and {other_files} more"
+            self.source += f" (+{other_files})"
         self.files = frozenset([*(field.source for field in fields), *masks])
         self.timing = series.timing
         self.month_shares = series.month_shares

@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 from markupsafe import Markup
 
+from fishgrounds.forecast.notes import model_text
 from fishgrounds.forecast.results import BacktestOutcome
-from fishgrounds.forecast.scores import VERDICTS
 from fishgrounds.geo import Grid
 from fishgrounds.language import _
 from fishgrounds.report import forecast_figures as figures
@@ -14,6 +14,7 @@ from fishgrounds.report.basis import describe_basis
 from fishgrounds.report.cpue_maps import Scale, large_map
 from fishgrounds.report.explanation import describe_explanation, out_of_range_rows
 from fishgrounds.report.page import write_page
+from fishgrounds.report.verdicts import translated, verdicts_by_lead
 
 _SCORE_COLUMNS = (
     "lead",
@@ -32,12 +33,12 @@ _SCORE_COLUMNS = (
 
 
 def write_backtest_report(backtest: BacktestOutcome, path: Path) -> None:
-    """The headline, and most figures, are of the first model at the shortest lead."""
+    """The verdicts are of the first model. Most figures are of it too, at the shortest lead."""
     table = backtest.basis.table
     unit = _(table.cpue_unit)
-    headline = backtest.scores.row(0, named=True)
-    at_shortest_lead = backtest.predictions.filter(lead=headline["lead"])
-    headline_predictions = at_shortest_lead.filter(model=backtest.model)
+    shortest_lead = backtest.scores["lead"].min()
+    at_shortest_lead = backtest.predictions.filter(lead=shortest_lead)
+    own_predictions = at_shortest_lead.filter(model=backtest.model)
     write_page(
         "backtest.html",
         path,
@@ -46,13 +47,15 @@ def write_backtest_report(backtest: BacktestOutcome, path: Path) -> None:
         basis=describe_basis(backtest.basis),
         first_month=backtest.predictions["month"].min(),
         last_month=backtest.predictions["month"].max(),
-        headline=headline,
+        model=model_text(backtest.model),
+        shortest_lead=shortest_lead,
+        verdicts=verdicts_by_lead(backtest),
         scores=_score_rows(backtest.scores),
         lead_figure=lead_figure(backtest),
         year_figure=figures.error_by_year(at_shortest_lead, unit),
-        series_figure=_series_figure(headline_predictions, backtest.model, unit),
-        scatter_figure=figures.predicted_against_observed(headline_predictions, unit),
-        bias_map=_bias_map(headline_predictions, table.grid, unit),
+        series_figure=_series_figure(own_predictions, backtest.model, unit),
+        scatter_figure=figures.predicted_against_observed(own_predictions, unit),
+        bias_map=_bias_map(own_predictions, table.grid, unit),
         explanations=describe_explanation(backtest.explanation, unit),
         out_of_range=out_of_range_rows(backtest.predictions),
     )
@@ -65,7 +68,7 @@ def lead_figure(backtest: BacktestOutcome) -> Markup:
 def _score_rows(scores: pl.DataFrame) -> list[tuple]:
     in_percent = scores.with_columns(
         pl.col("coverage", "gain") * 100,
-        pl.col("verdict").replace({verdict: _(verdict) for verdict in VERDICTS}),
+        translated("model", "verdict"),
     )
     return in_percent.sort("lead", maintain_order=True).select(_SCORE_COLUMNS).rows()
 
@@ -73,7 +76,7 @@ def _score_rows(scores: pl.DataFrame) -> list[tuple]:
 def _series_figure(predictions: pl.DataFrame, model: str, unit: str) -> Markup:
     lines = {
         _("Reported"): figures.fleet_cpue_by_month(predictions, "observed"),
-        model: figures.fleet_cpue_by_month(predictions, "predicted"),
+        str(model_text(model)): figures.fleet_cpue_by_month(predictions, "predicted"),
     }
     return figures.monthly_series(lines, unit)
 

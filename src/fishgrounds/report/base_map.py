@@ -82,6 +82,11 @@ def base_map(
     return base
 
 
+def zones_in(view: Region, zones: Zones) -> list[dict[str, Any]]:
+    """For a fixed map: each zone's `name`, whether it `closes`, and its `outlines`."""
+    return _zones_json(zones, view, _Box(view.west, view.west + view.width, view.south, view.north))
+
+
 def beside(view: Region, lon: Any) -> Any:
     """Longitudes within half a turn of the view's middle. It takes numbers, arrays or series.
 

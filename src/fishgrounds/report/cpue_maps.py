@@ -8,12 +8,15 @@ import numpy as np
 import polars as pl
 from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import CenteredNorm, LogNorm, Normalize
 from matplotlib.image import AxesImage
 
 from fishgrounds.display import show
 from fishgrounds.forecast.results import LISTED_CELLS
 from fishgrounds.geo import Grid, Region
+from fishgrounds.geo.zones import Zones
+from fishgrounds.report.base_map import zones_in
 from fishgrounds.report.figures import PAGE_WIDTH_INCHES, RED, embed, label_log_axis, new_figure
 from fishgrounds.report.maps import draw_base, draw_cells, frame_cells, map_shape
 
@@ -69,7 +72,9 @@ def scale_limit(values: pl.Series, quantile: float = 0.99) -> float:
     return float(np.quantile(sizes, quantile) or sizes.max() or 1)
 
 
-def large_map(rows: pl.DataFrame, grid: Grid, scale: Scale, description: str) -> Markup:
+def large_map(
+    rows: pl.DataFrame, grid: Grid, scale: Scale, description: str, zones: Zones | None = None
+) -> Markup:
     """Where `rows` has `rank` and `flag`, the best cells are numbered and flagged ones dotted."""
     region = frame_cells(rows["lon"], rows["lat"], grid)
     height = (PAGE_WIDTH_INCHES - _COLOUR_BAR_INCHES) * map_shape(region) + _AXIS_LABEL_INCHES
@@ -79,6 +84,8 @@ def large_map(rows: pl.DataFrame, grid: Grid, scale: Scale, description: str) ->
         draw_base(axes, region)
         image = _colour_cells(axes, region, grid, rows, scale)
         figure.colorbar(image, label=scale.label, extend=scale.extend, shrink=0.8, pad=0.02)
+        if zones is not None:
+            _outline_zones(axes, region, zones)
         if "rank" in rows.columns:
             cell_points = _POINTS_PER_INCH * PAGE_WIDTH_INCHES * grid.size / region.width
             _dot_flagged_cells(axes, region, rows, cell_points)
@@ -130,6 +137,15 @@ def _colour_cells(
     return draw_cells(
         axes, region, grid, rows["lon"], rows["lat"], values, scale.colours, scale.norm
     )
+
+
+def _outline_zones(axes: Axes, region: Region, zones: Zones) -> None:
+    """As on the interactive map, a zone that closes is solid and any other is dashed."""
+    for zone in zones_in(region, zones):
+        outlines = [np.transpose(outline) for outline in zone["outlines"]]
+        style = "solid" if zone["closes"] else "dashed"
+        lines = LineCollection(outlines, colors="black", linewidths=1, linestyles=style, zorder=3)
+        axes.add_collection(lines, autolim=False)
 
 
 def _dot_flagged_cells(axes: Axes, region: Region, rows: pl.DataFrame, cell_points: float) -> None:

@@ -14,13 +14,16 @@ from fishgrounds.geo.sphere import wrap_longitude
 from fishgrounds.language import _
 from fishgrounds.notes import Text
 from fishgrounds.report.figures import BLUE, GREY, PAGE_WIDTH_INCHES, embed, new_figure
+from fishgrounds.report.verdicts import translated
 
 _MOST_CURVES = 8
 _CURVES_PER_ROW = 4
+_COORDINATES = Text("longitude and latitude")
+_AXIS_NAMES = {"lon": Text("Longitude, degrees east"), "lat": Text("Latitude, degrees north")}
 _GROUP_NAMES = {
     name.template: name
     for name in (
-        Text("longitude and latitude"),
+        _COORDINATES,
         Text("time of year"),
         Text("surface temperature"),
         Text("chlorophyll"),
@@ -46,12 +49,14 @@ def describe_explanation(explanation: Explanation | None, unit: str) -> list[dic
         model = groups["model"][0]
         used = groups.filter("is_used")
         unused = groups.filter(~pl.col("is_used"))
+        is_coordinates = unused["group"] == _COORDINATES.template
         curves = explanation.responses.filter(model=model)
         sections.append(
             {
                 "model": model,
                 "origins": groups["origins"][0],
-                "unused": _group_names(unused),
+                "unused": _group_names(unused.filter(~is_coordinates)),
+                "ignores_coordinates": is_coordinates.any(),
                 "importance_figure": None if used.is_empty() else _importance_figure(used, unit),
                 "response_figure": None if curves.is_empty() else _response_figure(curves, unit),
             }
@@ -72,7 +77,7 @@ def out_of_range_rows(predictions: pl.DataFrame) -> list[tuple]:
         rmse_outside=rmse_where(is_outside),
         rmse_inside=rmse_where(~is_outside),
     )
-    return by_model.filter(pl.col("count") > 0).rows()
+    return by_model.filter(pl.col("count") > 0).with_columns(translated("model")).rows()
 
 
 def _group_names(groups: pl.DataFrame) -> list[str]:
@@ -116,7 +121,8 @@ def _draw_response(axes: Axes, curve: pl.DataFrame) -> None:
     is_level = curve["of"][0] == "level"
     axes.axhline(0, color=GREY, linewidth=0.6)
     axes.plot(curve["value"], curve["effect"], ".-", color=BLUE)
-    axes.set_xlabel(variable if is_level else _("{variable} anomaly", variable=variable))
+    name = str(_AXIS_NAMES.get(variable, variable))
+    axes.set_xlabel(name if is_level else _("{variable} anomaly", variable=name))
     axes.xaxis.set_major_locator(MaxNLocator(4))
     if variable == "lon":
         axes.xaxis.set_major_formatter(lambda lon, _place: f"{wrap_longitude(lon):g}")

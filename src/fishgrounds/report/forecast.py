@@ -1,47 +1,43 @@
 """The forecast's report: where fishing should be good, how sure that is, and what it rests on."""
 
-from datetime import date
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 from markupsafe import Markup
 
-from fishgrounds.display import position, show
+from fishgrounds.display import show
 from fishgrounds.forecast.evidence import NO_HISTORY
-from fishgrounds.forecast.results import LISTED_CELLS, ForecastOutcome
+from fishgrounds.forecast.notes import model_text
+from fishgrounds.forecast.results import ForecastOutcome
 from fishgrounds.language import _
 from fishgrounds.report.basis import describe_basis
+from fishgrounds.report.best_cells import best_cells_of_a_month, best_cells_of_every_month
 from fishgrounds.report.cpue_maps import Scale, large_map, monthly_maps
 from fishgrounds.report.forecast_figures import error_by_lead
 from fishgrounds.report.interactive import Shading
 from fishgrounds.report.interactive_forecast import interactive_forecast
 from fishgrounds.report.page import write_page
+from fishgrounds.report.verdicts import months_by_tested_lead, translated, verdicts_by_month
 
 _MONTHS_UNFOLDED = 12
-_CELLS_LISTED_IN_OTHER_MONTHS = 5
-_CELL_COLUMNS = ("predicted", "lower", "upper", "usual", "recent_effort", "months_fished")
 
 
 def write_forecast_report(forecast: ForecastOutcome, path: Path) -> None:
-    opening = forecast.opening_month
-    other_months = [month for month in forecast.months if month != opening]
     scale = _cpue_scale(forecast)
+    interactive = interactive_forecast(forecast, Shading(scale.label, scale.colours, scale.norm))
     write_page(
         "forecast.html",
         path,
         forecast=forecast,
         notes=forecast.notes,
         basis=describe_basis(forecast.basis),
-        opening_lead=forecast.table.filter(month=opening)["lead"][0],
+        model=model_text(forecast.model),
         has_zones="zone" in forecast.table.columns,
         opening_map=opening_map(forecast),
-        interactive=interactive_forecast(forecast, Shading(scale.label, scale.colours, scale.norm)),
-        best=_best_cell_rows(forecast, opening, LISTED_CELLS),
-        best_by_month={
-            month: _best_cell_rows(forecast, month, _CELLS_LISTED_IN_OTHER_MONTHS)
-            for month in other_months
-        },
+        interactive=interactive,
+        verdicts=verdicts_by_month(forecast),
+        best=best_cells_of_a_month(forecast, follows_slider=interactive is not None),
+        best_of_every_month=best_cells_of_every_month(forecast),
         maps=_maps_by_month(forecast, scale),
         skill_figure=error_by_lead(forecast.skill, _(forecast.basis.table.cpue_unit)),
         skill=_skill_rows(forecast),
@@ -52,7 +48,8 @@ def opening_map(forecast: ForecastOutcome) -> Markup:
     """The map of the month that is shown first."""
     rows = _painted(forecast).filter(month=forecast.opening_month)
     title = _opening_title(forecast)
-    return large_map(rows, forecast.basis.table.grid, _cpue_scale(forecast), title)
+    grid = forecast.basis.table.grid
+    return large_map(rows, grid, _cpue_scale(forecast), title, forecast.zones)
 
 
 def captioned_map(forecast: ForecastOutcome) -> Markup:
@@ -94,21 +91,14 @@ def _maps_by_month(forecast: ForecastOutcome, cpue_scale: Scale) -> dict[str, Ma
     }
 
 
-def _best_cell_rows(forecast: ForecastOutcome, month: date, count: int) -> list[list[Any]]:
-    rows = []
-    for cell in forecast.best_cells(month, count).iter_rows(named=True):
-        name = position(cell["lon"], cell["lat"])
-        if cell["flag"]:
-            name += f" ({_(cell['flag'])})"
-        row = [cell["rank"], name]
-        if "zone" in cell:
-            row.append(cell["zone"])
-        rows.append(row + [cell[column] for column in _CELL_COLUMNS])
-    return rows
-
-
 def _skill_rows(forecast: ForecastOutcome) -> list[tuple]:
-    own_skill = forecast.skill.filter(model=forecast.model)
-    scores = own_skill.with_columns(pl.col("gain") * 100)
-    columns = ("lead", "n", "rmse", "gain", "top5_cpue", "mean_cpue", "verdict")
-    return [(*numbers, _(verdict)) for *numbers, verdict in scores.select(columns).rows()]
+    skill = forecast.skill.filter(model=forecast.model)
+    spans = months_by_tested_lead(forecast)
+    shown = skill.select(
+        "lead",
+        pl.Series("months", [spans.get(lead, "") for lead in skill["lead"]]),
+        translated("verdict", "baseline"),
+        pl.col("gain") * 100,
+        *("rmse", "n", "top5_cpue", "mean_cpue"),
+    )
+    return shown.rows()

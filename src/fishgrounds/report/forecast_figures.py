@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator
 
+from fishgrounds.forecast.notes import model_text
 from fishgrounds.forecast.scores import rmse
 from fishgrounds.language import _
 from fishgrounds.report.cpue_maps import scale_limit
@@ -100,8 +101,9 @@ def fleet_cpue_by_month(rows: pl.DataFrame, column: str) -> pl.DataFrame:
 def _plot_rmse(axes: Axes, scores: pl.DataFrame, x_column: str, unit: str) -> None:
     for place, rows in enumerate(scores.partition_by("model")):
         model = rows["model"][0]
+        name = str(model_text(model))
         style = _line_style(model, place)
-        axes.plot(rows[x_column], rows["rmse"], marker="o", markersize=4, label=model, **style)
+        axes.plot(rows[x_column], rows["rmse"], marker="o", markersize=4, label=name, **style)
     axes.set_ylabel(_("RMSE, {unit}", unit=unit))
     _start_from_zero(axes)
 

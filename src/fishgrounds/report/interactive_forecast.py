@@ -8,6 +8,7 @@ import polars as pl
 from fishgrounds.forecast.evidence import FLAGS, NO_HISTORY
 from fishgrounds.forecast.results import LISTED_CELLS, ForecastOutcome
 from fishgrounds.language import _
+from fishgrounds.report.base_map import Places
 from fishgrounds.report.interactive import Marker, Shading, cell_map, list_cells
 
 # Together these keep the map's data under 5 MB.
@@ -40,6 +41,9 @@ def interactive_forecast(forecast: ForecastOutcome, shading: Shading) -> dict[st
         note=pl.col("flag").replace_strict(flag_words, default=""),
         dotted=pl.col("flag").is_not_null(),
     )
+    if "closed" in rows:
+        hover_labels["closed"] = _("Closed zone")
+        rows = rows.with_columns(pl.col("closed").fill_null(""))
     best = rows.filter(pl.col("rank") <= LISTED_CELLS).sort("month", "rank")
     map_data = cell_map(
         rows,
@@ -48,6 +52,7 @@ def interactive_forecast(forecast: ForecastOutcome, shading: Shading) -> dict[st
         shading,
         opening=forecast.opening_month,
         markers=[Marker(*row) for row in best.select("rank", "lon", "lat", "month").rows()],
+        places=Places(zones=forecast.zones),
     )
     return {"map": map_data, "history": cell_history(forecast, list_cells(rows))}
 
@@ -67,6 +72,7 @@ def cell_history(forecast: ForecastOutcome, cells: pl.DataFrame) -> dict[str, An
         "first": first,
         "last": reports["month_number"][-1],
         "cells": pairs_by_cell,
+        "reportedLabel": _("Reported"),
         "unit": _(forecast.basis.table.cpue_unit),
     }
 

@@ -160,17 +160,7 @@ class BaseMap {
   }
 
   /** Show lines of [label, value] beside a spot. Null hides them. */
-  tell(spot, heading, lines) {
-    const tip = this.container.querySelector(".tip");
-    tip.hidden = !spot;
-    if (!spot) return;
-    const rows = lines.map(
-      ([label, value]) => element("div", "", element("span", "", label), " ", value),
-    );
-    tip.replaceChildren(element("b", "", heading), ...rows);
-    tip.style.left = besidePointer(spot.sx, tip.offsetWidth, this.container.clientWidth);
-    tip.style.top = besidePointer(spot.sy, tip.offsetHeight, this.container.clientHeight);
-  }
+  tell(spot, heading, lines) { showTip(this.container, spot, heading, lines); }
 
   #listen() {
     const button = (name) => this.container.querySelector(`[data-zoom=${name}]`);
@@ -245,6 +235,19 @@ function shiftRange(range, share) {
 
 function centreRange(range, middle, length) {
   range.setv({start: middle - length / 2, end: middle + length / 2});
+}
+
+/** `lines` are pairs of a label and a value. Without a spot, the container's tip is hidden. */
+function showTip(container, spot, heading, lines) {
+  const tip = container.querySelector(".tip");
+  tip.hidden = !spot;
+  if (!spot) return;
+  const rows = lines.map(
+    ([label, value]) => element("div", "", element("span", "", label), " ", value),
+  );
+  tip.replaceChildren(element("b", "", heading), ...rows);
+  tip.style.left = besidePointer(spot.sx, tip.offsetWidth, container.clientWidth);
+  tip.style.top = besidePointer(spot.sy, tip.offsetHeight, container.clientHeight);
 }
 
 /** Where a tip of that size starts: after the pointer if there is room, and otherwise before it. */

@@ -13,10 +13,12 @@ class CellHistory {
     this.cellMap = cellMap;
     this.history = history;
     this.root = cellMap.root.querySelector(".history");
+    this.chart = this.root.querySelector(".chart");
     this.plot = plainPlot({y_axis_label: history.unit});
     this.reported = emptySource("month", "cpue");
     this.forecast = emptySource("month", "cpue", "lower", "upper");
     this.#setMonthAxis();
+    this.plot.yaxes[0].formatter.use_scientific = false;  // a CPUE may be 0.0004
     this.#addGlyphs();
     cellMap.onSelect = (cell) => this.#draw(cell);
     cellMap.slider.addEventListener("input", () => this.#writeHeading());
@@ -25,6 +27,7 @@ class CellHistory {
   /** Open on the best cell. */
   async show() {
     await Bokeh.Plotting.show(this.plot, this.root.querySelector(".canvas"));
+    this.#listen();
     this.cellMap.select(this.cellMap.frame.cells[this.#placeOfBestCell()]);
   }
 
@@ -43,6 +46,7 @@ class CellHistory {
     const ticks = monthsFrom(first, last).filter((month) => month % monthsApart === 0);
     const ticker = new Bokeh.FixedTicker({ticks});
     this.plot.xaxes[0].setv({formatter: tickLabels(monthName), ticker});
+    this.plot.xgrids[0].ticker = ticker;
     this.plot.x_range.setv({start: first - 1, end: last + 1});
   }
 
@@ -58,6 +62,8 @@ class CellHistory {
     });
     this.#addSeries(this.reported, REPORTED_COLOUR);
     this.#addSeries(this.forecast, FORECAST_COLOUR);
+    this.cursor = new Bokeh.Span({dimension: "height", line_color: SOFT, visible: false});
+    this.plot.add_layout(this.cursor);
   }
 
   #addSeries(source, color) {
@@ -65,8 +71,51 @@ class CellHistory {
     this.plot.scatter({x: field("month"), y: field("cpue"), source, color, size: 3.5});
   }
 
+  /** A finger leaves as it lifts, so only the mouse takes the tip away with it. */
+  #listen() {
+    const surface = this.chart.querySelector(".gestures");
+    for (const name of ["pointerdown", "pointermove"]) {
+      surface.addEventListener(name, (event) => this.#describe({sx: event.offsetX, sy: 0}));
+    }
+    surface.addEventListener("pointerleave", (event) => {
+      if (event.pointerType === "mouse") this.#hideTip();
+    });
+  }
+
+  /** Months can be narrower than a finger, so the nearest one that has a value is taken. */
+  #describe(spot) {
+    const pointed = Bokeh.index.get_one(this.plot).frame.x_scale.invert(spot.sx);
+    const distance = (month) => Math.abs(month - pointed);
+    const months = [this.reported, this.forecast].flatMap(
+      ({data}) => data.month.filter((_, place) => Number.isFinite(data.cpue[place])),
+    );
+    if (!months.length) return;
+    const month = months.reduce((one, other) => (distance(other) < distance(one) ? other : one));
+    this.cursor.setv({location: month, visible: true});
+    showTip(this.chart, spot, monthName(month), this.#linesFor(month));
+  }
+
+  #linesFor(month) {
+    const valueOf = ({data}, column) => data[column][data.month.indexOf(month)];
+    const [forecastLabel, lowerLabel, upperLabel] = this.cellMap.data.labels;
+    const lines = [
+      [this.history.reportedLabel, valueOf(this.reported, "cpue")],
+      [forecastLabel, valueOf(this.forecast, "cpue")],
+      [lowerLabel, valueOf(this.forecast, "lower")],
+      [upperLabel, valueOf(this.forecast, "upper")],
+    ];
+    const known = lines.filter(([, value]) => Number.isFinite(value));
+    return known.map(([label, value]) => [label, showNumber(value)]);
+  }
+
+  #hideTip() {
+    this.cursor.visible = false;
+    showTip(this.chart, null);
+  }
+
   #draw(cell) {
     this.cell = cell;
+    this.#hideTip();
     const {first, last, cells} = this.history;
     const cpueByOffset = new Map(cells[cell]);
     const pastMonths = monthsFrom(first, last);
