@@ -13,7 +13,7 @@ from fishgrounds.errors import InputError
 from fishgrounds.forecast.model import BASELINES, MODELS, model_name
 from fishgrounds.forecast.periods import Leads, parse_leads
 from fishgrounds.forecast.pipeline import run_backtest, run_forecast
-from fishgrounds.forecast.saved import check_replaceable
+from fishgrounds.forecast.saved import check_model_path
 from fishgrounds.forecast.settings import BacktestSettings, ForecastSettings
 from fishgrounds.geo import Region
 from fishgrounds.geo.zones import read_zones
@@ -108,7 +108,7 @@ def forecast_cpue(
         own=own,
     )
     if save_model is not None:
-        check_replaceable(Path(save_model))
+        check_model_path(Path(save_model))
     model_file = settings.model if isinstance(settings.model, Path) else None
     input_paths = request.paths + paths_among(zones, model_file)
 

@@ -69,7 +69,7 @@ def run_forecast(
     """Forecast each cell and month. With `zones`, only their open cells are ranked."""
     stored = load_model(settings.model) if isinstance(settings.model, Path) else None
     if stored:
-        sources = stored.subject.suit(sources, stored.path)
+        sources = stored.subject.convert_or_refuse(sources, stored.path)
     rules = stored.forecaster.settings if stored else FORECASTER_SETTINGS
 
     reported = History.from_table(sources.catch)

@@ -101,13 +101,13 @@ class _Header:
     ocean_gain: float | None
 
 
-def check_replaceable(path: Path) -> None:
+def check_model_path(path: Path) -> None:
     """A model may take the place of an earlier one, and of nothing else."""
     write.check_replaceable(path, _is_model_file, "a forecast model", "save_model")
 
 
 def save_forecaster(path: Path, forecaster: Forecaster, subject: Subject, history: History) -> None:
-    check_replaceable(path)
+    check_model_path(path)
     header = _Header(
         format=FORMAT,
         format_version=FORMAT_VERSION,

@@ -70,7 +70,7 @@ class Subject:
             unit_check=None,
         )
 
-    def suit(self, sources: Sources, model_file: Path) -> Sources:
+    def convert_or_refuse(self, sources: Sources, model_file: Path) -> Sources:
         """The sources in this subject's units. Those of another subject are refused."""
         given = Subject.of(sources)
         pairs = {
