@@ -46,10 +46,16 @@ def test_a_logbook_sets_the_origin_and_the_scale_and_the_table_adds_cells(saved)
     assert unvisited["rank"].null_count() == 0
 
 
-def test_a_logbook_in_other_units_gives_the_same_forecast_in_those(saved):
-    in_kg = LOGBOOK.with_columns(pl.col("fish") * 15).rename({"fish": "kg"})
-    result = forecast_cpue(OLD_TABLE, "ALB", own=in_kg, end="2021-03")
-    np.testing.assert_allclose(result.table["predicted"], 15 * saved[1].table["predicted"], 1e-3)
+def test_a_logbook_in_other_units_gives_its_forecast_in_those(saved):
+    def as_fish(kg_per_fish):
+        in_kg = LOGBOOK.with_columns(pl.col("fish") * kg_per_fish).rename({"fish": "kg"})
+        result = forecast_cpue(OLD_TABLE, "ALB", own=in_kg, end="2021-03")
+        return result.table["predicted"] / kg_per_fish
+
+    forecast = as_fish(15)
+    np.testing.assert_allclose(forecast, as_fish(60), 1e-3)
+    # Only a logbook near the public table's level borrows from that level.
+    np.testing.assert_allclose(forecast, saved[1].table["predicted"], 0.05)
 
 
 def test_a_logbook_s_model_is_stored_whole_and_needs_a_logbook(saved):
@@ -86,7 +92,9 @@ def test_a_fleet_that_catches_twenty_times_as_much_leaves_no_mark_on_another_s_m
     )
     table = forecast_cpue(rows, "ALB", fleet="jpn", end="2021-01").table
     south, _, north = table.filter(is_west)["predicted"]
-    assert south == pytest.approx(north, rel=0.1)
+    without = forecast_cpue(rows.filter(pl.col("flag") != "ESP"), "ALB", fleet="jpn", end="2021-01")
+    unmarked_south, _, unmarked_north = without.table.filter(is_west)["predicted"]
+    assert south / north == pytest.approx(unmarked_south / unmarked_north, rel=0.05)
     pooled = forecast_cpue(rows, "ALB", model="climatology", end="2021-01").table
     assert pooled.filter(is_west)["predicted"][0] > 5 * south
     assert table.filter(rank=1)["lon"].item() == -162.5

@@ -79,8 +79,10 @@ class _Map:
             month, cells, self.channels.working_values(values, predicted, noise), noise
         )
 
-    def relative_cpue(self, cells: Integers, months: Integers) -> Floats:
-        return self.channels.expected_cpue(self.field.posterior(cells, months))
+    def cpue(self, cells: Integers, months: Integers) -> Floats:
+        """Always above zero, even where nothing was caught."""
+        relative_cpue = self.channels.expected_cpue(self.field.posterior(cells, months))
+        return relative_cpue * (self.channels.mean_cpue or 1.0)
 
 
 class FleetMaps:
@@ -102,10 +104,10 @@ class FleetMaps:
             self._observe(same_month)
         self.month = month
 
-    def relative_cpue(self, cells: Integers, months: Integers) -> Floats:
-        """By row and map, each as a share of its own mean. The map of the fish is first."""
+    def cpue(self, cells: Integers, months: Integers) -> Floats:
+        """By row and map. The map of the fish is first."""
         maps = [self._of_fish, *self._by_fleet.values()]
-        return np.column_stack([each.relative_cpue(cells, months) for each in maps])
+        return np.column_stack([each.cpue(cells, months) for each in maps])
 
     def _observe(self, rows: pl.DataFrame) -> None:
         cells, months = cells_and_months(rows)
@@ -119,13 +121,16 @@ class FleetMaps:
                 own_cpue = catch[is_own] / effort[is_own]
                 fleet_map.observe(month, cells[is_own], own_cpue, effort[is_own])
 
-        expected_cpue = self._of_fish.relative_cpue(cells, months) * self.setup.all_fleets.mean_cpue
+        expected_cpue = self._of_fish.cpue(cells, months)
         catchability = self._catchability(fleets, catch, expected_cpue * effort)
         distinct_cells, cell_of_row = np.unique(cells, return_inverse=True)
-        cpue = np.bincount(cell_of_row, catch) / np.bincount(cell_of_row, effort * catchability)
-        # Hooks that seldom catch the species say little about it.
-        telling_effort = np.bincount(cell_of_row, effort * np.minimum(catchability, 1))
-        self._of_fish.observe(month, distinct_cells, cpue, telling_effort.astype(float))
+        standard_cpue = catch / (effort * catchability)
+        # Hooks that seldom catch the species say little about it. Those that catch more than most
+        # get no extra weight, or the map would follow them and their catchability would stay wrong.
+        weights = effort * np.minimum(catchability, 1)
+        telling_effort = np.bincount(cell_of_row, weights).astype(float)
+        cpue = np.bincount(cell_of_row, weights * standard_cpue) / telling_effort
+        self._of_fish.observe(month, distinct_cells, cpue, telling_effort)
 
     def _catchability(self, fleets: np.ndarray, catch: Floats, expected_catch: Floats) -> Floats:
         """For each of a month's rows, once that month has joined the fleets' fading sums."""

@@ -173,20 +173,20 @@ PATCHY = Kernel(
     least_correlation=_LEAST_CORRELATION,
 )
 
-# What is left of one fleet's CPUE once the other fleets' maps have explained what they can. Set by
-# forecast error in 2011-2016, on logbooks drawn from 11 pairs of a flag and a stock.
+# How one fleet departs from a map that it resembles. Set by forecast error in 2008-2016, on
+# logbooks drawn from 12 pairs of a flag and a stock.
 ONE_FLEET = Kernel(
     name="one fleet",
     components=(
-        Component("catchability", 0.3, 1e6, 1e6, memory_months=1e6),
-        Component("drift in catchability", 0.03, 1e6, 1e6, memory_months=18),
-        Component("level", 0.22, 14, 2.5, memory_months=150),
-        Component("yearly cycle", 0.07, 10, 2.5, memory_months=300, cycles_per_year=1),
-        Component("wide anomaly", 0.015, 10, 3, memory_months=7),
+        Component("catchability", 0.02, 1e6, 1e6, memory_months=1e6),
+        Component("drift in catchability", 0.05, 1e6, 1e6, memory_months=18),
+        Component("level", 0.1, 14, 2.5, memory_months=150),
+        Component("yearly cycle", 0.02, 10, 2.5, memory_months=300, cycles_per_year=1),
+        Component("wide anomaly", 0.03, 10, 3, memory_months=7),
         Component("brief anomaly", 0.07, 3, 1.5, memory_months=1.5),
-        Component("local anomaly", 0.02, 2, 1, memory_months=30),
+        Component("local anomaly", 0.025, 2, 1, memory_months=30),
     ),
-    noise_variance=0.1,
+    noise_variance=0.05,
     sampling_variance=0.22,
     least_correlation=_LEAST_CORRELATION,
 )
