@@ -25,7 +25,7 @@ from scipy.special import softmax
 from fishgrounds.forecast.auto.channels import Channels
 from fishgrounds.forecast.auto.kernels import Kernel
 from fishgrounds.forecast.history import History
-from fishgrounds.forecast.keys import Floats, cell_positions, cells_and_months
+from fishgrounds.forecast.keys import Floats
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Resemblance:
         cpue = channels.relative_cpue(own.catch["cpue"].to_numpy())
 
         report_weights = np.minimum(effort, channels.median_effort)
-        level = np.average(cpue, weights=report_weights)
+        level = float(np.average(cpue, weights=report_weights))
         self._level = max(level, channels.settings.least_forecast)
         map_levels = np.average(maps, axis=0, weights=report_weights) / (channels.mean_cpue or 1.0)
         log_ratios = np.log(map_levels / self._level)
@@ -77,7 +77,8 @@ class Resemblance:
 
         # With L L' the reports' covariance, multiplying by inverse(L) makes them independent.
         noise = kernel.report_variance(effort / channels.median_effort)
-        self._factor = np.linalg.cholesky(self._covariance(own.catch) + np.diag(noise))
+        covariance = kernel.between_rows(own.catch, own.catch, own.grid)
+        self._factor = np.linalg.cholesky(covariance + np.diag(noise))
         map_roots = self._map_roots(maps)
         spread = np.sqrt(map_roots)
         self._residuals = self._whitened((self._root(cpue)[:, None] - map_roots) / spread)
@@ -90,7 +91,8 @@ class Resemblance:
 
     def cpue(self, targets: pl.DataFrame, maps: Floats) -> Floats:
         """E[root ** 2] = E[root] ** 2 + Var[root], for a report of the median effort."""
-        with_reports = self._whitened(self._covariance(targets))
+        covariance = self._kernel.between_rows(self._own.catch, targets, self._own.grid)
+        with_reports = self._whitened(covariance)
         map_roots = self._map_roots(maps)
         roots = map_roots + np.sqrt(map_roots) * (with_reports.T @ self._residuals)
 
@@ -109,14 +111,6 @@ class Resemblance:
     def _map_roots(self, maps: Floats) -> Floats:
         flat_map = np.full(len(maps), self._level)
         return self._root(np.column_stack([maps * self._map_scales, flat_map]))
-
-    def _covariance(self, rows: pl.DataFrame) -> Floats:
-        """By report and row."""
-        own_cells, own_months = cells_and_months(self._own.catch)
-        cells, months = cells_and_months(rows)
-        own_positions = cell_positions(own_cells, self._own.grid)
-        positions = cell_positions(cells, self._own.grid)
-        return self._kernel.between_reports(own_positions, own_months, positions, months)
 
     def _whitened(self, values: Floats) -> Floats:
         return solve_triangular(self._factor, values, lower=True)
