@@ -122,7 +122,7 @@ def test_a_damaged_file(saved, tmp_path, damage):
         forecast_cpue(CATCH, "ALB", model=tmp_path / "bad")
 
 
-@pytest.mark.parametrize(("version", "message"), [(4, "format 4"), (3, "the model 'next'")])
+@pytest.mark.parametrize(("version", "message"), [(3, "format 3"), (2, "the model 'next'")])
 def test_a_file_from_a_newer_version(tmp_path, version, message):
     header = {"format": "fishgrounds forecast model", "format_version": version, "model": "next"}
     np.savez(tmp_path / "new.npz", header=json.dumps(header))

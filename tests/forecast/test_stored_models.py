@@ -7,7 +7,6 @@ All samples are simulated, and none is ever made again. In `samples/stored`:
 - `make_units.py` made `units`, with the same release.
 - `format_2` holds some of those files, read and saved again by the first code to write format 2.
   `make_format_2.py` made the rest of it.
-- `make_format_3.py` made `format_3`.
 """
 
 import json
@@ -32,9 +31,7 @@ from fishgrounds.tables import ReadOptions
 SAMPLES = Path(__file__).parent / "samples" / "stored"
 FILES = sorted(SAMPLES.glob("format_*/*.model"))
 FORECASTS = pl.read_parquet(SAMPLES / "forecasts.parquet")
-NEWER_FORECASTS = pl.concat(
-    map(pl.read_parquet, SAMPLES.glob("format_*/forecasts.parquet")), how="diagonal_relaxed"
-)
+NEWER_FORECASTS = pl.read_parquet(SAMPLES / "format_2" / "forecasts.parquet")
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +42,7 @@ def ocean():
 def forecast_with(path, ocean, sample=None, **options):
     if (sample or path.stem) == "auto-tiled":
         data = {"catch": SAMPLES / "many_cells.parquet"}
-    elif path.stem.startswith("auto-logbook"):
+    elif path.stem == "auto-logbook":
         data = runpy.run_path(SAMPLES / "make_format_2.py")["logbook_and_table"]()
     else:
         data = {"catch": SAMPLES / "catch.parquet", "ocean": ocean}

@@ -38,7 +38,7 @@ from fishgrounds.months import month_name
 from fishgrounds.tables import output_file, write
 
 FORMAT = "fishgrounds forecast model"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 2
 
 _LARGEST_SHARE_OF_NEW_CELLS = 0.5
 _ERRORS_FROM_DAMAGE = (

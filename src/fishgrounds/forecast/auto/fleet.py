@@ -16,7 +16,6 @@ import polars as pl
 from fishgrounds.forecast.auto.channels import CHANNEL_SETTINGS, Channels
 from fishgrounds.forecast.auto.fleet_maps import FleetMaps, MapSetup
 from fishgrounds.forecast.auto.kernels import ONE_FLEET, Kernel, suited_to
-from fishgrounds.forecast.auto.map_regression import MapRegression, RegressionSettings
 from fishgrounds.forecast.auto.resemblance import (
     RESEMBLANCE_SETTINGS,
     Resemblance,
@@ -34,7 +33,7 @@ class FleetSettings:
     window_months: int
     most_reports: int
     """The process is solved exactly, so it takes only the newest reports."""
-    method: ResemblanceSettings | RegressionSettings
+    resemblance: ResemblanceSettings
     largest_share: float
     """Of the final forecast. It is less by the root of the share of reports that were left out."""
     own_model_months: int
@@ -44,7 +43,7 @@ class FleetSettings:
 FLEET_SETTINGS = FleetSettings(
     window_months=36,
     most_reports=1000,
-    method=RESEMBLANCE_SETTINGS,
+    resemblance=RESEMBLANCE_SETTINGS,
     largest_share=0.8,
     own_model_months=TRAINING_MONTHS,
 )
@@ -91,23 +90,18 @@ class FleetModel:
         maps_at_reports = self._follower.update_to(history, fleets, reports)
 
         own = History(reports, pl.DataFrame(), history.grid, fished.origin)
-        kriging = self._solve(own, maps_at_reports)
+        resemblance = Resemblance(
+            settings.resemblance, self.setup.kernel, self.setup.channels, own, maps_at_reports
+        )
         forecast = np.concatenate(
             [
-                kriging.cpue(part, self._follower.maps.cpue(*cells_and_months(part)))
+                resemblance.cpue(part, self._follower.maps.cpue(*cells_and_months(part)))
                 for part in targets.iter_slices(_TARGETS_AT_ONCE)
             ]
         )
         share_of_reports = len(reports) / len(fished.recent(settings.own_model_months))
         share = settings.largest_share * np.sqrt(share_of_reports)
         return share * forecast + (1 - share) * own_forecast
-
-    def _solve(self, own: History, maps: Floats) -> Resemblance | MapRegression:
-        setup = self.setup
-        method = setup.settings.method
-        if isinstance(method, RegressionSettings):
-            return MapRegression(method, setup.kernel, setup.channels, own, maps)
-        return Resemblance(method, setup.kernel, setup.channels, own, maps)
 
 
 class _MapFollower:

@@ -28,8 +28,6 @@ _LEAST_REPORTS = 50
 _RECENT_MONTHS = 60
 _CATCHABILITY_MEMORY_MONTHS = 12.0
 _CATCHABILITY_PRIOR_REPORTS = 0.5
-# With more, the map would follow the fleet that catches most, whose catchability would stay wrong.
-_LARGEST_CATCHABILITY_WEIGHT = 1.0
 
 
 @dataclass(frozen=True)
@@ -43,8 +41,6 @@ class MapSetup:
     catchability_memory_months: float
     catchability_prior_reports: float
     """Each fleet starts with a catchability of 1, on the evidence of this many usual reports."""
-    largest_catchability_weight: float
-    """Fleets in one cell are weighed by effort times catchability, up to this catchability."""
 
     @classmethod
     def fit(cls, fleets: OtherFleets) -> Self:
@@ -63,7 +59,6 @@ class MapSetup:
             },
             catchability_memory_months=_CATCHABILITY_MEMORY_MONTHS,
             catchability_prior_reports=_CATCHABILITY_PRIOR_REPORTS,
-            largest_catchability_weight=_LARGEST_CATCHABILITY_WEIGHT,
         )
 
 
@@ -130,11 +125,12 @@ class FleetMaps:
         catchability = self._catchability(fleets, catch, expected_cpue * effort)
         distinct_cells, cell_of_row = np.unique(cells, return_inverse=True)
         standard_cpue = catch / (effort * catchability)
-        weights = effort * np.minimum(catchability, self.setup.largest_catchability_weight)
-        cpue = np.bincount(cell_of_row, weights * standard_cpue) / np.bincount(cell_of_row, weights)
-        # Hooks that seldom catch the species say little about it.
-        telling_effort = np.bincount(cell_of_row, effort * np.minimum(catchability, 1))
-        self._of_fish.observe(month, distinct_cells, cpue, telling_effort.astype(float))
+        # Hooks that seldom catch the species say little about it. Those that catch more than most
+        # get no extra weight, or the map would follow them and their catchability would stay wrong.
+        weights = effort * np.minimum(catchability, 1)
+        telling_effort = np.bincount(cell_of_row, weights).astype(float)
+        cpue = np.bincount(cell_of_row, weights * standard_cpue) / telling_effort
+        self._of_fish.observe(month, distinct_cells, cpue, telling_effort)
 
     def _catchability(self, fleets: np.ndarray, catch: Floats, expected_catch: Floats) -> Floats:
         """For each of a month's rows, once that month has joined the fleets' fading sums."""

@@ -13,12 +13,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 from scipy.spatial.distance import cdist
 
 from fishgrounds.forecast.history import History
-from fishgrounds.forecast.keys import Floats, Integers, cell_positions, cells_and_months
-from fishgrounds.geo import Grid
+from fishgrounds.forecast.keys import Floats, Integers
 from fishgrounds.months import MONTHS_PER_YEAR, month_of_year
 
 
@@ -106,14 +104,6 @@ class Kernel:
             if state.phase_radians == 0:
                 total += in_space[index][cell_of_row][:, cell_of_other] * in_time[lags, index]
         return total
-
-    def between_rows(self, rows: pl.DataFrame, other_rows: pl.DataFrame, grid: Grid) -> Floats:
-        """The same for two tables that have `cell` and `month_number`."""
-        cells, months = cells_and_months(rows)
-        other_cells, other_months = cells_and_months(other_rows)
-        positions = cell_positions(cells, grid)
-        other_positions = cell_positions(other_cells, grid)
-        return self.between_reports(positions, months, other_positions, other_months)
 
     def loadings(self, months: Integers | int) -> Floats:
         """By month and state, how much the state counts: cos(2 pi cycles month / 12 - phase)."""

@@ -25,7 +25,7 @@ from scipy.special import softmax
 from fishgrounds.forecast.auto.channels import Channels
 from fishgrounds.forecast.auto.kernels import Kernel
 from fishgrounds.forecast.history import History
-from fishgrounds.forecast.keys import Floats
+from fishgrounds.forecast.keys import Floats, cell_positions, cells_and_months
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,7 @@ class Resemblance:
 
         # With L L' the reports' covariance, multiplying by inverse(L) makes them independent.
         noise = kernel.report_variance(effort / channels.median_effort)
-        covariance = kernel.between_rows(own.catch, own.catch, own.grid)
-        self._factor = np.linalg.cholesky(covariance + np.diag(noise))
+        self._factor = np.linalg.cholesky(self._covariance(own.catch) + np.diag(noise))
         map_roots = self._map_roots(maps)
         spread = np.sqrt(map_roots)
         self._residuals = self._whitened((self._root(cpue)[:, None] - map_roots) / spread)
@@ -91,8 +90,7 @@ class Resemblance:
 
     def cpue(self, targets: pl.DataFrame, maps: Floats) -> Floats:
         """E[root ** 2] = E[root] ** 2 + Var[root], for a report of the median effort."""
-        covariance = self._kernel.between_rows(self._own.catch, targets, self._own.grid)
-        with_reports = self._whitened(covariance)
+        with_reports = self._whitened(self._covariance(targets))
         map_roots = self._map_roots(maps)
         roots = map_roots + np.sqrt(map_roots) * (with_reports.T @ self._residuals)
 
@@ -111,6 +109,14 @@ class Resemblance:
     def _map_roots(self, maps: Floats) -> Floats:
         flat_map = np.full(len(maps), self._level)
         return self._root(np.column_stack([maps * self._map_scales, flat_map]))
+
+    def _covariance(self, rows: pl.DataFrame) -> Floats:
+        """By report and row."""
+        own_cells, own_months = cells_and_months(self._own.catch)
+        cells, months = cells_and_months(rows)
+        own_positions = cell_positions(own_cells, self._own.grid)
+        positions = cell_positions(cells, self._own.grid)
+        return self._kernel.between_reports(own_positions, own_months, positions, months)
 
     def _whitened(self, values: Floats) -> Floats:
         return solve_triangular(self._factor, values, lower=True)

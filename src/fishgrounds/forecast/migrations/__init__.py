@@ -6,11 +6,8 @@ fishgrounds, whose defaults are free to change, and it is not edited once it is 
 
 from collections.abc import Callable
 
-from fishgrounds.forecast.migrations import from_format_1, from_format_2
+from fishgrounds.forecast.migrations import from_format_1
 from fishgrounds.forecast.state import State
 
-MIGRATIONS: dict[int, Callable[[State], State]] = {
-    1: from_format_1.migrate,
-    2: from_format_2.migrate,
-}
+MIGRATIONS: dict[int, Callable[[State], State]] = {1: from_format_1.migrate}
 """By the version that each one reads."""
