@@ -16,8 +16,8 @@ from fishgrounds.progress import Progress, silent
 from fishgrounds.public import public
 from fishgrounds.results.activity import Evaluation
 from fishgrounds.results.base import open_destination, paths_among
-from fishgrounds.tables import ReadOptions, Source, describe_source
-from fishgrounds.tables.sources import as_list
+from fishgrounds.tables import ReadOptions, Source
+from fishgrounds.tables.sources import as_list, source_names
 from fishgrounds.tracks.fleet import FleetInputs
 from fishgrounds.tracks.rules import TrackRules
 
@@ -108,7 +108,7 @@ def evaluate_activity(
     sources = [*inputs.sources().values(), *([] if labels is None else [labels])]
     input_paths = paths_among(*sources)
     record = {
-        "inputs": [describe_source(one) for source in sources for one in as_list(source)],
+        "inputs": [name for source in sources for name in source_names(source)],
         "settings": {"methods": methods, "seed": seed, **asdict(inputs.rules)},
     }
     with use_language(language), open_destination(out, Evaluation.command, input_paths) as place:

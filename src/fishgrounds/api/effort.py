@@ -25,8 +25,8 @@ from fishgrounds.progress import Progress, silent
 from fishgrounds.public import public
 from fishgrounds.results.base import open_destination, paths_among
 from fishgrounds.results.effort import Effort
-from fishgrounds.tables import ReadOptions, Source, describe_source
-from fishgrounds.tables.sources import as_list, check_exists
+from fishgrounds.tables import ReadOptions, Source
+from fishgrounds.tables.sources import as_list, check_exists, source_names
 from fishgrounds.tracks.fleet import Fleet, FleetInputs, open_fleet
 from fishgrounds.tracks.rules import TrackRules
 from fishgrounds.tracks.workers import connect
@@ -165,11 +165,11 @@ def _with_landings(extras: Extras, landings: Source | None, fleet: Fleet) -> Ext
 
 def _record(sources: dict[str, Source], fleet: Fleet, measured: MeasuredEffort) -> dict[str, Any]:
     """The inputs and settings, for run.json."""
-    given = {name: as_list(source) for name, source in sources.items() if source is not None}
+    inputs = {name: source_names(source) for name, source in sources.items() if source is not None}
     settings = dict(vars(measured.settings))
     settings["cell"] = settings.pop("grid").size
     return {
-        "inputs": {name: [*map(describe_source, listed)] for name, listed in given.items()},
+        "inputs": inputs,
         "settings": settings | asdict(fleet.options) | asdict(fleet.rules),
         "model": measured.model,
         "rows": {

@@ -12,8 +12,8 @@ from fishgrounds.progress import Progress, silent
 from fishgrounds.public import public
 from fishgrounds.results.base import open_destination, paths_among
 from fishgrounds.results.gears import Gears
-from fishgrounds.tables import ReadOptions, Source, describe_source
-from fishgrounds.tables.sources import as_list
+from fishgrounds.tables import ReadOptions, Source
+from fishgrounds.tables.sources import source_names
 from fishgrounds.tracks.fleet import FleetInputs, open_fleet
 from fishgrounds.tracks.rules import TrackRules
 
@@ -55,7 +55,7 @@ def recognise_gears(
     sources = inputs.sources().values()
     input_paths = paths_among(*sources)
     record = {
-        "inputs": [describe_source(one) for source in sources for one in as_list(source)],
+        "inputs": [name for source in sources for name in source_names(source)],
         "settings": {"seed": seed, **asdict(inputs.rules)},
     }
     with use_language(language), open_destination(out, Gears.command, input_paths) as destination:

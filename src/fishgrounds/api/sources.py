@@ -15,7 +15,7 @@ from fishgrounds.geo import Region
 from fishgrounds.progress import Progress
 from fishgrounds.results.base import paths_among
 from fishgrounds.tables import ReadOptions, Source, describe_source
-from fishgrounds.tables.sources import as_list
+from fishgrounds.tables.sources import source_names
 
 if TYPE_CHECKING:
     from fishgrounds.index.pipeline import IndexInputs
@@ -76,8 +76,8 @@ class SourceRequest:
         variables = sources.ocean.variables if sources.ocean else {}
         was_already_read = self.ocean is sources.ocean
         return {
-            "catch": ", ".join(_names_of(self.catch)),
-            **({} if self.own is None else {"own": ", ".join(_names_of(self.own))}),
+            "catch": ", ".join(source_names(self.catch)),
+            **({} if self.own is None else {"own": ", ".join(source_names(self.own))}),
             "species": self.species,
             "region": self.region,
             **self.reading,
@@ -119,10 +119,5 @@ class SourceRequest:
         return None
 
 
-def _names_of(sources: Source) -> list[str]:
-    """A URL loses its login and its query, which may be secret."""
-    return [describe_source(source) for source in as_list(sources)]
-
-
 def _file_names(sources: Source) -> str:
-    return describe_source([file_name(name) for name in _names_of(sources)])
+    return describe_source([file_name(name) for name in source_names(sources)])

@@ -121,13 +121,18 @@ def as_list(source: Source) -> list[Source]:
     return [source]
 
 
+def source_names(source: Source) -> list[str]:
+    """A name for each part of a source. A URL loses its login and query, which may be secret."""
+    return [_describe_one(one) for one in as_list(source)]
+
+
 def describe_source(source: Source) -> str:
-    """A short name for messages and reports. A URL loses its login and query, which may be secret.
+    """The first few of `source_names`, for messages and reports.
 
     >>> describe_source(["a.csv", "https://me:secret@example.org/b.zip?token=secret"])
     'a.csv, https://example.org/b.zip'
     """
-    names = [_describe_one(one) for one in as_list(source)]
+    names = source_names(source)
     shown = ", ".join(names[:_MAX_NAMES_SHOWN])
     hidden = len(names) - _MAX_NAMES_SHOWN
     return f"{shown} and {hidden} more" if hidden > 0 else shown
